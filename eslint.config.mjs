@@ -3,18 +3,22 @@ import stylistic from '@stylistic/eslint-plugin';
 import imports from 'eslint-plugin-import';
 import ts from 'typescript-eslint';
 
-const shared = ['kube', 'input', 'check', 'core'];
+const shared = ['kube', 'document', 'checks', 'cluster', 'synthesis', 'workload'];
 const features = ['autoscaling', 'kepler', 'monitoring', 'otel', 'requests', 'rightsizing', 'tuned'];
 
 /** What a construct and its agent must agree on. Agents bundle these, so they import no cdk8s. */
 const pureFiles = ['requests/settings.ts', 'rightsizing/orders.ts', 'rightsizing/policy.ts', 'tuned/switching/orders.ts'];
 
+const models = features.map(feature => `${feature}/model`);
+
 /** What each folder of src/ may import. */
 const mayImport = {
   kube: [],
-  input: ['kube'],
-  check: ['kube'],
-  core: ['kube', 'input', 'check'],
+  document: ['kube'],
+  checks: ['kube', 'document'],
+  cluster: ['kube', 'document'],
+  synthesis: ['kube', 'document', 'checks', 'cluster'],
+  workload: ['kube', 'document', 'checks', 'cluster', 'synthesis'],
   autoscaling: shared,
   kepler: shared,
   monitoring: shared,
@@ -35,7 +39,7 @@ const importDirections = Object.entries(mayImport).map(([folder, allowed]) => ({
 
 const agentBoundaries = [
   { target: 'src', from: 'agents', message: 'importing the library must load no agent' },
-  { target: 'agents', from: 'src', except: ['kube', ...pureFiles], message: 'agents may import only pure files' },
+  { target: 'agents', from: 'src', except: ['kube', ...pureFiles, ...models], message: 'agents may import only pure files' },
 ];
 
 export default ts.config(
@@ -71,7 +75,7 @@ export default ts.config(
     },
   },
   {
-    files: ['agents/**/*.ts', 'src/kube/**/*.ts', ...pureFiles.map(file => `src/${file}`)],
+    files: ['agents/**/*.ts', 'src/kube/**/*.ts', 'src/*/model/**/*.ts', ...pureFiles.map(file => `src/${file}`)],
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', { patterns: [{ group: ['cdk8s*', 'constructs'], allowTypeImports: true }] }],
     },

@@ -6,8 +6,8 @@ import { buildSync } from 'esbuild';
 import { loadAll } from 'js-yaml';
 import { parseAllDocuments, stringify } from 'yaml';
 import { Comparison, medianCpuMs } from './measure';
-import { manifestsIn } from '../src/input/manifests';
-import { parseYaml } from '../src/input/yaml';
+import { manifestsIn } from '../src/document/manifests';
+import { parseYaml } from '../src/document/yaml';
 import { Manifest } from '../src/kube/manifest';
 import { cases } from '../test/support/cases';
 
@@ -64,9 +64,9 @@ export async function checking(): Promise<Comparison[]> {
 }
 
 /** The checker as plain JavaScript. tsx adds work to every closure, which users do not pay for and the baseline would not either. */
-function compiled(): typeof import('../src/cli/checker') & typeof import('../src/cli/formats') {
+function compiled(): typeof import('../src/cli/check/checker') & typeof import('../src/cli/check/formats') {
   const outfile = join(__dirname, '../node_modules/.cache/bench/checker.js');
-  const stdin = { contents: 'export * from "./checker"; export * from "./formats";', resolveDir: join(__dirname, '../src/cli') };
+  const stdin = { contents: 'export * from "./checker"; export * from "./formats";', resolveDir: join(__dirname, '../src/cli/check') };
   buildSync({ stdin, outfile, bundle: true, packages: 'external', platform: 'node' });
   return createRequire(__filename)(outfile);
 }

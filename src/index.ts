@@ -1,11 +1,11 @@
 export * from './autoscaling';
-export { Severity } from './check/rule';
+export { Severity } from './checks/engine/rule';
 export * from './cli';
-export { AgentImage } from './core/agent-image';
-export { Env } from './core/env';
-export type { ResourceProps } from './core/identity';
-export type { IScrapeTarget, MetricsEndpoint } from './core/scrape';
-export type { ContainerOptions, Resources, WorkloadOptions } from './core/workload-props';
+export { AgentImage } from './workload/agent-image';
+export { Env } from './workload/env';
+export type { ResourceProps } from './cluster/identity';
+export type { IScrapeTarget, MetricsEndpoint } from './workload/scrape';
+export type { ContainerOptions, Resources, WorkloadOptions } from './workload/options';
 export * from './kepler';
 export * from './monitoring';
 export * from './otel';

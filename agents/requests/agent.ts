@@ -7,7 +7,7 @@ import { show } from '../../src/kube/wording';
 import { labelNameFault, STALE_AFTER_SECONDS } from '../../src/requests/settings';
 import { Agent } from '../runtime/agent';
 import { flag, integerFlag, UsageError } from '../runtime/flags';
-import { Mirror } from '../runtime/mirror';
+import { Informer } from '../runtime/informer';
 
 const FLAGS = {
   'node-label': {
@@ -33,14 +33,14 @@ export const requestsAgent: Agent<typeof FLAGS> = {
   start(settings, context) {
     const staleAfterMs = settings['stale-after-seconds'] * 1000;
     const totals = new Totals();
-    const pods = new Mirror<RawPod, PodDigest>(context, {
+    const pods = new Informer<RawPod, PodDigest>(context, {
       resource: 'pods',
       fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
       staleAfterMs,
       keep: podDigester(settings['kubernetes-version']),
       onChange: (before, after) => totals.update(before, after),
     });
-    const nodes = new Mirror<RawNode, NodeDigest>(context, {
+    const nodes = new Informer<RawNode, NodeDigest>(context, {
       resource: 'nodes',
       staleAfterMs,
       keep: node => digestNode(node, settings['node-label']),

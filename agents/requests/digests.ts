@@ -1,7 +1,7 @@
 import { Amounts, amountsOf, ResourceList } from '../../src/kube/amounts';
 import { podLimits, podRequests, PodResources } from '../../src/kube/pod-resources';
 import { Version } from '../../src/kube/version';
-import { KubeObject } from '../runtime/mirror';
+import { KubeObject } from '../runtime/informer';
 
 interface OwnerReference {
   readonly apiVersion: string;

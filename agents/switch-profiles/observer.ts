@@ -5,12 +5,12 @@ import {
   describeSelector, OPERATOR_NAMESPACE, ORDERS_KEY, readOrders, switcherLabels, SwitcherName,
 } from '../../src/tuned/switching/orders';
 import { AgentContext } from '../runtime/agent';
+import { KubeObject, Informer, InformerOptions } from '../runtime/informer';
 import { LEASES } from '../runtime/leadership';
-import { KubeObject, Mirror, MirrorOptions } from '../runtime/mirror';
 
 const STALE_AFTER_MS = 120_000;
 
-/** What each mirror keeps of an object. */
+/** What each informer keeps of an object. */
 interface Digests {
   orders: World['orders'];
   failures: World['failures'];
@@ -27,41 +27,41 @@ type Lists = { readonly [Name in keyof Digests]: ReadonlyArray<Digests[Name]> };
 export class Observer {
   /** Counts the changes that it has seen. */
   public changes = 0;
-  private readonly mirrors: { readonly [Name in keyof Digests]: Mirror<KubeObject, Digests[Name]> };
+  private readonly informers: { readonly [Name in keyof Digests]: Informer<KubeObject, Digests[Name]> };
 
   public constructor(private readonly context: AgentContext, switcher: SwitcherName) {
-    const mirror = <Kept>(options: Omit<MirrorOptions<KubeObject, Kept>, 'staleAfterMs'>): Mirror<KubeObject, Kept> =>
-      new Mirror(context, { ...options, staleAfterMs: STALE_AFTER_MS, onChange: () => this.changes++ });
+    const informer = <Kept>(options: Omit<InformerOptions<KubeObject, Kept>, 'staleAfterMs'>): Informer<KubeObject, Kept> =>
+      new Informer(context, { ...options, staleAfterMs: STALE_AFTER_MS, onChange: () => this.changes++ });
     const own = { namespace: switcher.namespace, fieldSelector: `metadata.name=${switcher.name}` };
     const operators = { apiVersion: 'tuned.openshift.io/v1', namespace: OPERATOR_NAMESPACE };
     const labelSelector = describeSelector(requirementsFor(switcherLabels(switcher)));
-    this.mirrors = {
-      orders: mirror({ resource: 'configmaps', ...own, keep: configMap => this.ordersIn(configMap) }),
-      failures: mirror({ ...LEASES, ...own, keep: digestLease }),
-      tuneds: mirror({ resource: 'tuneds', ...operators, keep: digestTuned }),
-      nodes: mirror({ resource: 'nodes', keep: digestNode }),
-      profiles: mirror({ resource: 'profiles', ...operators, keep: digestProfile }),
-      jobs: mirror({ resource: 'jobs', apiVersion: 'batch/v1', labelSelector, keep: digestJob }),
-      pods: mirror({ resource: 'pods', labelSelector, keep: digestPod }),
+    this.informers = {
+      orders: informer({ resource: 'configmaps', ...own, keep: configMap => this.ordersIn(configMap) }),
+      failures: informer({ ...LEASES, ...own, keep: digestLease }),
+      tuneds: informer({ resource: 'tuneds', ...operators, keep: digestTuned }),
+      nodes: informer({ resource: 'nodes', keep: digestNode }),
+      profiles: informer({ resource: 'profiles', ...operators, keep: digestProfile }),
+      jobs: informer({ resource: 'jobs', apiVersion: 'batch/v1', labelSelector, keep: digestJob }),
+      pods: informer({ resource: 'pods', labelSelector, keep: digestPod }),
     };
   }
 
   public get isCurrent(): boolean {
-    return Object.values(this.mirrors).every(mirror => mirror.isCurrent);
+    return Object.values(this.informers).every(informer => informer.isCurrent);
   }
 
   public run(): Promise<unknown> {
-    return Promise.all(Object.values(this.mirrors).map(mirror => mirror.run()));
+    return Promise.all(Object.values(this.informers).map(informer => informer.run()));
   }
 
   /** What the watches have told so far. Each lags by itself, so the whole may never have been true. */
   public cached(): World {
-    return worldOf(Object.entries(this.mirrors).map(([name, mirror]) => [name, [...mirror.values()]]));
+    return worldOf(Object.entries(this.informers).map(([name, informer]) => [name, [...informer.values()]]));
   }
 
   /** A world that is no older than this call. */
   public async fresh(): Promise<World> {
-    const lists = Object.entries(this.mirrors).map(async ([name, mirror]) => [name, await mirror.readAfresh()] as const);
+    const lists = Object.entries(this.informers).map(async ([name, informer]) => [name, await informer.readAfresh()] as const);
     return worldOf(await Promise.all(lists));
   }
 

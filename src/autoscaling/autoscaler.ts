@@ -8,14 +8,14 @@ import { ScalingMetric } from './metric';
 import { MetricSpec, metricSpec } from './metric-spec';
 import { DEFAULT_CPU_UTILIZATION, ResourceMetric, resourceMetricsIn } from './resource-metrics';
 import { autoscalingRules } from './rules';
-import { expectMilliseconds } from '../core/duration';
-import { emit } from '../core/objects';
-import { checkAtSynthesis } from '../core/synthesis';
-import { refuse } from '../input/error';
-import { expectList, expectMap, expectNumber, expectOneOf, required } from '../input/expect';
+import { expectMilliseconds } from '../cluster/duration';
+import { emit } from '../cluster/objects';
+import { refuse } from '../document/error';
+import { expectList, expectMap, expectNumber, expectOneOf, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { show } from '../kube/wording';
+import { checkAtSynthesis } from '../synthesis/validation';
 
 export interface AutoscalerOptions {
   readonly metadata: ApiObjectMetadata;

@@ -1,8 +1,8 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { canonicalQuantity } from './canonical-quantity';
 import { ScalingMetric } from './metric';
-import { refuse } from '../input/error';
-import { expectMap, expectNumber, expectQuantity, expectText, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectMap, expectNumber, expectQuantity, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { Wire } from '../kube/shapes';
 import { show } from '../kube/wording';

@@ -1,12 +1,12 @@
 import { ResourceMetric } from './resource-metrics';
 import { describeScaler, Scaler } from './scalers';
-import { defaultRequest } from '../check/limit-ranges';
-import { ManifestSet } from '../check/manifest-set';
-import { Violation } from '../check/rule';
+import { ManifestSet } from '../checks/engine/manifest-set';
+import { defaultRequest } from '../checks/views/limit-ranges';
 import { Field } from '../kube/field';
 import { Manifest } from '../kube/manifest';
 import { isNativeSidecar, limitOf, requestOf } from '../kube/pods';
 import { showMebibytes } from '../kube/quantity';
+import { Violation } from '../kube/violation';
 import { listed, show, suggest } from '../kube/wording';
 
 /** A container that runs for the whole life of a pod. */

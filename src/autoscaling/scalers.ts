@@ -1,6 +1,6 @@
 import { ScaleTarget } from './autoscaling';
 import { autoscalerResourceMetrics, ResourceMetric, triggerResourceMetrics } from './resource-metrics';
-import { ManifestSet } from '../check/manifest-set';
+import { ManifestSet } from '../checks/engine/manifest-set';
 import { Field } from '../kube/field';
 import { groupBy } from '../kube/json';
 import { groupOf, knownKind } from '../kube/kinds';

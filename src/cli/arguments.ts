@@ -1,8 +1,8 @@
 import { parseArgs } from 'node:util';
-import { FORMATS, Format } from './formats';
-import { Settings } from './settings';
-import { InputError, refuse } from '../input/error';
-import { expectOneOf } from '../input/expect';
+import { FORMATS, Format } from './check/formats';
+import { Settings } from './check/settings';
+import { InputError, refuse } from '../document/error';
+import { expectOneOf } from '../document/expect';
 import { Field } from '../kube/field';
 import { DEFAULT_KUBERNETES_VERSION, OLDEST_KUBERNETES_VERSION } from '../kube/version';
 import { show, suggest } from '../kube/wording';

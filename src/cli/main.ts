@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseCommand, USAGE } from './arguments';
-import { Checker } from './checker';
-import { format, printable } from './formats';
-import { Boundary, readBoundary, STANDARD_INPUT } from './sources';
-import { InputError } from '../input/error';
+import { Checker } from './check/checker';
+import { format, printable } from './check/formats';
+import { Boundary, readBoundary, STANDARD_INPUT } from './check/sources';
+import { InputError } from '../document/error';
 
 export interface Terminal {
   /** Whether standard input is a keyboard, and so holds no manifests. */

@@ -1,5 +1,5 @@
-import { Settings } from './settings';
-import { expectList, expectMap, expectSwitch, expectText, required } from '../input/expect';
+import { Settings } from './check/settings';
+import { expectList, expectMap, expectSwitch, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { expectKubernetesVersion } from '../stack/target-cluster';
 

@@ -1,6 +1,6 @@
-import { Checker } from './checker';
-import { printable, problemOf } from './formats';
-import { Settings } from './settings';
+import { Checker } from './check/checker';
+import { printable, problemOf } from './check/formats';
+import { Settings } from './check/settings';
 
 /** What we use of the `ValidationContext` of cdk8s-cli. */
 export interface ValidationContext {

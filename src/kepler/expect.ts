@@ -1,6 +1,6 @@
 import { Assembled } from './assembled';
-import { refuse } from '../input/error';
-import { expectList, expectText, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectList, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 

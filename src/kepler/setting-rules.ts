@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
-import { Rule, Severity } from '../check/rule';
-import { reportAtSynthesis } from '../core/synthesis';
+import { Rule, Severity } from '../checks/engine/rule';
 import { Field } from '../kube/field';
+import { reportAtSynthesis } from '../synthesis/validation';
 
 export const settingIgnored: Rule = {
   id: 'kepler-setting-ignored',

@@ -3,15 +3,15 @@ import { Construct } from 'constructs';
 import { dashboardJson } from './dashboard/model';
 import { EfficiencyRules } from './efficiency-rules';
 import { monitoringRules } from './rules';
-import { clusterOf } from '../core/cluster';
-import { Identity, ResourceProps, shortHash } from '../core/identity';
-import { emit } from '../core/objects';
-import { propsOf } from '../core/props';
-import { checkAtSynthesis } from '../core/synthesis';
-import { refuse } from '../input/error';
-import { expectLabels, expectMap, expectText } from '../input/expect';
+import { Identity, ResourceProps, shortHash } from '../cluster/identity';
+import { emit } from '../cluster/objects';
+import { propsOf } from '../cluster/props';
+import { clusterOf } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { expectLabels, expectMap, expectText } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
+import { checkAtSynthesis } from '../synthesis/validation';
 
 const COMPONENT = 'dashboard';
 

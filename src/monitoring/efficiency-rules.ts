@@ -4,15 +4,15 @@ import { ENERGY_FACTOR_KEYS, EnergyFactors, expectFactors } from './factors';
 import { ruleGroups, RuleSettings } from './rule-groups';
 import { monitoringRules } from './rules';
 import { EfficiencyAlert, IDENTIFYING_LABELS } from './series/alerts';
-import { clusterOf } from '../core/cluster';
-import { Identity, ResourceProps } from '../core/identity';
-import { emit } from '../core/objects';
-import { propsOf } from '../core/props';
-import { checkAtSynthesis } from '../core/synthesis';
-import { refuse } from '../input/error';
-import { expectList, expectMap, expectOneOf, expectText, required } from '../input/expect';
+import { Identity, ResourceProps } from '../cluster/identity';
+import { emit } from '../cluster/objects';
+import { propsOf } from '../cluster/props';
+import { clusterOf } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { expectList, expectMap, expectOneOf, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { embeddedText } from '../kube/yaml-writer';
+import { checkAtSynthesis } from '../synthesis/validation';
 
 /** The object that holds the rules. */
 export enum RuleFormat {

@@ -1,5 +1,5 @@
-import { refuse } from '../input/error';
-import { expectNumber, expectText } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectNumber, expectText } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 

@@ -1,4 +1,4 @@
-export type { ScrapeDiscovery } from '../core/scrape';
+export type { ScrapeDiscovery } from '../workload/scrape';
 export { Monitoring } from './monitoring';
 export type { KubePrometheusStackOptions, MonitorOptions, PrometheusAccount } from './monitoring';
 export { EfficiencyDashboard } from './efficiency-dashboard';

@@ -1,13 +1,13 @@
 import { Duration } from 'cdk8s';
-import { MonitoringSettings, MonitorSettings } from '../core/cluster';
-import { expectMilliseconds } from '../core/duration';
-import { expectNamespace } from '../core/identity';
-import { expectInstance } from '../core/instance';
-import { expectObjectName } from '../core/placement';
-import { refuse } from '../input/error';
-import { expectLabels, expectLabelValue, expectMap, expectText, required } from '../input/expect';
+import { expectMilliseconds } from '../cluster/duration';
+import { expectNamespace } from '../cluster/identity';
+import { expectInstance } from '../cluster/instance';
+import { MonitoringSettings, MonitorSettings } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { expectLabels, expectLabelValue, expectMap, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
+import { expectObjectName } from '../workload/placement';
 
 /** The rules take rates over five minutes, which must hold several samples. */
 const LONGEST_INTERVAL_SECONDS = 120;

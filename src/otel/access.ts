@@ -7,14 +7,14 @@ import { operatorNames } from '../kube/otel-operator';
 import { Need, permissionsOf } from './facts/permissions';
 import { ALLOCATED_RECEIVER } from './scraping';
 import { collectorPullSecretsUnused } from './setting-rules';
-import { clusterOf } from '../core/cluster';
-import { emit, lazy } from '../core/objects';
-import { pullSecretsOf } from '../core/pods';
-import { BoundRole, Rbac } from '../core/rbac';
-import { reportAtSynthesis } from '../core/synthesis';
+import { emit, lazy } from '../cluster/objects';
+import { clusterOf } from '../cluster/settings';
 import { Field } from '../kube/field';
 import { describePermission, may, Permission, READ } from '../kube/permissions';
 import { listed, show } from '../kube/wording';
+import { reportAtSynthesis } from '../synthesis/validation';
+import { pullSecretsOf } from '../workload/pods';
+import { BoundRole, Rbac } from '../workload/rbac';
 
 const ALLOCATOR = 'targetallocator';
 

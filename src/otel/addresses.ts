@@ -1,11 +1,11 @@
 import { COMPONENT, namespaceFor, Site } from './blueprint';
 import { CollectorMode } from './enums';
 import { monitoringPort, ServedPort, speaksTls } from './ports';
-import { Identity } from '../core/identity';
-import { MetricsEndpoint } from '../core/scrape';
-import { refuse } from '../input/error';
+import { Identity } from '../cluster/identity';
+import { refuse } from '../document/error';
 import { operatorNames, operatorSelector } from '../kube/otel-operator';
 import { show, suggest } from '../kube/wording';
+import { MetricsEndpoint } from '../workload/scrape';
 
 const INSTANCE_LABEL = 'app.kubernetes.io/instance';
 const INJECTED_LABEL = 'sidecar.opentelemetry.io/injected';

@@ -1,13 +1,13 @@
 import { Construct } from 'constructs';
 import { AllocatorSpec, Blueprint } from './blueprint';
 import { CollectorMode } from './enums';
-import { expectResources, mergeEnv, RESTRICTED_CONTAINER } from '../core/containers';
-import { chooseImage, STOCK_IMAGES } from '../core/images';
-import { restrictedPod } from '../core/pods';
-import { expectMap } from '../input/expect';
+import { chooseImage, STOCK_IMAGES } from '../cluster/images';
+import { expectMap } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { operatorNames } from '../kube/otel-operator';
+import { expectResources, mergeEnv, RESTRICTED_CONTAINER } from '../workload/containers';
+import { restrictedPod } from '../workload/pods';
 
 const DEFAULT_RESOURCES = { requests: { cpu: '20m', memory: '64Mi' }, limits: { memory: '256Mi' } };
 

@@ -4,7 +4,7 @@ import { CollectorApiVersion, CollectorMode } from './enums';
 import { HostMount, Orders } from './orders';
 import { portsOf, ServedPort } from './ports';
 import { needsAllocator, ScrapeOrder, scrapingMember } from './scraping';
-import { refuse } from '../input/error';
+import { refuse } from '../document/error';
 import { compareText, nonEmpty } from '../kube/json';
 import { Container } from '../kube/shapes';
 

@@ -3,12 +3,12 @@ import type { k8s } from 'cdk8s-plus-27';
 import { Settings } from './config/settings';
 import { CollectorApiVersion, CollectorMode } from './enums';
 import { Transport } from './facts/listeners';
-import { Identity } from '../core/identity';
-import { Placement } from '../core/placement';
-import { refuse } from '../input/error';
+import { Identity } from '../cluster/identity';
+import { refuse } from '../document/error';
 import { Field } from '../kube/field';
 import { Container, EnvVar, PodSpec, Volume, VolumeMount, Wire } from '../kube/shapes';
 import { Version } from '../kube/version';
+import { Placement } from '../workload/placement';
 
 /** The values of `app.kubernetes.io/name` and `app.kubernetes.io/component`, which differ from the operator's on purpose. */
 export const APPLICATION = 'opentelemetry-collector';

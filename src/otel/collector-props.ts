@@ -4,8 +4,8 @@ import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPor
 import { CollectorMount } from './mount';
 import { CollectorPreset } from './preset';
 import { Autoscaling } from '../autoscaling/autoscaling';
-import { ResourceProps } from '../core/identity';
-import { ContainerOptions, WorkloadOptions } from '../core/workload-props';
+import { ResourceProps } from '../cluster/identity';
+import { ContainerOptions, WorkloadOptions } from '../workload/options';
 
 /** Which build of the collector runs. */
 export interface CollectorImageOptions {

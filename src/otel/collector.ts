@@ -6,7 +6,7 @@ import { allocatorSpec } from './allocator';
 import { Additions, assemble, Assembly } from './assembly';
 import { AllocatorSpec, Blueprint, COMPONENT, isScalable, Site } from './blueprint';
 import { OtelCollectorFileOptions, OtelCollectorProps } from './collector-props';
-import { expectInstance } from '../core/instance';
+import { expectInstance } from '../cluster/instance';
 import { CollectorConnector } from './components/connector';
 import { CollectorExporter } from './components/exporter';
 import { CollectorExtension } from './components/extension';
@@ -30,13 +30,13 @@ import { PlainWorkload } from './workload';
 import { emitAutoscaler } from '../autoscaling/autoscaler';
 import { ScaleTarget } from '../autoscaling/autoscaling';
 import { autoscalingRules } from '../autoscaling/rules';
-import { propsOf } from '../core/props';
-import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../core/scrape';
-import { checkAtSynthesis } from '../core/synthesis';
-import { refuse } from '../input/error';
-import { expectList, expectText, required } from '../input/expect';
+import { propsOf } from '../cluster/props';
+import { refuse } from '../document/error';
+import { expectList, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
+import { checkAtSynthesis } from '../synthesis/validation';
+import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
 /** How `fromFile` hands what it read to the constructor, whose signature is public. */
 const files = new WeakMap<OtelCollectorProps, CollectorFile>();

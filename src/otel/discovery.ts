@@ -5,11 +5,11 @@ import { Blueprint, COMPONENT } from './blueprint';
 import { CollectorMode } from './enums';
 import { SELF_METRICS_PORT } from './facts/listeners';
 import { monitoringPort, ServedPort } from './ports';
-import { clusterOf } from '../core/cluster';
-import { discover } from '../core/discovery';
-import { ScrapeDiscovery } from '../core/scrape';
+import { clusterOf } from '../cluster/settings';
 import { Field } from '../kube/field';
 import { OPERATOR_MONITORING_PORT } from '../kube/otel-operator';
+import { discover } from '../workload/discovery';
+import { ScrapeDiscovery } from '../workload/scrape';
 
 /** Makes a collector's own metrics known to Prometheus, unless the operator does. */
 export function discoverCollector(scope: Construct, { site, identity, spec }: Blueprint, ports: readonly ServedPort[]): ScrapeDiscovery {

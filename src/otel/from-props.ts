@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import { APPLICATION, Blueprint, COMPONENT, CollectorSpec, DeclaredPort, isScalable, Site } from './blueprint';
 import { OtelCollectorProps } from './collector-props';
-import { expectInstance } from '../core/instance';
+import { expectInstance } from '../cluster/instance';
 import { CollectorExtension } from './components/extension';
 import { expectPipeline } from './components/pipeline';
 import { configIn, expectConfig } from './config/read';
@@ -11,20 +11,22 @@ import { expectMounts } from './mount';
 import { Orders } from './orders';
 import { CollectorPreset } from './preset';
 import { defaultResources, goMemoryLimit } from './sizing';
-import { clusterOf } from '../core/cluster';
-import { expectResources, mergeEnv, RESTRICTED_CONTAINER } from '../core/containers';
-import { Identity } from '../core/identity';
-import { chooseImage, ChosenImage, STOCK_IMAGES } from '../core/images';
-import { expectObjectName, LINUX, PlacementNeeds, placementOf } from '../core/placement';
-import { expectExtraLabels, restrictedPod } from '../core/pods';
-import { propsOf } from '../core/props';
-import { refuse } from '../input/error';
-import { expectAnnotations, expectInteger, expectList, expectMap, expectOneOf, expectSwitch, expectText, required } from '../input/expect';
+import { Identity } from '../cluster/identity';
+import { chooseImage, ChosenImage, STOCK_IMAGES } from '../cluster/images';
+import { propsOf } from '../cluster/props';
+import { clusterOf } from '../cluster/settings';
+import { refuse } from '../document/error';
+import {
+  expectAnnotations, expectInteger, expectList, expectMap, expectOneOf, expectSwitch, expectText, required,
+} from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { isPortName } from '../kube/names';
 import { operatorNames, operatorSelector } from '../kube/otel-operator';
 import { show } from '../kube/wording';
+import { expectResources, mergeEnv, RESTRICTED_CONTAINER } from '../workload/containers';
+import { expectObjectName, LINUX, PlacementNeeds, placementOf } from '../workload/placement';
+import { expectExtraLabels, restrictedPod } from '../workload/pods';
 
 /** The user of the official images. */
 const COLLECTOR_USER = 10001;

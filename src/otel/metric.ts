@@ -1,8 +1,8 @@
 import { optionsOf } from './components/recipe';
 import { CollectorSignal } from './enums';
 import { ScalingMetric } from '../autoscaling/metric';
-import { refuse } from '../input/error';
-import { expectInteger, expectNumber, expectOneOf, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectInteger, expectNumber, expectOneOf, required } from '../document/expect';
 
 /** What the metric for queue fill takes. */
 export interface CollectorQueueFillOptions {

@@ -3,15 +3,15 @@ import { Size, SizeRoundingBehavior } from 'cdk8s';
 import { CollectorSpec } from './blueprint';
 import { optionsOf } from './components/recipe';
 import { CollectorMode } from './enums';
-import { shortHash } from '../core/identity';
-import { expectInstance } from '../core/instance';
-import { expectObjectName } from '../core/placement';
-import { refuse } from '../input/error';
-import { expectList, expectText, required } from '../input/expect';
+import { shortHash } from '../cluster/identity';
+import { expectInstance } from '../cluster/instance';
+import { refuse } from '../document/error';
+import { expectList, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { Volume } from '../kube/shapes';
 import { show } from '../kube/wording';
+import { expectObjectName } from '../workload/placement';
 
 type Claim = NonNullable<CollectorSpec['volumeClaimTemplates']>[number]['spec'];
 

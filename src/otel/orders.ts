@@ -1,9 +1,9 @@
 import { ConfigOrders } from './config/builder';
-import { fieldVariable } from '../core/containers';
-import { refuse } from '../input/error';
-import { expectList, expectText, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectList, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { EnvVar, Volume, VolumeMount } from '../kube/shapes';
+import { fieldVariable } from '../workload/containers';
 
 /** A folder of the node, and where the container sees it. */
 export interface HostMount {

@@ -10,8 +10,8 @@ import {
   attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, checkpointMount, electorSettings, EVENTS_SETTINGS, HOST_MOUNT,
   HOST_SETTINGS, kubeletSettings, LOGS_MOUNT, logsSettings, NODE_ATTRIBUTE_SETTINGS,
 } from './preset-settings';
-import { refuse } from '../input/error';
-import { expectSwitch } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectSwitch } from '../document/expect';
 import { Field } from '../kube/field';
 import { listed } from '../kube/wording';
 

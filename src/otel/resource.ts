@@ -4,7 +4,7 @@ import { CollectorSpec } from './blueprint';
 import { pathOf, Settings } from './config/settings';
 import { CollectorApiVersion } from './enums';
 import type { OpenTelemetryCollectorSpec } from '../../imports/opentelemetry.generated';
-import { emitRaw, lazy } from '../core/objects';
+import { emitRaw, lazy } from '../cluster/objects';
 import { Field } from '../kube/field';
 import { embeddedText } from '../kube/yaml-writer';
 

@@ -7,14 +7,14 @@ import { CollectorMode, CollectorSignal } from './enums';
 import { escapeText } from './facts/expansion';
 import { scrapeJobsOf } from './facts/prometheus';
 import { expectPipelineIds, NODE_NAME } from './orders';
-import { expectNamespace } from '../core/identity';
-import { TARGET_LABELS } from '../core/scrape';
-import { refuse } from '../input/error';
-import { expectInteger, expectLabels, expectMap, expectSwitch, expectText, required } from '../input/expect';
+import { expectNamespace } from '../cluster/identity';
+import { refuse } from '../document/error';
+import { expectInteger, expectLabels, expectMap, expectSwitch, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { canonicalJson, compareText, nonEmpty, sortedEntries } from '../kube/json';
 import { isPortName } from '../kube/names';
 import { show } from '../kube/wording';
+import { TARGET_LABELS } from '../workload/scrape';
 
 /** What `OtelCollector.scrape` takes. */
 export interface CollectorScrapeOptions {

@@ -1,4 +1,4 @@
-import { Rule, Severity } from '../check/rule';
+import { Rule, Severity } from '../checks/engine/rule';
 
 export const collectorPullSecretsUnused: Rule = {
   id: 'collector-pull-secrets-unused',

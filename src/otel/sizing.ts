@@ -1,11 +1,11 @@
 import { isScalable } from './blueprint';
 import { CollectorMode } from './enums';
 import { scaledResources } from '../autoscaling/autoscaler';
-import { Resources } from '../core/workload-props';
 import { Field } from '../kube/field';
 import { OPERATOR_CONTAINER } from '../kube/otel-operator';
 import { MIB, parseQuantity } from '../kube/quantity';
 import { EnvVar } from '../kube/shapes';
+import { Resources } from '../workload/options';
 
 /** Well above what an idle collector uses, so that replicas can fall again. */
 const LOWEST_THRESHOLD_MIB = 160;

@@ -9,13 +9,13 @@ import { componentsInUse, ofType } from './facts/components';
 import { CONFIG_FOLDER } from './mount';
 import { NODE_NAME, POD_NAME } from './orders';
 import { ServedPort, speaksTls } from './ports';
-import { emit, lazy } from '../core/objects';
-import { podTemplate } from '../core/pods';
+import { emit, lazy } from '../cluster/objects';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
 import { Container, EnvVar, PodTemplate } from '../kube/shapes';
 import { embeddedText } from '../kube/yaml-writer';
+import { podTemplate } from '../workload/pods';
 
 const CONFIG_VOLUME = 'otc-internal';
 

@@ -1,11 +1,11 @@
 import { IConstruct } from 'constructs';
 import { ORDERS_FILE } from './orders';
-import { AgentProgram } from '../core/agent-program';
-import { fieldVariable, withOptions } from '../core/containers';
-import { restrictedPod } from '../core/pods';
-import { Resources } from '../core/workload-props';
 import { Field } from '../kube/field';
 import { PodSpec } from '../kube/shapes';
+import { AgentProgram } from '../workload/agent-program';
+import { fieldVariable, withOptions } from '../workload/containers';
+import { Resources } from '../workload/options';
+import { restrictedPod } from '../workload/pods';
 
 const ORDERS_FOLDER = '/etc/rightsize';
 const CGROUPS_FOLDER = '/host/cgroup';

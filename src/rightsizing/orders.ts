@@ -5,8 +5,8 @@ import {
 import { Field } from '../kube/field';
 import { canonicalJson, compareText } from '../kube/json';
 import { isDnsLabel } from '../kube/names';
-import { Problem } from '../kube/problem';
 import { MIB, parseQuantity } from '../kube/quantity';
+import { Violation } from '../kube/violation';
 import { listed, show, suggest } from '../kube/wording';
 
 /** The key in the ConfigMap. */
@@ -50,7 +50,7 @@ export interface Order extends Target {
 
 export interface Orders {
   readonly orders: readonly Order[];
-  readonly faults: readonly Problem[];
+  readonly faults: readonly Violation[];
 }
 
 /** What decides a pod's order. */
@@ -62,10 +62,10 @@ export interface PodIdentity {
   readonly workload?: { readonly kind: string; readonly name: string };
 }
 
-type Outcome<T> = { value: T; fault?: undefined } | { value?: undefined; fault: Problem };
+type Outcome<T> = { value: T; fault?: undefined } | { value?: undefined; fault: Violation };
 
 class Fault extends Error {
-  public constructor(public readonly problem: Problem) {
+  public constructor(public readonly problem: Violation) {
     super(describeFault(problem));
   }
 }
@@ -84,7 +84,7 @@ export function formatOrders(entries: ReadonlyArray<Target & { readonly policy: 
  * `within` is the field that holds the text, for the places of faults.
  */
 export function parseOrders(text: string, within: Field = Field.of(text)): Orders {
-  const faults: Problem[] = [];
+  const faults: Violation[] = [];
   const attempt = <T>(read: () => T): T | undefined => {
     const { value, fault } = tried(read);
     if (fault) faults.push(fault);
@@ -104,7 +104,7 @@ export function readPolicyOrFault(policy: Field): Outcome<PodPolicy> {
   return tried(() => readPolicy(policy));
 }
 
-export function describeFault({ at, message, fix }: Problem): string {
+export function describeFault({ at, message, fix }: Violation): string {
   return `${at.location || ORDERS_FILE} ${message}; ${fix}`;
 }
 

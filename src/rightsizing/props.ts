@@ -1,6 +1,6 @@
 import { Duration } from 'cdk8s';
-import { ResourceProps } from '../core/identity';
-import { WorkloadOptions } from '../core/workload-props';
+import { ResourceProps } from '../cluster/identity';
+import { WorkloadOptions } from '../workload/options';
 
 /** What a `RightSizer` does to the pods under a policy. */
 export enum SizingMode {

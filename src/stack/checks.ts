@@ -1,12 +1,12 @@
 import { IConstruct } from 'constructs';
 import { adaptRule, IRule } from './custom-rule';
 import { ALL_RULES } from './rules';
-import { InspectionPlan } from '../core/inspection';
-import { propsOf } from '../core/props';
-import { checkAtSynthesis, Synthesis } from '../core/synthesis';
-import { externalWaiver, suppressionWaiver } from '../core/waivers';
-import { refuse } from '../input/error';
-import { expectMap, expectText, required } from '../input/expect';
+import { propsOf } from '../cluster/props';
+import { refuse } from '../document/error';
+import { expectMap, expectText, required } from '../document/expect';
+import { InspectionPlan } from '../synthesis/inspection';
+import { externalWaiver, suppressionWaiver } from '../synthesis/suppressions';
+import { checkAtSynthesis, Synthesis } from '../synthesis/validation';
 
 /** Narrows a suppression. */
 export interface SuppressOptions {

@@ -1,8 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { originsOf } from '../core/images';
-import { imagesIn } from '../core/mirror';
-import { isOurs, render } from '../core/objects';
+import { originsOf } from '../cluster/images';
+import { imagesIn } from '../cluster/mirror';
+import { isOurs, render } from '../cluster/objects';
 import { sortedEntries } from '../kube/json';
 import { Manifest } from '../kube/manifest';
 

@@ -1,6 +1,6 @@
-import { Rule, Severity } from '../check/rule';
-import { refuse } from '../input/error';
-import { expectOneOf, expectText, required } from '../input/expect';
+import { Rule, Severity } from '../checks/engine/rule';
+import { refuse } from '../document/error';
+import { expectOneOf, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 

@@ -2,12 +2,10 @@ import { ApiObject, Chart, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { expectPartProps, planStack, StackPlan } from './stack-plan';
 import { EfficiencyStackProps } from './stack-props';
-import { clusterScopeOf } from '../core/cluster';
-import { emitNamespace } from '../core/host-access';
-import { Identity, ResourceProps } from '../core/identity';
-import { propsOf } from '../core/props';
-import { IScrapeTarget } from '../core/scrape';
-import { refuse } from '../input/error';
+import { Identity, ResourceProps } from '../cluster/identity';
+import { propsOf } from '../cluster/props';
+import { clusterScopeOf } from '../cluster/settings';
+import { refuse } from '../document/error';
 import { Kepler, KeplerPowerMonitor } from '../kepler';
 import { kebabCase } from '../kube/names';
 import { EfficiencyDashboard, EfficiencyRules } from '../monitoring';
@@ -15,6 +13,8 @@ import { CollectorProcessor, OtelCollector } from '../otel';
 import { PodRequestMetrics } from '../requests';
 import { RightSizer, RightSizerProps } from '../rightsizing';
 import { ProfileSwitcher, ProfileSwitcherProps } from '../tuned';
+import { emitNamespace } from '../workload/host-access';
+import { IScrapeTarget } from '../workload/scrape';
 
 /**
  * From an empty cluster to a dashboard of energy and reserved capacity: Kepler, request metrics, rules and the dashboard.

@@ -1,16 +1,17 @@
 import { autoscalingRules } from '../autoscaling/rules';
-import { engineRules } from '../check/engine';
-import { Rule } from '../check/rule';
-import { coreRules } from '../core/rules';
+import { engineRules } from '../checks/engine/engine';
+import { Rule } from '../checks/engine/rule';
+import { coreRules } from '../checks/rules';
 import { keplerRules } from '../kepler/rules';
 import { monitoringRules } from '../monitoring/rules';
 import { otelRules } from '../otel/rules';
 import { rightsizingRules } from '../rightsizing/rules';
+import { synthesisRules } from '../synthesis/rules';
 import { tunedRules } from '../tuned/rules';
 
 /** Every rule, under the heading that it has in the manual. */
 export const RULES_BY_TOPIC: Readonly<Record<string, readonly Rule[]>> = {
-  'Every object': coreRules,
+  'Every object': [...coreRules, ...synthesisRules],
   'Collectors': otelRules,
   'Autoscaling': autoscalingRules,
   'Tuned': tunedRules,

@@ -1,15 +1,15 @@
 import { Construct } from 'constructs';
 import { EfficiencyStackProps, StackPart } from './stack-props';
-import { clusterOf } from '../core/cluster';
-import { belongsToCluster } from '../core/host-access';
-import { expectInstance } from '../core/instance';
-import { propsOf } from '../core/props';
-import { refuse } from '../input/error';
-import { expectAnnotations, expectLabels, expectList, expectMap, expectOneOf, expectSwitch, required } from '../input/expect';
+import { expectInstance } from '../cluster/instance';
+import { propsOf } from '../cluster/props';
+import { clusterOf } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { expectAnnotations, expectLabels, expectList, expectMap, expectOneOf, expectSwitch, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { EfficiencyAlert, EfficiencyRulesProps } from '../monitoring';
 import { ENERGY_FACTOR_KEYS } from '../monitoring/factors';
 import { CollectorExporter } from '../otel';
+import { belongsToCluster } from '../workload/host-access';
 
 const PARTS = ['kepler', 'powerMonitor', 'requestMetrics', 'rules', 'dashboard', 'collector'] as const;
 

@@ -1,4 +1,4 @@
-import { ResourceProps } from '../core/identity';
+import { ResourceProps } from '../cluster/identity';
 import { KeplerPowerMonitorProps, KeplerProps } from '../kepler';
 import { EfficiencyDashboardProps, EfficiencyRulesProps, EnergyFactors } from '../monitoring';
 import { CollectorExporter, OtelCollectorProps } from '../otel';

@@ -1,16 +1,16 @@
 import { Construct } from 'constructs';
 import { planWithEveryRule } from './checks';
-import { ClusterSettings, clusterScopeOf, DEFAULT_CLUSTER, defineCluster } from '../core/cluster';
-import { expectImage } from '../core/images';
-import { expectObjectName } from '../core/placement';
-import { propsOf } from '../core/props';
-import { refuse } from '../input/error';
-import { expectList, expectMap, expectSwitch, expectText, required } from '../input/expect';
+import { expectImage } from '../cluster/images';
+import { propsOf } from '../cluster/props';
+import { ClusterSettings, clusterScopeOf, DEFAULT_CLUSTER, defineCluster } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { expectList, expectMap, expectSwitch, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { parseImage } from '../kube/image';
 import { OLDEST_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
 import { show } from '../kube/wording';
 import { expectMonitoring, Monitoring } from '../monitoring/monitoring';
+import { expectObjectName } from '../workload/placement';
 
 /** What the manifests below a `TargetCluster` are for. */
 export interface TargetClusterProps {

@@ -2,7 +2,7 @@ import { expansionsIn, INNER } from './expansions';
 import { Ini, IniError, IniSection, parseIni, strip } from './ini';
 import { MAIN } from './plugins';
 import { Field, Path } from '../kube/field';
-import { Problem } from '../kube/problem';
+import { Violation } from '../kube/violation';
 import { show } from '../kube/wording';
 
 /** One item of `[main] include`. */
@@ -34,13 +34,13 @@ export class Definition {
   }
 
   /** A problem on a line of the text. The path is the section and the key, as far as they are known. */
-  public problem(line: number, path: Path, message: string, fix: string): Problem {
+  public problem(line: number, path: Path, message: string, fix: string): Violation {
     const at = this.data.embed(undefined, { lineOf: () => line }).get(...path);
     return { at, message: `in profile ${show(this.name)} ${message}`, fix };
   }
 
   /** A problem with the `include` line. */
-  public includeProblem(message: string, fix: string): Problem {
+  public includeProblem(message: string, fix: string): Violation {
     return this.problem(this.ini.sections.get(MAIN)?.entries.get('include')?.line ?? 1, [MAIN, 'include'], message, fix);
   }
 }

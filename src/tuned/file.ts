@@ -7,20 +7,20 @@ import { isEnabled, MAIN, PLUGINS, typeOf, VARIABLES } from './plugins';
 import { expectIncludes } from './profile-text';
 import { RECOMMENDATION_PROPS, recommendationsOf } from './recommendation';
 import { identityOf, metadataOf, singleProfileTuned } from './resource';
-import { expectNamespace } from '../core/identity';
-import { expectObjectName } from '../core/placement';
-import { InputError, refuse } from '../input/error';
+import { expectNamespace } from '../cluster/identity';
+import { InputError, refuse } from '../document/error';
 import {
   expectAnnotations, expectLabels, expectLossless, expectMap, expectOneOf, expectSwitch, expectText, required,
-} from '../input/expect';
-import { expectManifest, unlisted, withoutServerFields } from '../input/manifests';
-import { expectSchema } from '../input/schema';
-import { readText } from '../input/text';
-import { parseYaml } from '../input/yaml';
+} from '../document/expect';
+import { expectManifest, unlisted, withoutServerFields } from '../document/manifests';
+import { expectSchema } from '../document/schema';
+import { readText } from '../document/text';
+import { parseYaml } from '../document/yaml';
 import { Field } from '../kube/field';
 import { apiVersionOf } from '../kube/kinds';
 import { Manifest } from '../kube/manifest';
 import { listed, nearest, show, suggest } from '../kube/wording';
+import { expectObjectName } from '../workload/placement';
 
 /** The objects of one construct. */
 export interface TunedObjects {

@@ -1,7 +1,7 @@
 // Text on its way into a profile. TuneD's dialect has no quoting, so what it would misread is refused.
 import { holdsComment, strip } from './ini';
-import { refuse } from '../input/error';
-import { expectText, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 

@@ -4,8 +4,8 @@ import { MAIN, PLUGINS, UNIT_OPTIONS, VARIABLES } from './plugins';
 import { selectsNoNode } from './recommendation';
 import { TunedSection } from './section';
 import { GivenSection, Line, Unit, unitOf } from './unit';
-import { refuse } from '../input/error';
-import { expectList, expectMap, expectText, required } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectList, expectMap, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 

@@ -11,15 +11,15 @@ import { ITunedProfile, TunedDeferral, TunedFileOptions, TunedNodeLabel, TunedPr
 import { RECOMMENDATION_PROPS } from './recommendation';
 import { identityOf, metadataOf, singleProfileTuned } from './resource';
 import { tunedRules } from './rules';
-import { clusterScopeOf } from '../core/cluster';
-import { emitRaw, render } from '../core/objects';
-import { propsOf } from '../core/props';
-import { checkAtSynthesis } from '../core/synthesis';
-import { InputError, refuse } from '../input/error';
-import { expectMap } from '../input/expect';
+import { emitRaw, render } from '../cluster/objects';
+import { propsOf } from '../cluster/props';
+import { clusterScopeOf } from '../cluster/settings';
+import { InputError, refuse } from '../document/error';
+import { expectMap } from '../document/expect';
 import { Field } from '../kube/field';
 import { Manifest } from '../kube/manifest';
 import { show } from '../kube/wording';
+import { checkAtSynthesis } from '../synthesis/validation';
 
 const AUTO_TUNED = 'auto-tuned';
 

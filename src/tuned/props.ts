@@ -5,7 +5,7 @@ import { TunedSchedulerOptions } from './options/scheduler';
 import { TunedVariable } from './options/section';
 import { TunedBootloaderOptions, TunedVmOptions } from './options/system';
 import { TunedSection } from './section';
-import { ResourceProps } from '../core/identity';
+import { ResourceProps } from '../cluster/identity';
 
 /** Which changes wait for a node's next reboot. It needs OpenShift 4.17. */
 export enum TunedDeferral {

@@ -1,13 +1,13 @@
 import { TunedNodes } from './nodes';
 import type { TunedSpecRecommend, TunedSpecRecommendMatch } from '../../imports/tuned.generated';
-import { expectRequirement } from '../core/placement';
-import { refuse } from '../input/error';
-import { expectInteger, expectLabels, expectList, expectMap, expectSwitch } from '../input/expect';
+import { refuse } from '../document/error';
+import { expectInteger, expectLabels, expectList, expectMap, expectSwitch } from '../document/expect';
 import { Field } from '../kube/field';
 import { compareText, groupBy, nonEmpty } from '../kube/json';
 import { Label } from '../kube/keys';
 import { Requirement, requirementsFor } from '../kube/selectors';
 import { show } from '../kube/wording';
+import { expectRequirement } from '../workload/placement';
 
 /** The props that end up in a recommendation. */
 export const RECOMMENDATION_PROPS = ['nodes', 'priority', 'debug', 'verbosity', 'reapplySysctl'];

@@ -4,8 +4,8 @@ import { DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from './operator';
 import { expectProfileName } from './profile-text';
 import { TunedDeferral } from './props';
 import { recommendationsOf } from './recommendation';
-import { Identity } from '../core/identity';
-import { expectMap, expectOneOf, expectText } from '../input/expect';
+import { Identity } from '../cluster/identity';
+import { expectMap, expectOneOf, expectText } from '../document/expect';
 import { Field } from '../kube/field';
 import { apiVersionOf } from '../kube/kinds';
 

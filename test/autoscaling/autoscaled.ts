@@ -1,8 +1,8 @@
 import { Chart } from 'cdk8s';
 import { Autoscaling } from '../../src/autoscaling';
 import { emitAutoscaler } from '../../src/autoscaling/autoscaler';
-import { emitRaw } from '../../src/core/objects';
-import { propsOf } from '../../src/core/props';
+import { emitRaw } from '../../src/cluster/objects';
+import { propsOf } from '../../src/cluster/props';
 import { synth } from '../support/synth';
 
 const target = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };

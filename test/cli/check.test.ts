@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 import { BAD, checkAsJson, DOUBTFUL, folderWith, GOOD, run, yaml } from './support';
 import { version } from '../../package.json';
 import { main } from '../../src/cli/main';
-import { autoscaler, collector, configMap, deployment } from '../core/rules/objects';
+import { autoscaler, collector, configMap, deployment } from '../checks/rules/objects';
 import { tempFile } from '../support/synth';
 
 describe('the exit code', () => {

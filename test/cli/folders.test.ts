@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { BAD, checkAsJson, folderWith, GOOD, run, yaml } from './support';
-import { configMap, deployment } from '../core/rules/objects';
+import { configMap, deployment } from '../checks/rules/objects';
 import { tempFile } from '../support/synth';
 
 const CLEAN = { exitCode: 0, findings: [], stderr: '' };

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { BAD, DOUBTFUL, folderWith, GOOD, yaml } from './support';
 import { ValidationPlugin } from '../../src';
-import { configMap } from '../core/rules/objects';
+import { configMap } from '../checks/rules/objects';
 import { tempFile } from '../support/synth';
 
 const ROOT = join(__dirname, '../..');
@@ -98,7 +98,7 @@ test.each([
   expect(() => new ValidationPlugin(properties)).toThrow(message);
 });
 
-test.each(['ajv', '../../src/cli/checker'])('importing the library does not load %s', name => {
+test.each(['ajv', '../../src/cli/check/checker'])('importing the library does not load %s', name => {
   const load = jest.fn(() => ({}));
   jest.isolateModules(() => {
     jest.doMock(name, load);

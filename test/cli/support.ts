@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
 import { main } from '../../src/cli/main';
-import { configMap } from '../core/rules/objects';
+import { configMap } from '../checks/rules/objects';
 import { tempFolder } from '../support/synth';
 
 export const yaml = (...objects: object[]) => objects.map(object => stringify(object, { version: '1.1' })).join('---\n');

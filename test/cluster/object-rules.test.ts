@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { api, ensureNamespace, kubernetesVersion, tryApi } from './support/cluster';
-import { coreRules } from '../../src/core/rules';
-import { fieldTooNew } from '../../src/core/rules/new-fields';
-import { schemaViolation } from '../../src/core/rules/schema';
-import { schemaProblems } from '../../src/input/schema';
+import { coreRules } from '../../src/checks/rules';
+import { fieldTooNew } from '../../src/checks/rules/new-fields';
+import { schemaViolation } from '../../src/checks/rules/schema';
+import { schemaProblems } from '../../src/document/schema';
 import { Field } from '../../src/kube/field';
 import { Manifest } from '../../src/kube/manifest';
-import { autoscaler, collector, configMap, container, deployment, service, tuned, withContainer } from '../core/rules/objects';
+import { autoscaler, collector, configMap, container, deployment, service, tuned, withContainer } from '../checks/rules/objects';
 import { findingsOf } from '../support/check';
 
 beforeAll(() => ensureNamespace('shop'));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { parse } from 'yaml';
 import { apply } from './support/apply';
 import { kubectl } from './support/cluster';
-import { emit } from '../../src/core/objects';
+import { emit } from '../../src/cluster/objects';
 import { resolveScalar } from '../../src/kube/scalars';
 import { synth } from '../support/synth';
 

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { schemasFrom } from '../../src/cli/crds';
-import { manifestsIn } from '../../src/input/manifests';
-import { readYaml } from '../../src/input/yaml';
+import { schemasFrom } from '../../src/cli/check/crds';
+import { manifestsIn } from '../../src/document/manifests';
+import { readYaml } from '../../src/document/yaml';
 import { referencePath } from '../support/reference';
 
 const UPSTREAM = process.env.CRD_DIR ?? referencePath('upstream', 'crds');

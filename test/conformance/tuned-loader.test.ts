@@ -1,8 +1,8 @@
 import { App, Chart, Yaml } from 'cdk8s';
 import fc from 'fast-check';
 import { readWithTuned } from './tuned-loader';
-import { InputError } from '../../src/input/error';
-import { parseYaml } from '../../src/input/yaml';
+import { InputError } from '../../src/document/error';
+import { parseYaml } from '../../src/document/yaml';
 import { TunedProfile, TunedProfileProps, TunedSection } from '../../src/tuned';
 import { Ini, parseIni, tidy } from '../../src/tuned/ini';
 import { hostileText, iniText, tunedProps } from '../support/arbitrary-tuned';

@@ -4,7 +4,7 @@ import { ApiObject, App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { privilegesOf } from './privileges';
 import * as library from '../../src';
-import { isOurs, render } from '../../src/core/objects';
+import { isOurs, render } from '../../src/cluster/objects';
 import { AGENT_IMAGE, tuneDuringJob } from '../support/every-construct';
 
 const { CollectorExporter, CollectorExtension, CollectorMode, CollectorPreset, CollectorProcessor, CollectorReceiver } = library;

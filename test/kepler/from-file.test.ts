@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { App, Chart } from 'cdk8s';
 import { parse } from 'yaml';
 import { CAMEL_FILE, containerOf, ignoredIn, KEBAB_FILE, kepler, podOf } from './support';
-import { InputError } from '../../src/input/error';
+import { InputError } from '../../src/document/error';
 import { Kepler, KeplerProps, ModelCatalog } from '../../src/kepler';
 import { synth, tempFile } from '../support/synth';
 

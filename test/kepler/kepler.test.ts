@@ -6,8 +6,8 @@ import { Duration, JsonPatch, Size } from 'cdk8s';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { containerOf, ignoredIn, kepler, podOf } from './support';
-import { Env } from '../../src/core/env';
 import { Kepler, KeplerModelStorage, KeplerProps, KeplerTls, KeplerUsageMetric, ModelCatalog } from '../../src/kepler';
+import { Env } from '../../src/workload/env';
 import { arbitraryKeplerProps } from '../support/arbitrary-kepler';
 import { synth, tempFolder } from '../support/synth';
 

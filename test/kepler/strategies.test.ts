@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import fc from 'fast-check';
 import { containerOf, everyLabelling, ignoredIn, kepler, matches, podOf, runsOn } from './support';
-import { render } from '../../src/core/objects';
+import { render } from '../../src/cluster/objects';
 import { Kepler, KeplerProps, KeplerStrategy, ModelCatalog, ModelFilter } from '../../src/kepler';
 import { NODE_LABELS, NODE_NAMES, strategySelector } from '../support/arbitrary-kepler';
 

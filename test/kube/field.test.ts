@@ -1,4 +1,4 @@
-import { embeddedYaml, parseYaml } from '../../src/input/yaml';
+import { embeddedYaml, parseYaml } from '../../src/document/yaml';
 import { Field } from '../../src/kube/field';
 import { Manifest } from '../../src/kube/manifest';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { load } from 'js-yaml';
 import { parse } from 'yaml';
-import { parseYaml } from '../../src/input/yaml';
+import { parseYaml } from '../../src/document/yaml';
 import { dataBehind, embeddedText } from '../../src/kube/yaml-writer';
 
 test('writes sorted blocks, and quotes only what is doubtful', () => {

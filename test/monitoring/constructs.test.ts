@@ -4,7 +4,7 @@ import { synthWith } from './support';
 import {
   EfficiencyAlert, EfficiencyDashboard, EfficiencyDashboardProps, EfficiencyRules, EfficiencyRulesProps, Monitoring, RuleFormat,
 } from '../../src';
-import { parseYaml } from '../../src/input/yaml';
+import { parseYaml } from '../../src/document/yaml';
 import { synth } from '../support/synth';
 
 const groupsOf = (props: EfficiencyRulesProps): any[] =>

@@ -1,10 +1,10 @@
 import { JsonPatch, Size, Testing } from 'cdk8s';
 import fc from 'fast-check';
 import { collector, debug, IMAGES, otlp, rawConfig, traces } from './support';
-import { Env } from '../../src/core/env';
 import {
   CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorMount, CollectorPortProtocol, CollectorReceiver, OtelCollector,
 } from '../../src/otel';
+import { Env } from '../../src/workload/env';
 import { arbitraryCollector } from '../support/arbitrary-collector';
 import { synth, tempFile } from '../support/synth';
 

@@ -2,12 +2,12 @@ import { Duration, Size } from 'cdk8s';
 import fc from 'fast-check';
 import { parse } from 'yaml';
 import { collector, debug, otlp, parseConfig, rawConfig, traces } from './support';
-import { Env } from '../../src/core/env';
 import { embeddedText } from '../../src/kube/yaml-writer';
 import {
   CollectorApiVersion, CollectorConnector, CollectorExporter, CollectorExtension, CollectorMode, CollectorPreset, CollectorProcessor,
   CollectorReceiver, DebugExporterVerbosity, OtelCollector,
 } from '../../src/otel';
+import { Env } from '../../src/workload/env';
 import { synth } from '../support/synth';
 
 const LIMITER = { check_interval: '1s', limit_percentage: 80, spike_limit_percentage: 20 };

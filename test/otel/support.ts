@@ -1,5 +1,5 @@
 import { Chart } from 'cdk8s';
-import { parseYaml } from '../../src/input/yaml';
+import { parseYaml } from '../../src/document/yaml';
 import { CollectorExporter, CollectorReceiver, OtelCollector, OtelCollectorProps } from '../../src/otel';
 import { synth, SynthOptions } from '../support/synth';
 

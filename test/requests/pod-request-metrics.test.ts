@@ -1,10 +1,10 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Duration } from 'cdk8s';
-import { AgentImage } from '../../src/core/agent-image';
-import { STOCK_IMAGES, stockReference } from '../../src/core/images';
+import { STOCK_IMAGES, stockReference } from '../../src/cluster/images';
 import { PodRequestMetrics, PodRequestMetricsProps } from '../../src/requests';
 import { TargetClusterProps } from '../../src/stack/target-cluster';
+import { AgentImage } from '../../src/workload/agent-image';
 import { startAgent } from '../agents/support/agent-process';
 import { ApiServerDouble } from '../agents/support/api-server-double';
 import { eventually } from '../support/eventually';

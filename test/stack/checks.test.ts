@@ -1,11 +1,11 @@
 import { ApiObject, App, Chart, JsonPatch, Testing, YamlOutputType } from 'cdk8s';
 import { Construct } from 'constructs';
-import { Rule, Severity } from '../../src/check/rule';
-import { emit, emitRaw } from '../../src/core/objects';
-import { checkAtSynthesis } from '../../src/core/synthesis';
+import { Rule, Severity } from '../../src/checks/engine/rule';
+import { emit, emitRaw } from '../../src/cluster/objects';
 import { Checks } from '../../src/stack/checks';
 import { IRule } from '../../src/stack/custom-rule';
 import { TargetCluster, TargetClusterProps } from '../../src/stack/target-cluster';
+import { checkAtSynthesis } from '../../src/synthesis/validation';
 import { findingsOf } from '../support/check';
 import { capturingWarnings, synth, tempFolder } from '../support/synth';
 

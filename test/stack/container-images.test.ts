@@ -1,7 +1,7 @@
 import { App, Chart, JsonPatch } from 'cdk8s';
 import { stringify } from 'yaml';
 import { ContainerImages, Kepler, OtelCollector, TargetCluster } from '../../src';
-import { STOCK_IMAGES, stockReference } from '../../src/core/images';
+import { STOCK_IMAGES, stockReference } from '../../src/cluster/images';
 import { AGENT_IMAGE, everyConstruct } from '../support/every-construct';
 import { synth, tempFile } from '../support/synth';
 

@@ -2,11 +2,11 @@ import { Duration, Size } from 'cdk8s';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { arbitraryAutoscaling } from './arbitrary-autoscaling';
-import { Env } from '../../src/core/env';
 import {
   CollectorApiVersion, CollectorExporter, CollectorMode, CollectorMount, CollectorPreset, CollectorProcessor, CollectorReceiver,
   OtelCollector, OtelCollectorProps,
 } from '../../src/otel';
+import { Env } from '../../src/workload/env';
 
 const { DAEMON_SET, DEPLOYMENT, SIDECAR, STATEFUL_SET } = CollectorMode;
 

@@ -1,10 +1,10 @@
 import { Duration, Size } from 'cdk8s';
 import fc from 'fast-check';
-import { Env } from '../../src/core/env';
 import {
   KeplerDebugCollector, KeplerLogFormat, KeplerLogLevel, KeplerMetricLevel, KeplerModelStorage, KeplerPodInformer, KeplerPowerMonitorProps,
   KeplerProps, KeplerRaplZone, KeplerStrategy, KeplerTls, KeplerUsageMetric, ModelCatalog, ModelFilter,
 } from '../../src/kepler';
+import { Env } from '../../src/workload/env';
 
 const optional = <T extends object>(shape: { [Key in keyof T]: fc.Arbitrary<T[Key]> }) =>
   fc.record(shape, { requiredKeys: [], noNullPrototype: true }) as fc.Arbitrary<Partial<T>>;

@@ -1,9 +1,9 @@
 import { stringify } from 'yaml';
-import { check } from '../../src/check/engine';
-import { ManifestSet } from '../../src/check/manifest-set';
-import { Rule } from '../../src/check/rule';
-import { manifestsIn } from '../../src/input/manifests';
-import { parseYaml } from '../../src/input/yaml';
+import { check } from '../../src/checks/engine/engine';
+import { ManifestSet } from '../../src/checks/engine/manifest-set';
+import { Rule } from '../../src/checks/engine/rule';
+import { manifestsIn } from '../../src/document/manifests';
+import { parseYaml } from '../../src/document/yaml';
 import { Version } from '../../src/kube/version';
 
 /** YAML text, or objects. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { findingsOf } from './check';
-import { Rule } from '../../src/check/rule';
+import { Rule } from '../../src/checks/engine/rule';
 import { Field } from '../../src/kube/field';
 
 const JUNK = [null, '', '-', '$(', 'constructor', 'http://[', 0, -1, true, [], [null], [[]], {}, { name: 1 }];

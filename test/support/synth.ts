@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { App, Chart, ChartProps } from 'cdk8s';
-import { parseYaml } from '../../src/input/yaml';
+import { parseYaml } from '../../src/document/yaml';
 import { TargetCluster, TargetClusterProps } from '../../src/stack/target-cluster';
 
 export interface SynthOptions {

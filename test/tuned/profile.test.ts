@@ -1,6 +1,6 @@
 import { App, Chart, JsonPatch } from 'cdk8s';
 import fc from 'fast-check';
-import { render } from '../../src/core/objects';
+import { render } from '../../src/cluster/objects';
 import { Field } from '../../src/kube/field';
 import { selects } from '../../src/kube/selectors';
 import { Checks } from '../../src/stack/checks';

@@ -1,26 +1,26 @@
 import { digestPod, Pod } from './pod';
 import { AgentContext } from '../../runtime/agent';
-import { KubeObject, Mirror } from '../../runtime/mirror';
+import { KubeObject, Informer } from '../../runtime/informer';
 
 /** Long, since a watch is renewed three times in this span on every node. A write on an outdated view is refused anyway. */
 const STALE_AFTER_MS = 180_000;
 
 /** The pods of one node, with a watch for each namespace, so that the agent needs no right outside those. */
 export class NodePods {
-  private readonly watches = new Map<string, { readonly mirror: Mirror<KubeObject, Pod>; readonly stop: AbortController }>();
+  private readonly watches = new Map<string, { readonly informer: Informer<KubeObject, Pod>; readonly stop: AbortController }>();
 
   public constructor(private readonly context: AgentContext, private readonly node: string) {}
 
   public get areAllCurrent(): boolean {
-    return [...this.watches.values()].every(({ mirror }) => mirror.isCurrent);
+    return [...this.watches.values()].every(({ informer }) => informer.isCurrent);
   }
 
   public isCurrent(namespace: string): boolean {
-    return this.watches.get(namespace)?.mirror.isCurrent ?? false;
+    return this.watches.get(namespace)?.informer.isCurrent ?? false;
   }
 
   public *values(): Iterable<Pod> {
-    for (const { mirror } of this.watches.values()) yield* mirror.values();
+    for (const { informer } of this.watches.values()) yield* informer.values();
   }
 
   /** Follows these namespaces, and no longer any other. */
@@ -33,15 +33,15 @@ export class NodePods {
     for (const namespace of namespaces) {
       if (this.watches.has(namespace)) continue;
       const stop = new AbortController();
-      const mirror = new Mirror<KubeObject, Pod>({ ...this.context, signal: AbortSignal.any([this.context.signal, stop.signal]) }, {
+      const informer = new Informer<KubeObject, Pod>({ ...this.context, signal: AbortSignal.any([this.context.signal, stop.signal]) }, {
         resource: 'pods',
         namespace,
         fieldSelector: `spec.nodeName=${this.node}`,
         staleAfterMs: STALE_AFTER_MS,
         keep: digestPod,
       });
-      this.watches.set(namespace, { mirror, stop });
-      void mirror.run();
+      this.watches.set(namespace, { informer, stop });
+      void informer.run();
     }
   }
 }

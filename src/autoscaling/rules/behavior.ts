@@ -1,6 +1,7 @@
 import { checkChoice, checkQuantity, checkRange } from './fields';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { scalersIn } from '../scalers';
 
 const LONGEST_WINDOW_SECONDS = 3600;

@@ -1,6 +1,7 @@
 import { checkRange } from './fields';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { Scaler, scalersIn } from '../scalers';
 
 const SCALE_TO_ZERO_SINCE = '1.37';

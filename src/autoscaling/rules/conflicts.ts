@@ -1,6 +1,6 @@
 import { replicasOf } from './scale-subresource';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';

@@ -1,7 +1,7 @@
-import { ManifestSet } from '../../check/manifest-set';
-import { Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Field } from '../../kube/field';
 import { parseQuantity } from '../../kube/quantity';
+import { Violation } from '../../kube/violation';
 import { listed, show, suggest } from '../../kube/wording';
 
 // A value of the wrong type passes these checks, since the schema rules report it.

@@ -5,7 +5,7 @@ import { invalidMetric } from './metrics';
 import { missingRequest, targetAboveLimit, unknownContainer } from './pods';
 import { absentTarget, invalidTargetReference, targetApiVersion, unscalableTarget } from './target';
 import { unusableMetric } from './unusable-metrics';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 
 export const autoscalingRules: readonly Rule[] = [
   invalidBounds,

@@ -1,9 +1,10 @@
 import { API_VERSIONS_CHECKED_SINCE, checkChoice, checkPathSegment, checkQuantity, checkRange, isBlank, metricsIn } from './fields';
 import { isContainerResource, MEASURED_RESOURCES, METRIC_TYPES, MetricType, TARGET_KEYS } from './metric-types';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { isDnsLabel } from '../../kube/names';
+import { Violation } from '../../kube/violation';
 import { listed, show, suggest } from '../../kube/wording';
 
 export const invalidMetric: Rule = {

@@ -1,5 +1,5 @@
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupOf } from '../../kube/kinds';
 import { podTemplateOf } from '../../kube/pods';
 import { missingRequests, runningContainers, ScaledPods, targetsAboveLimits, unknownContainers } from '../scaled-pods';

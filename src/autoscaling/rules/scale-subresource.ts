@@ -1,4 +1,4 @@
-import { ManifestSet } from '../../check/manifest-set';
+import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Field } from '../../kube/field';
 import { groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';

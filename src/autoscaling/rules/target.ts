@@ -1,10 +1,11 @@
 import { checkPathSegment } from './fields';
 import { customScaleOf } from './scale-subresource';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { apiVersionOf, groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
+import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
 import { Scaler, scalersIn } from '../scalers';
 

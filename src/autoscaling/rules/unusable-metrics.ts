@@ -1,10 +1,11 @@
 import { checkChoice, metricsIn } from './fields';
 import { isContainerResource, MEASURED_RESOURCES, METRIC_TYPES, MetricType, TARGET_KEYS } from './metric-types';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { parseQuantity } from '../../kube/quantity';
 import { requirementsIn } from '../../kube/selectors';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 
 /** Beyond these, a quantity has almost surely lost its unit, or got the wrong one. */

@@ -1,4 +1,4 @@
-import { ResourceProps } from '../../core/identity';
+import { ResourceProps } from '../../cluster/identity';
 
 /** The certificate of the metrics endpoint. */
 export class KeplerTls {

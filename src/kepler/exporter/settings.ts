@@ -1,11 +1,11 @@
 import { IConstruct } from 'constructs';
 import { KeplerTls } from './props';
-import { clusterOf } from '../../core/cluster';
-import { expectNamespace } from '../../core/identity';
-import { expectObjectName } from '../../core/placement';
-import { refuse } from '../../input/error';
-import { expectLabels, expectMap, expectSwitch, expectText, required } from '../../input/expect';
+import { expectNamespace } from '../../cluster/identity';
+import { clusterOf } from '../../cluster/settings';
+import { refuse } from '../../document/error';
+import { expectLabels, expectMap, expectSwitch, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
+import { expectObjectName } from '../../workload/placement';
 import { expectEach, expectMadeBy } from '../expect';
 
 export const COMMON_KEYS = ['metadata', 'gpu', 'tls', 'createNamespace', 'networkPolicy'];

@@ -1,13 +1,13 @@
 import { ApiObjectMetadata, Duration } from 'cdk8s';
 import { filled, section } from './section';
 import { strategiesIn } from './strategy';
-import { expectNamespace } from '../../core/identity';
-import { InputError, refuse } from '../../input/error';
+import { expectNamespace } from '../../cluster/identity';
+import { InputError, refuse } from '../../document/error';
 import {
   expectAnnotations, expectInteger, expectLabels, expectLossless, expectMap, expectOneOf, expectSwitch, expectText,
-} from '../../input/expect';
-import { unlisted, withoutServerFields } from '../../input/manifests';
-import { readYaml } from '../../input/yaml';
+} from '../../document/expect';
+import { unlisted, withoutServerFields } from '../../document/manifests';
+import { readYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { isServiceName } from '../../kube/names';

@@ -1,5 +1,5 @@
-import { refuse } from '../../input/error';
-import { expectMap } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectMap } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { kebabCase } from '../../kube/names';
 import { suggest } from '../../kube/wording';

@@ -1,6 +1,6 @@
 import { filled, section } from './section';
-import { refuse } from '../../input/error';
-import { expectList, expectMap, expectOneOf, expectSwitch } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectList, expectMap, expectOneOf, expectSwitch } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { Assembled } from '../assembled';
 

@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { BUILT_IN_PIPELINE, builtInRows, MODEL_DB_URL } from './built-in';
 import { readModelRows } from './csv';
 import { ModelRow, ModelTable, PowerModel, tableOf } from './table';
-import { InputError } from '../../input/error';
-import { required } from '../../input/expect';
+import { InputError } from '../../document/error';
+import { required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { expectDownloadUrl } from '../expect';
 

@@ -1,6 +1,6 @@
 import { Condition, Miss } from './filter';
 import { CatalogEntry, ModelTable, PowerModel } from './table';
-import { refuse } from '../../input/error';
+import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
 import { compareText } from '../../kube/json';
 import { listed } from '../../kube/wording';

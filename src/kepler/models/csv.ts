@@ -1,7 +1,7 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { Cell, ModelRow, REQUIRED_COLUMNS, typeOfColumn } from './table';
-import { InputError, refuse } from '../../input/error';
-import { readText } from '../../input/text';
+import { InputError, refuse } from '../../document/error';
+import { readText } from '../../document/text';
 import { Field } from '../../kube/field';
 import { listed, nearest, show } from '../../kube/wording';
 

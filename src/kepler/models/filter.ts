@@ -1,6 +1,6 @@
 import { Cell, ModelTable, typeOfColumn } from './table';
-import { refuse } from '../../input/error';
-import { expectMap, expectNumber, expectText, required } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectMap, expectNumber, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { listed, nearest, show } from '../../kube/wording';
 import { expectEach } from '../expect';

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import { KeplerDebugCollector, KeplerLogFormat, KeplerLogLevel, KeplerMetricLevel, KeplerPodInformer, KeplerRaplZone } from './choices';
-import { expectMilliseconds } from '../../core/duration';
-import { refuse } from '../../input/error';
-import { expectInteger, expectMap, expectNumber, expectOneOf, expectSwitch, expectText, required } from '../../input/expect';
+import { expectMilliseconds } from '../../cluster/duration';
+import { refuse } from '../../document/error';
+import { expectInteger, expectMap, expectNumber, expectOneOf, expectSwitch, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
 import { expectEach } from '../expect';

@@ -1,13 +1,13 @@
 import { KeplerPodInformer } from './choices';
 import { ConfigContext, HOST_PROC, HOST_SYS, REDFISH_DIR, REDFISH_FILE } from './config';
-import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../core/containers';
-import { expectObjectName } from '../../core/placement';
-import { refuse } from '../../input/error';
-import { expectText, required } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { EnvVar, PodSpec } from '../../kube/shapes';
 import { Version } from '../../kube/version';
 import { show } from '../../kube/wording';
+import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
+import { expectObjectName } from '../../workload/placement';
 import { expectHostPath } from '../expect';
 import { Exporter, Mount, readOnlyMount } from '../exporter/exporter';
 

@@ -1,6 +1,6 @@
 import { Duration } from 'cdk8s';
 import { KeplerDebugCollector, KeplerLogFormat, KeplerLogLevel, KeplerMetricLevel, KeplerPodInformer, KeplerRaplZone } from './choices';
-import { WorkloadOptions } from '../../core/workload-props';
+import { WorkloadOptions } from '../../workload/options';
 import { KeplerCommonProps } from '../exporter/props';
 
 /** What `KeplerPowerMonitor` deploys. */

@@ -2,10 +2,11 @@ import { Files } from './reading/files';
 import { foreignContainers } from './reading/listening';
 import { hasEntry, ModelConfig } from './reading/model-config';
 import { Program, programsIn, programsOf } from './reading/program';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { isNativeSidecar } from '../../kube/pods';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 const SOCKET = '/tmp/estimator.sock';

@@ -3,7 +3,8 @@ import { Flag, goBoolean, KLOG_OPTIONS, KLOG_SWITCHES } from './reading/flags';
 import { flagFor, monitorsIn } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
 import { address, MONITOR_VALUES, oneOf, ValueCheck, wholeNumber } from './value-checks';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
 import { LEGACY_RELEASES, REWRITE } from '../releases';
 

@@ -2,9 +2,10 @@ import { posix } from 'node:path';
 import { isWithin } from './reading/files';
 import { Given, monitorOf } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 /** A directory of the node that Kepler reads, and the keys that say where the container has it. */

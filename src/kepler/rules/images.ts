@@ -1,9 +1,10 @@
 import { architecturesOf, isAboutArchitecture, namesNodes, nodeTermsOf } from './reading/nodes';
 import { holdsAnotherProgram, isStock, KeplerContainer, keplerContainers, programsIn, programsOf } from './reading/program';
-import { Rule, Severity, Violation } from '../../check/rule';
-import { STOCK_IMAGES } from '../../core/images';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { STOCK_IMAGES } from '../../cluster/images';
 import { isPinned } from '../../kube/image';
 import { Version } from '../../kube/version';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 import { MODEL_SERVER_VERSION } from '../releases';
 

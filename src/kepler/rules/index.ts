@@ -17,7 +17,7 @@ import { invalidRedfish } from './redfish';
 import { discoveryRights, monitorMissesKepler, unselectedMonitor } from './scraping';
 import { misplacedConfiguration, missingFile, modelStorage, unwritableDirectory } from './storage';
 import { invalidValue } from './values';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 import { keplerSettingRules } from '../setting-rules';
 
 export const keplerRules: readonly Rule[] = [

@@ -2,10 +2,11 @@ import { distance } from 'fastest-levenshtein';
 import { goBoolean } from './reading/flags';
 import { Program, programsIn, programsOf } from './reading/program';
 import { sets, Setting } from './reading/settings';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
 import { containersOf } from '../../kube/pods';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
 import { ESTIMATOR, honours, LEGACY_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER } from '../releases';
 

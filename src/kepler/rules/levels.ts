@@ -1,7 +1,7 @@
 import { monitorsIn } from './reading/monitor';
 import { programsIn } from './reading/program';
-import { efficiencyRulesIn } from '../../check/monitors';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { efficiencyRulesIn } from '../../checks/views/monitors';
 import { show } from '../../kube/wording';
 
 export const missingNodePower: Rule = {

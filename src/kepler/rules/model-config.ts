@@ -1,7 +1,8 @@
 import { hasEntry, hasLine, ModelConfig, ModelEntry, ModelLine } from './reading/model-config';
 import { Program, programsIn } from './reading/program';
 import { Objection } from './value-checks';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 import { MODEL_CONFIG_KEYS } from '../releases';
 

@@ -5,10 +5,11 @@ import { asksServer, serverUrlOf, serviceIn } from './reading/model-server';
 import { Program, programsIn } from './reading/program';
 import { isHeadless, keplerServices } from './reading/services';
 import { sets } from './reading/settings';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 
 const ENABLE = 'MODEL_SERVER_ENABLE';

@@ -2,8 +2,9 @@ import { hasEntry, ModelConfig, ModelEntry } from './reading/model-config';
 import { asksServer, parseUrl } from './reading/model-server';
 import { Program, programsIn, programsOf } from './reading/program';
 import { Objection } from './value-checks';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { listed, suggest } from '../../kube/wording';
 
 const REGRESSOR_TRAINERS = ['SGDRegressor', 'LogarithmicRegression', 'LogisticRegression', 'ExponentialRegression'].map(trainerName);

@@ -3,8 +3,9 @@ import { flagFor, Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
 import { programsIn } from './reading/program';
 import { sets } from './reading/settings';
 import { MONITOR_VALUES, Objection } from './value-checks';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
 import { REWRITE } from '../releases';
 

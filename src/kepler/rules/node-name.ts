@@ -1,7 +1,8 @@
 import { Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
 import { namesNodes, nodeTermsOf } from './reading/nodes';
 import { Program, programsIn } from './reading/program';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 const FROM_THE_POD = 'take it from the pod, with valueFrom.fieldRef.fieldPath';

@@ -2,11 +2,12 @@ import { describeListening, foreignContainers, Listening, listeningOf, portNumbe
 import { monitorOf } from './reading/monitor';
 import { Program, programsIn, programsOf } from './reading/program';
 import { keplerServices } from './reading/services';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { podTemplateOf } from '../../kube/pods';
 import { networkProbesOf } from '../../kube/probes';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 
 /** OVN-Kubernetes, OpenShift's network plugin, serves its own metrics on these ports of the node. */

@@ -1,6 +1,7 @@
 import { monitorsIn } from './reading/monitor';
 import { architecturesOf, isAboutArchitecture, NodeRequirement, nodeTermsOf } from './reading/nodes';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 /** Labels that say nothing about a node's hardware, and values that only keep pods off nodes that have none. */

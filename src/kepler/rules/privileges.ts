@@ -1,11 +1,12 @@
 import { monitorOf } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
-import { accessOf } from '../../check/access';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { accessOf } from '../../checks/views/access';
 import { Field } from '../../kube/field';
 import { describePermission, may, Permission } from '../../kube/permissions';
 import { serviceAccountOf } from '../../kube/pods';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 
 const TOKEN_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';

@@ -1,10 +1,11 @@
 import { textOf } from './reading/files';
 import { Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
-import { Rule, Severity, Violation } from '../../check/rule';
-import { InputError } from '../../input/error';
-import { parseYaml } from '../../input/yaml';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { InputError } from '../../document/error';
+import { parseYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 
 const REDFISH = 'experimental.platform.redfish';

@@ -3,9 +3,10 @@ import { foreignContainers, listeningOf } from './reading/listening';
 import { monitorOf, yamlBoolean } from './reading/monitor';
 import { programsOf } from './reading/program';
 import { Scrape, scrapesIn } from './reading/scrapes';
-import { ManifestSet } from '../../check/manifest-set';
-import { endpointsOf, isUnread, missedTarget, missingRights, passedOver, portNamesOf, readersOf } from '../../check/monitors';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { endpointsOf, isUnread, missedTarget, missingRights, passedOver, portNamesOf, readersOf } from '../../checks/views/monitors';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 
 export const monitorMissesKepler: Rule = {

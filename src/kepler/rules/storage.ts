@@ -5,8 +5,9 @@ import { parseUrl } from './reading/model-server';
 import { Given, monitorOf } from './reading/monitor';
 import { Program, programsIn, programsOf, PYTHON_ROLES } from './reading/program';
 import { sets } from './reading/settings';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 
 const FILE_FLAGS = ['config.file', 'web.config.file', 'kubeconfig', 'machine-spec', 'redfish-cred-file-path'];

@@ -1,7 +1,7 @@
 import { Program, programsIn } from './reading/program';
 import { sets } from './reading/settings';
 import { address, httpUrl, oneOf, ValueCheck, wholeNumber } from './value-checks';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 
 const USAGE_METRIC = oneOf(
   'cpu_cycles', 'cpu_ref_cycles', 'cpu_instructions', 'cache_miss', 'task_clock_ms', 'bpf_cpu_time_ms', 'bpf_page_cache_hit',

@@ -1,12 +1,12 @@
 import { IConstruct } from 'constructs';
 import { CollectorImage, collectorImageOf } from './images';
 import { KeplerUsageMetric } from './props';
-import { mergeEnv } from '../../core/containers';
-import { WORKLOAD_KEYS } from '../../core/workload-props';
-import { refuse } from '../../input/error';
-import { expectInteger, expectMap, expectOneOf, expectSwitch } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectInteger, expectMap, expectOneOf, expectSwitch } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { show } from '../../kube/wording';
+import { mergeEnv } from '../../workload/containers';
+import { WORKLOAD_KEYS } from '../../workload/options';
 import { honours, Release } from '../releases';
 import { IgnoredSetting } from '../setting-rules';
 

@@ -1,7 +1,7 @@
 import { CollectorSettings, HOST_PROC } from './collector-settings';
 import { EstimatorSettings } from './plan';
-import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../core/containers';
 import { Container } from '../../kube/shapes';
+import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
 import { Exporter, Mount, readOnlyMount } from '../exporter/exporter';
 
 /** Every program of the trio reads one file per setting here. */

@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
-import { chooseImage, ChosenImage, STOCK_IMAGES } from '../../core/images';
-import { refuse } from '../../input/error';
-import { expectOneOf } from '../../input/expect';
+import { chooseImage, ChosenImage, STOCK_IMAGES } from '../../cluster/images';
+import { refuse } from '../../document/error';
+import { expectOneOf } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { parseImage } from '../../kube/image';
 import { listed, show } from '../../kube/wording';

@@ -1,6 +1,6 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { KeplerModelImageOptions, KeplerModelServerOptions } from './server-props';
-import { ContainerOptions, WorkloadOptions } from '../../core/workload-props';
+import { ContainerOptions, WorkloadOptions } from '../../workload/options';
 import { KeplerCommonProps } from '../exporter/props';
 import { ModelCatalog } from '../models/catalog';
 import { ModelFilter } from '../models/filter';

@@ -1,7 +1,6 @@
-import { shortHash } from '../../core/identity';
-import { expectNodeSelectorTerm } from '../../core/placement';
-import { refuse } from '../../input/error';
-import { expectLabels, expectList } from '../../input/expect';
+import { shortHash } from '../../cluster/identity';
+import { refuse } from '../../document/error';
+import { expectLabels, expectList } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText, nonEmpty } from '../../kube/json';
 import { kebabCase } from '../../kube/names';
@@ -9,6 +8,7 @@ import { MOST_NODE_TERMS, NodeSet, NoExactOpposite, TooManyTerms } from '../../k
 import { Requirement, requirementsFor } from '../../kube/selectors';
 import { NodeSelectorTerm } from '../../kube/shapes';
 import { show } from '../../kube/wording';
+import { expectNodeSelectorTerm } from '../../workload/placement';
 
 const LONGEST_HINT = 20;
 

@@ -1,5 +1,5 @@
 import { Duration, Size } from 'cdk8s';
-import { ContainerOptions, WorkloadOptions } from '../../core/workload-props';
+import { ContainerOptions, WorkloadOptions } from '../../workload/options';
 
 /** The image that holds the estimator, the model server and the online trainer. */
 export interface KeplerModelImageOptions {

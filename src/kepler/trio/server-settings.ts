@@ -3,13 +3,13 @@ import { Size, SizeRoundingBehavior } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { MODEL_IMAGE_KEYS, ModelImage, modelImageOf } from './images';
 import { KeplerModelStorage } from './server-props';
-import { expectMilliseconds } from '../../core/duration';
-import { expectObjectName } from '../../core/placement';
-import { CONTAINER_KEYS, WORKLOAD_KEYS } from '../../core/workload-props';
-import { refuse } from '../../input/error';
-import { expectMap, expectSwitch, expectText, required } from '../../input/expect';
+import { expectMilliseconds } from '../../cluster/duration';
+import { refuse } from '../../document/error';
+import { expectMap, expectSwitch, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { show, suggest } from '../../kube/wording';
+import { CONTAINER_KEYS, WORKLOAD_KEYS } from '../../workload/options';
+import { expectObjectName } from '../../workload/placement';
 import { expectDownloadUrl, expectEach, expectHostPath, expectMadeBy, expectUrl } from '../expect';
 import { BUILT_IN_PIPELINE, MODEL_DB_URL } from '../models/built-in';
 

@@ -1,6 +1,6 @@
 import { selectorOf } from './selectors';
-import { refuse } from '../../input/error';
-import { expectInteger, expectList, expectMap, expectText, required } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectInteger, expectList, expectMap, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { isDnsLabel } from '../../kube/names';

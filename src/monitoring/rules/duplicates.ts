@@ -1,5 +1,5 @@
-import { efficiencyRulesIn, readersOf } from '../../check/monitors';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { efficiencyRulesIn, readersOf } from '../../checks/views/monitors';
 import { Manifest } from '../../kube/manifest';
 
 export const duplicateRules: Rule = {

@@ -1,7 +1,7 @@
 import { duplicateRules } from './duplicates';
 import { missingDiscoveryRights, enforcedNamespace, ignoredAnnotations, unselectedObject } from './servers';
 import { lostLabels, monitorWithoutTarget, unknownPort } from './targets';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 
 export const monitoringRules: readonly Rule[] = [
   ...[monitorWithoutTarget, unknownPort, lostLabels],

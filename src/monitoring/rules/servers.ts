@@ -1,6 +1,6 @@
 import { monitorsIn, runsAgent, runsKepler } from './view';
-import { efficiencyRulesIn, isUnread, missingRights, passedOver, readersOf } from '../../check/monitors';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { efficiencyRulesIn, isUnread, missingRights, passedOver, readersOf } from '../../checks/views/monitors';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { podTemplateOf } from '../../kube/pods';

@@ -1,6 +1,6 @@
 import { intendedTarget, monitorsIn, runsAgent } from './view';
-import { endpointsOf, missedTarget, portNamesOf, readersOf } from '../../check/monitors';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { endpointsOf, missedTarget, portNamesOf, readersOf } from '../../checks/views/monitors';
 import { show, suggest } from '../../kube/wording';
 
 export const monitorWithoutTarget: Rule = {

@@ -1,5 +1,5 @@
-import { ManifestSet } from '../../check/manifest-set';
-import { targetsOf, workloadsMeeting } from '../../check/monitors';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { targetsOf, workloadsMeeting } from '../../checks/views/monitors';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { containersOf, podSpecOf } from '../../kube/pods';

@@ -1,5 +1,5 @@
 import { CollectorComponentOptions } from './recipe';
-import { Env } from '../../core/env';
+import { Env } from '../../workload/env';
 
 /** What an exporter that sends to a server takes. Its text is sent as written, dollar signs included. */
 export interface PushExporterOptions extends CollectorComponentOptions {

@@ -4,8 +4,8 @@ import {
 } from './exporter-options';
 import { expectUrl, PUSH_KEYS, pushExporter } from './push';
 import { CollectorComponentOptions, componentOptions, passedThrough, Recipe, referredTo, typed } from './recipe';
-import { refuse } from '../../input/error';
-import { expectInteger, expectOneOf, expectSwitch } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectInteger, expectOneOf, expectSwitch } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { show } from '../../kube/wording';
 import { Addresses } from '../addresses';

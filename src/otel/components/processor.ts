@@ -8,9 +8,9 @@ import {
   referredTo,
   typed,
 } from './recipe';
-import { expectInstance } from '../../core/instance';
-import { refuse } from '../../input/error';
-import { expectInteger } from '../../input/expect';
+import { expectInstance } from '../../cluster/instance';
+import { refuse } from '../../document/error';
+import { expectInteger } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { MEMORY_LIMITER } from '../config/defaults';
 import { Settings } from '../config/settings';

@@ -1,11 +1,11 @@
 import { literal, Parts, Recipe, typed } from './recipe';
-import { Env } from '../../core/env';
-import { expectInstance } from '../../core/instance';
-import { refuse } from '../../input/error';
-import { expectMap, expectText, required } from '../../input/expect';
+import { expectInstance } from '../../cluster/instance';
+import { refuse } from '../../document/error';
+import { expectMap, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { groupBy, nonEmpty } from '../../kube/json';
 import { show } from '../../kube/wording';
+import { Env } from '../../workload/env';
 import { Settings } from '../config/settings';
 
 export const PUSH_KEYS: readonly string[] = ['endpoint', 'headers', 'headersFromEnv', 'bearerToken'];

@@ -1,6 +1,6 @@
 import { CollectorComponentOptions, componentOptions, literal, passedThrough, Recipe, referredTo, typed } from './recipe';
-import { refuse } from '../../input/error';
-import { expectInteger, expectList, expectMap, expectSwitch, required } from '../../input/expect';
+import { refuse } from '../../document/error';
+import { expectInteger, expectList, expectMap, expectSwitch, required } from '../../document/expect';
 import { expectData, Settings } from '../config/settings';
 import { CollectorMode } from '../enums';
 import { ANY_HOST } from '../facts/listeners';

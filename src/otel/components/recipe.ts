@@ -1,6 +1,6 @@
-import { expectMilliseconds } from '../../core/duration';
-import { refuse } from '../../input/error';
-import { expectMap, expectText, required } from '../../input/expect';
+import { expectMilliseconds } from '../../cluster/duration';
+import { refuse } from '../../document/error';
+import { expectMap, expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { EnvVar } from '../../kube/shapes';
 import { show } from '../../kube/wording';

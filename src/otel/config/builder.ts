@@ -1,6 +1,6 @@
 import { HEALTH_CHECK, MEMORY_LIMITER, selfMetricsDefaults } from './defaults';
 import { expectData, merged, Settings } from './settings';
-import { refuse } from '../../input/error';
+import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText } from '../../kube/json';
 import { EnvVar } from '../../kube/shapes';

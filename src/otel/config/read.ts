@@ -1,7 +1,7 @@
 import { expectData, Settings } from './settings';
-import { InputError, refuse } from '../../input/error';
-import { expectList, expectLossless, expectMap, expectText, required } from '../../input/expect';
-import { parseYaml, readYaml } from '../../input/yaml';
+import { InputError, refuse } from '../../document/error';
+import { expectList, expectLossless, expectMap, expectText, required } from '../../document/expect';
+import { parseYaml, readYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { isRecord } from '../../kube/json';
 import { COMPONENT_KINDS } from '../facts/component-table';

@@ -1,5 +1,5 @@
-import { refuse } from '../../input/error';
-import { DEEPEST_NESTING } from '../../input/limits';
+import { refuse } from '../../document/error';
+import { DEEPEST_NESTING } from '../../document/limits';
 import { Field, Path } from '../../kube/field';
 import { isRecord } from '../../kube/json';
 import { show } from '../../kube/wording';

@@ -1,8 +1,8 @@
-import { InputError, refuse } from '../../input/error';
-import { expectList, expectMap, expectOneOf, required } from '../../input/expect';
-import { without } from '../../input/manifests';
-import { expectSchema } from '../../input/schema';
-import { embeddedYaml } from '../../input/yaml';
+import { InputError, refuse } from '../../document/error';
+import { expectList, expectMap, expectOneOf, required } from '../../document/expect';
+import { without } from '../../document/manifests';
+import { expectSchema } from '../../document/schema';
+import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
 import { apiVersionOf } from '../../kube/kinds';

@@ -1,7 +1,7 @@
-import { InputError } from '../../input/error';
-import { expectLossless } from '../../input/expect';
-import { without } from '../../input/manifests';
-import { embeddedYaml } from '../../input/yaml';
+import { InputError } from '../../document/error';
+import { expectLossless } from '../../document/expect';
+import { without } from '../../document/manifests';
+import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
 import { Settings } from '../config/settings';

@@ -1,11 +1,11 @@
 import { autoscalerAsV2 } from './autoscaler-conversion';
 import { embeddedConfig, specAsV1beta1 } from './collector-conversion';
-import { expectNamespace } from '../../core/identity';
-import { keepTextAsText } from '../../core/yaml-text';
-import { refuse } from '../../input/error';
-import { expectAnnotations, expectLabels, expectLossless, expectMap, expectOneOf, expectText, required } from '../../input/expect';
-import { expectManifest, without, withoutServerFields } from '../../input/manifests';
-import { expectSchema } from '../../input/schema';
+import { expectNamespace } from '../../cluster/identity';
+import { keepTextAsText } from '../../cluster/yaml-text';
+import { refuse } from '../../document/error';
+import { expectAnnotations, expectLabels, expectLossless, expectMap, expectOneOf, expectText, required } from '../../document/expect';
+import { expectManifest, without, withoutServerFields } from '../../document/manifests';
+import { expectSchema } from '../../document/schema';
 import { Field } from '../../kube/field';
 import { groupBy, isRecord, nonEmpty } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';

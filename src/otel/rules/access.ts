@@ -1,13 +1,14 @@
 import { Collector, ConfiguredCollector } from './view/collectors';
 import { eachConfigured, eachManaged } from './view/each';
-import { Access, accessOf } from '../../check/access';
-import { mountAt } from '../../check/containers';
-import { ManifestSet } from '../../check/manifest-set';
-import { Reference, Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Access, accessOf } from '../../checks/views/access';
+import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { operatorNames } from '../../kube/otel-operator';
 import { may, Permission } from '../../kube/permissions';
+import { Reference, Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 import { describeComponent } from '../facts/components';
 import { Need, needsOf } from '../facts/permissions';

@@ -1,12 +1,13 @@
-import { checkRange } from '../../autoscaling/rules/fields';
-import { Rule, Severity, Violation } from '../../check/rule';
-import { Field } from '../../kube/field';
-import { listed, show } from '../../kube/wording';
-import { ofType } from '../facts/components';
-import { scrapeJobsOf } from '../facts/prometheus';
 import { ConfiguredCollector, isConfigured } from './view/collectors';
 import { eachManaged } from './view/each';
 import { autoscalerBound, hasReplicas } from './view/scaling';
+import { checkRange } from '../../autoscaling/rules/fields';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
+import { listed, show } from '../../kube/wording';
+import { ofType } from '../facts/components';
+import { scrapeJobsOf } from '../facts/prometheus';
 
 const WORKLOAD_MODES = ['deployment', 'statefulset', 'daemonset'];
 const MODES = [...WORKLOAD_MODES, 'sidecar'];

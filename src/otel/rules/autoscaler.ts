@@ -3,10 +3,11 @@ import { eachManaged } from './view/each';
 import { autoscalerBound, builtInScaler, hasReplicas } from './view/scaling';
 import { checkChoice, checkQuantity, checkRange } from '../../autoscaling/rules/fields';
 import { describeScaler, scalersNaming, scalersOf } from '../../autoscaling/scalers';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { operatorNames } from '../../kube/otel-operator';
 import { parseQuantity } from '../../kube/quantity';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 export const autoscalerInvalid: Rule = {

@@ -1,12 +1,13 @@
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Collector } from './view/collectors';
+import { eachCollector, eachConfigured } from './view/each';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { isPinned, parseImage } from '../../kube/image';
 import { Version } from '../../kube/version';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { COMPONENT_KINDS, ComponentKind, Distribution, SHIPPED, TABLE_VERSION } from '../facts/component-table';
 import { Component, describeComponent, idFault } from '../facts/components';
 import { DISTRIBUTIONS, removedIn, renameOf, ships, typeNameIn } from '../facts/distributions';
-import { Collector } from './view/collectors';
-import { eachCollector, eachConfigured } from './view/each';
 
 const SUCCESSORS = new Map(Object.entries({
   'receivers/opencensus': 'use the otlp receiver',

@@ -1,10 +1,11 @@
-import { Rule, Severity, Violation } from '../../check/rule';
+import { eachCollector, eachConfigured } from './view/each';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 import { COMPONENT_KINDS } from '../facts/component-table';
 import { PIPELINE_ROLES } from '../facts/components';
 import { hasExpansion } from '../facts/expansion';
-import { eachCollector, eachConfigured } from './view/each';
 
 export const configUnreadable: Rule = {
   id: 'collector-config-unreadable',

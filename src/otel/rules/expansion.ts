@@ -1,4 +1,4 @@
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show, suggest } from '../../kube/wording';
 import { ofType } from '../facts/components';

@@ -1,4 +1,4 @@
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show } from '../../kube/wording';
 import { idsIn, ofType, parseId } from '../facts/components';

@@ -17,7 +17,7 @@ import { scalerContainer, scalerMode, scalerOnWorkload, scalerRequests, targetNe
 import { scalingMetric } from './scaling-metrics';
 import { resolverChoice, scrapeJobs, settingType } from './setting-values';
 import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from './settings';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 import { collectorSettingRules } from '../setting-rules';
 
 export const otelRules: readonly Rule[] = [

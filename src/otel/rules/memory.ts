@@ -1,14 +1,15 @@
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { eachCollector, eachConfigured } from './view/each';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { limitOf } from '../../kube/pods';
 import { MIB, showMebibytes } from '../../kube/quantity';
+import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
 import { idsIn, ofType } from '../facts/components';
 import { hasExpansion } from '../facts/expansion';
 import { limiterThresholds, parseGoMemoryLimit } from '../facts/memory';
 import { isGoDuration, settingsOf } from '../facts/settings';
-import { eachCollector, eachConfigured } from './view/each';
 
 const RECOMMENDED_SHARE = 0.8;
 

@@ -1,6 +1,6 @@
 import { isOperatorMade, managedIn, operatorVersionIn } from './view/collectors';
 import { eachManaged } from './view/each';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { isDnsSubdomain, LONGEST_LABEL } from '../../kube/names';

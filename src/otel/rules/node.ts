@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
-import { mountAt } from '../../check/containers';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Collector } from './view/collectors';
+import { eachConfigured } from './view/each';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { Component, describeComponent, ofType } from '../facts/components';
 import { hasExpansion } from '../facts/expansion';
 import { NODE_RECEIVERS } from '../facts/replicas';
-import { Collector } from './view/collectors';
-import { eachConfigured } from './view/each';
 
 const NODE_LOGS = /^\/var\/(log\/(pods|containers)|lib\/docker\/containers)(\/|$)/;
 const JOURNALS = ['/run/log/journal', '/var/log/journal'];

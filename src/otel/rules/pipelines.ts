@@ -1,13 +1,14 @@
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ConfiguredCollector } from './view/collectors';
+import { eachConfigured } from './view/each';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
 import { COMPONENT_KINDS, ComponentKind } from '../facts/component-table';
 import { ComponentId, describeComponent, idFault, idsIn } from '../facts/components';
 import { canonicalType } from '../facts/distributions';
 import { onlySignalOf, PROFILES_GATE, SIGNALS, STABLE_SIGNALS } from '../facts/signals';
-import { ConfiguredCollector } from './view/collectors';
-import { eachConfigured } from './view/each';
 
 export const pipelineIncomplete: Rule = {
   id: 'collector-pipeline-incomplete',

@@ -1,7 +1,7 @@
 import { operatorVersionIn } from './view/collectors';
 import { eachConfigured, eachManaged } from './view/each';
 import { isUdpAdmitted } from './view/network-policies';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { isPortName, isPortNumber } from '../../kube/names';
 import { show } from '../../kube/wording';

@@ -1,8 +1,8 @@
 import { ConfiguredCollector, operatorVersionIn } from './view/collectors';
 import { eachConfigured } from './view/each';
 import { servicesOf } from './view/network';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { isPortNumber } from '../../kube/names';
 import { networkProbesOf } from '../../kube/probes';

@@ -2,8 +2,8 @@ import { Collector, ConfiguredCollector, configuredIn, isAllocated, isConfigured
 import { eachConfigured } from './view/each';
 import { CollectorService, serviceAt } from './view/network';
 import { replicationOf, workingScalers } from './view/scaling';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { operatorNames } from '../../kube/otel-operator';
 import { listed, show } from '../../kube/wording';

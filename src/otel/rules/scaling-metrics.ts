@@ -1,8 +1,8 @@
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
 import { workingScalers } from './view/scaling';
-import { Rule, Severity } from '../../check/rule';
-import { Problem } from '../../kube/problem';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 
 const LIMITER_METRIC = /^otelcol_processor_(memory_limiter_)?refused_/;
 const LIMITER_METRICS_RENAMED = '0.155.0';
@@ -28,7 +28,7 @@ export const scalingMetric: Rule = {
   }),
 };
 
-function metricFault({ config, version }: ConfiguredCollector, name: string, isQuery: boolean): Omit<Problem, 'at'> | undefined {
+function metricFault({ config, version }: ConfiguredCollector, name: string, isQuery: boolean): Omit<Violation, 'at'> | undefined {
   const metrics = config.get('service', 'telemetry', 'metrics');
   if (metrics.get('level').text?.toLowerCase() === 'none') {
     return { message: 'but the collector\'s service.telemetry.metrics.level is none', fix: 'raise that level to at least basic' };

@@ -1,6 +1,6 @@
 import { isAllocated } from './view/collectors';
 import { eachConfigured } from './view/each';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { listed, show, suggest } from '../../kube/wording';

@@ -1,5 +1,6 @@
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { TABLE_VERSION } from '../facts/component-table';
 import { Component, describeComponent, ofType } from '../facts/components';

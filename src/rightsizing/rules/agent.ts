@@ -1,11 +1,12 @@
 import { flagOf, isSound, Sizer, sizersIn } from './view/sizers';
-import { accessOf } from '../../check/access';
-import { mountAt } from '../../check/containers';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { accessOf } from '../../checks/views/access';
+import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { describePermission } from '../../kube/permissions';
 import { serviceAccountOf } from '../../kube/pods';
+import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
 import { permissionsFor, writesCgroups } from '../needs';
 import { ORDERS_VERSION } from '../orders';

@@ -1,8 +1,8 @@
 import { about, boundAt, describeWorkload, Enrolled, enrolledIn, resizedIn, SizedContainer } from './view/enrolled';
 import { declaredSize } from './view/workloads';
-import { containerBounds } from '../../check/limit-ranges';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { containerBounds } from '../../checks/views/limit-ranges';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { parseQuantity } from '../../kube/quantity';

@@ -1,8 +1,8 @@
 import { about, describeOrder, resizedIn } from './view/enrolled';
 import { declaredSize } from './view/workloads';
-import { environmentOf } from '../../check/containers';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { environmentOf } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { parseImage } from '../../kube/image';
 import { MIB } from '../../kube/quantity';

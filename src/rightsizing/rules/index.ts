@@ -5,7 +5,7 @@ import { bestEffort, modeCannotAct, noAgent, restartOnResize, unresizablePods } 
 import { idleReclaim, unknownContainer } from './policies';
 import { horizontalAutoscaler, verticalAutoscaler } from './scalers';
 import { labelsNotOnPods, rivalPolicies, rivalSizers } from './selection';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 
 export const rightsizingRules: readonly Rule[] = [
   oldCluster,

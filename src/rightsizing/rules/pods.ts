@@ -1,8 +1,8 @@
 import { about, describeOrder, enrolledIn, leaveOut, resizedIn, SizedContainer } from './view/enrolled';
 import { Declared, declaredSize, hasPodLevelResources, qosOf } from './view/workloads';
 import { asksForInjection } from '../../autoscaling/scaled-pods';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { listed, show } from '../../kube/wording';
 
 export const bestEffort: Rule = {

@@ -1,7 +1,7 @@
 import { about, describeWorkload, enrolledIn } from './view/enrolled';
 import { isSound, sizersIn } from './view/sizers';
 import { asksForInjection, INJECTED_CONTAINERS } from '../../autoscaling/scaled-pods';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { listed, nearest, show, suggest } from '../../kube/wording';

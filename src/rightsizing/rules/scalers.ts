@@ -3,8 +3,8 @@ import { Workload } from './view/workloads';
 import { ResourceMetric } from '../../autoscaling/resource-metrics';
 import { scalersNaming, verticalsNaming } from '../../autoscaling/scalers';
 import { isActive } from '../../autoscaling/vertical';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
 

@@ -1,9 +1,9 @@
 import { about, Coverage, coverageIn, describeWorkload, enrolledIn } from './view/enrolled';
 import { isSound, mayShareNode, Sizer, sizersIn, SoundOrder } from './view/sizers';
 import { workloadsIn } from './view/workloads';
-import { LabelIndex } from '../../check/label-index';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { LabelIndex } from '../../checks/engine/label-index';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { canonicalJson, groupBy } from '../../kube/json';
 import { requirementsFor } from '../../kube/selectors';
 import { show } from '../../kube/wording';

@@ -1,6 +1,6 @@
 // Which nodes each recommendation claims, in a form that tells when one's nodes are all among another's.
 import { Recommendation, Scope } from './view';
-import { ManifestSet } from '../../check/manifest-set';
+import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText } from '../../kube/json';
 import {

@@ -1,5 +1,5 @@
 import { atSection, atSetting, profilesIn, unitsIn } from './view';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { show } from '../../kube/wording';
 import { describeIniError } from '../definition';
 import { DEFAULT_SECTION, IniEntry, IniLine, isCutShort } from '../ini';

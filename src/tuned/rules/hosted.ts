@@ -1,7 +1,7 @@
 // HyperShift takes Tuned objects as text in ConfigMaps, which a NodePool lists.
-import { ManifestSet } from '../../check/manifest-set';
-import { InputError } from '../../input/error';
-import { documentsIn } from '../../input/yaml';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { InputError } from '../../document/error';
+import { documentsIn } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';

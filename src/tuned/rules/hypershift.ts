@@ -1,7 +1,7 @@
 import { configMapsOf, hostedEntries, nodePools, TUNING_KEYS } from './hosted';
 import { nameOf, scopesIn } from './view';
-import { Rule, Severity } from '../../check/rule';
-import { schemaProblems } from '../../input/schema';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { schemaProblems } from '../../document/schema';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';

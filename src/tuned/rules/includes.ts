@@ -1,7 +1,8 @@
 import { claimsIn, roleCondition, Term } from './claims';
 import { owners, profilesIn, recommendationsIn, scopesIn } from './view';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
 import { Catalog, profileNamesIn } from '../catalog';
 import { CONTROL_PLANE_PROFILE, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM } from '../operator';

@@ -15,7 +15,7 @@ import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from './s
 import { sysctlKey, sysctlValue, unknownSysctl } from './sysctl';
 import { invalidValue } from './values';
 import { invalidExpansion, undefinedVariable, variableName } from './variables';
-import { Rule } from '../../check/rule';
+import { Rule } from '../../checks/engine/rule';
 
 export const tunedRules: readonly Rule[] = [
   wrongNamespace,

@@ -1,6 +1,6 @@
 import { atSection, atSetting, owners, scopesIn } from './view';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { show } from '../../kube/wording';
 import { Layer } from '../catalog';
 import { Definition } from '../definition';

@@ -1,9 +1,10 @@
 import { forProfile, Recommendation, recommendationsIn, standaloneRecommendationsIn } from './view';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { podSpecOf } from '../../kube/pods';
+import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 import { CONTROL_PLANE_PRIORITY, MATCH_KEYS, NODE_ROLE_PREFIX } from '../operator';
 

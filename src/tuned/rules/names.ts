@@ -1,5 +1,5 @@
 import { nameOf, owners, profilesIn, recommendationsIn, scopesIn } from './view';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
 import { profileNamesIn } from '../catalog';

@@ -1,6 +1,6 @@
 import { nodePools } from './hosted';
 import { recommendationsIn, tunedsIn } from './view';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
 import { DEFAULT_TUNED, DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from '../operator';
 

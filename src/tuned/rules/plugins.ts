@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { atSection, atSetting, pluginSettingsIn, profilesIn, unitsIn } from './view';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
 import { Setting } from '../catalog';
 import { IniSection } from '../ini';

@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import { atSetting, forProfile, owners, Recommendation, recommendationsIn, scopesIn, standaloneRecommendationsIn } from './view';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { canonicalJson, groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';

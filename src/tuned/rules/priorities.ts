@@ -1,8 +1,9 @@
 import { Claim, ClaimIndex, claimsIn, including, LINUX, roleCondition, Term } from './claims';
 import { forProfile, owners, scopesIn } from './view';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { compareText, groupBy } from '../../kube/json';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 import { PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY } from '../operator';
 

@@ -1,10 +1,11 @@
 import { GatedWorkload, gatedWorkloads, ordersField, requestField, standingOf, switchers } from './switches';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Label } from '../../kube/keys';
 import { NodeSet } from '../../kube/node-set';
 import { requirementsFor, requirementsIn } from '../../kube/selectors';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 import { describeSelector } from '../switching/orders';
 

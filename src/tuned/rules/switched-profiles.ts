@@ -1,8 +1,8 @@
 import { Claim, ClaimIndex, claimsIn, conditionsFor, including, LINUX, Term } from './claims';
 import { declaredOrders } from './switches';
 import { owners, Recommendation, scopesIn } from './view';
-import { ManifestSet } from '../../check/manifest-set';
-import { Rule, Severity } from '../../check/rule';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { Requirement } from '../../kube/selectors';

@@ -1,5 +1,5 @@
 // What the manifests say about profile switchers and their jobs.
-import { ManifestSet } from '../../check/manifest-set';
+import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Field } from '../../kube/field';
 import { Annotation, Label, PROFILE_GATE } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { atSetting, pluginSettingsIn } from './view';
-import { Rule, Severity } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
 import { MAIN_OPTIONS, UNIT_OPTIONS } from '../plugins';
 import { COMMON_SYSCTLS, MOVED_TO_SCHEDULER, SYSCTL_ROOTS, unquoted } from '../sysctls';

@@ -1,5 +1,6 @@
 import { atSetting, pluginSettingsIn, unitsIn } from './view';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { Setting } from '../catalog';
 import { TunedHugePages } from '../options/system';

@@ -1,5 +1,6 @@
 import { atSetting, owners, pluginSettingsIn, profilesIn, Scope, scopesIn, unitsIn } from './view';
-import { Rule, Severity, Violation } from '../../check/rule';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
 import { Chain, Setting } from '../catalog';
 import { expansionsIn, FUNCTIONS, INNER, isVariableName, variablesIn } from '../expansions';

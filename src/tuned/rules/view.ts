@@ -1,10 +1,10 @@
 import { configMapsOf, hostedEntries, nodePools, TUNING_KEYS } from './hosted';
-import { ManifestSet } from '../../check/manifest-set';
-import { Violation } from '../../check/rule';
-import { embeddedYaml } from '../../input/yaml';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 import { Catalog, Chain, Setting } from '../catalog';
 import { Definition, definitionsIn } from '../definition';

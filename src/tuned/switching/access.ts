@@ -1,8 +1,8 @@
 import { Construct } from 'constructs';
-import { Identity } from '../../core/identity';
-import { emit } from '../../core/objects';
-import { BoundRole, Rbac } from '../../core/rbac';
+import { Identity } from '../../cluster/identity';
+import { emit } from '../../cluster/objects';
 import { may } from '../../kube/permissions';
+import { BoundRole, Rbac } from '../../workload/rbac';
 
 const WATCH = ['list', 'watch'];
 

@@ -1,6 +1,6 @@
 import { Switch } from './options';
 import { switcherLabels, SwitcherName, writeRequest } from './orders';
-import { amend } from '../../core/users-workloads';
+import { amend } from '../../cluster/users-workloads';
 import { Field } from '../../kube/field';
 import { isRecord, nonEmpty } from '../../kube/json';
 import { Annotation, PROFILE_GATE } from '../../kube/keys';

@@ -1,19 +1,19 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
 import { NodeLabel, Order, SELECTOR_OPERATORS } from './orders';
-import { clusterScopeOf } from '../../core/cluster';
-import { expectMilliseconds } from '../../core/duration';
-import { expectNamespace } from '../../core/identity';
-import { expectRequirement } from '../../core/placement';
-import { workloadIn } from '../../core/users-workloads';
-import { refuse } from '../../input/error';
+import { expectMilliseconds } from '../../cluster/duration';
+import { expectNamespace } from '../../cluster/identity';
+import { clusterScopeOf } from '../../cluster/settings';
+import { workloadIn } from '../../cluster/users-workloads';
+import { refuse } from '../../document/error';
 import {
   expectLabelKey, expectLabels, expectLabelValue, expectList, expectMap, expectOneOf, expectSwitch, expectText, required,
-} from '../../input/expect';
+} from '../../document/expect';
 import { Field } from '../../kube/field';
 import { NodeSet } from '../../kube/node-set';
 import { Requirement, requirementsFor } from '../../kube/selectors';
 import { show } from '../../kube/wording';
+import { expectRequirement } from '../../workload/placement';
 import { TunedProfile } from '../profile';
 import { expectProfileName } from '../profile-text';
 

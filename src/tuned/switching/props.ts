@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
-import { ResourceProps } from '../../core/identity';
-import { WorkloadOptions } from '../../core/workload-props';
+import { ResourceProps } from '../../cluster/identity';
+import { WorkloadOptions } from '../../workload/options';
 import { ITunedProfile } from '../props';
 
 /** Settings of `ProfileSwitcher`. */

@@ -1,6 +1,6 @@
 import { ensureNamespace, kubectl } from './cluster';
-import { manifestsIn } from '../../../src/input/manifests';
-import { parseYaml } from '../../../src/input/yaml';
+import { manifestsIn } from '../../../src/document/manifests';
+import { parseYaml } from '../../../src/document/yaml';
 
 const MANAGER = 'gitops';
 

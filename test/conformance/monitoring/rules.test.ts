@@ -3,7 +3,7 @@ import { legacyKepler, scaled } from './kepler-samples';
 import { FACTORS, gauge, POWER_SCENARIOS, targetOn } from './power-scenarios';
 import { complaintsAbout, Scenario, scraped } from './promtool';
 import { EfficiencyDashboard, EfficiencyRules, EfficiencyRulesProps } from '../../../src';
-import { parseYaml } from '../../../src/input/yaml';
+import { parseYaml } from '../../../src/document/yaml';
 import { synth } from '../../support/synth';
 
 const ruleFile = (props: EfficiencyRulesProps): string =>

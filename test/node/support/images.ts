@@ -4,8 +4,8 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { copy, copyPrograms, put } from './files';
 import { NodeTools } from './tools';
-import { AgentImage } from '../../../src/core/agent-image';
-import { STOCK_IMAGES, stockReference } from '../../../src/core/images';
+import { STOCK_IMAGES, stockReference } from '../../../src/cluster/images';
+import { AgentImage } from '../../../src/workload/agent-image';
 
 export const AGENT_IMAGE = 'localhost/efficiency-agents:test';
 export const BUSYBOX_IMAGE = 'localhost/busybox:test';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { STOCK_IMAGES } from '../../../src/core/images';
+import { STOCK_IMAGES } from '../../../src/cluster/images';
 import { RELEASES } from '../../cluster/support/tools';
 import { installFromConda } from '../../support/conda';
 import { unpackFromDebian } from '../../support/debian';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { alpha, both, collector, granted, hpa, piped, plain, service, using, utilization } from './fixtures';
-import { check } from '../../../src/check/engine';
-import { ManifestSet } from '../../../src/check/manifest-set';
+import { check } from '../../../src/checks/engine/engine';
+import { ManifestSet } from '../../../src/checks/engine/manifest-set';
 import { Field } from '../../../src/kube/field';
 import { Manifest } from '../../../src/kube/manifest';
 import { Version } from '../../../src/kube/version';

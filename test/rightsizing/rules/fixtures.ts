@@ -1,6 +1,6 @@
 import { ApiObject, App, Chart } from 'cdk8s';
-import { DEFAULT_CLUSTER, defineCluster } from '../../../src/core/cluster';
-import { render } from '../../../src/core/objects';
+import { render } from '../../../src/cluster/objects';
+import { DEFAULT_CLUSTER, defineCluster } from '../../../src/cluster/settings';
 import { RightSizer, RightSizerProps, SizingMode } from '../../../src/rightsizing';
 import { formatOrders, ORDERS_FILE } from '../../../src/rightsizing/orders';
 

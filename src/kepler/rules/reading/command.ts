@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { simpleCommands } from './shell';
-import { Environment } from '../../../check/containers';
+import { Environment } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 
 /** A word of a command line, after Kubernetes has put in the variables that the manifests show. */

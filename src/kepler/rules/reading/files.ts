@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { asFolder, configMapFiles, Mount, mountAt } from '../../../check/containers';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { asFolder, configMapFiles, Mount, mountAt } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 

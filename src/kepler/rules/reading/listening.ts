@@ -1,7 +1,7 @@
 import { textOf } from './files';
 import { Given, monitorOf } from './monitor';
 import { Program } from './program';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { isPortNumber } from '../../../kube/names';
 import { containersOf } from '../../../kube/pods';

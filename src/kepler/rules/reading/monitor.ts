@@ -1,10 +1,10 @@
 import { goBoolean } from './flags';
 import { Program, programsIn } from './program';
-import { ManifestSet } from '../../../check/manifest-set';
-import { embeddedYaml } from '../../../input/yaml';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { embeddedYaml } from '../../../document/yaml';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
-import { Problem } from '../../../kube/problem';
+import { Violation } from '../../../kube/violation';
 
 /** The flags of the rewrite that are not named like the key that they override. */
 const RENAMED_FLAGS: ReadonlyMap<string, string> = new Map([
@@ -38,7 +38,7 @@ export class Monitor {
   public readonly config?: Field;
 
   /** Why the file cannot be read. */
-  public readonly syntaxError?: Problem;
+  public readonly syntaxError?: Violation;
 
   /** Whether every setting is in sight. */
   public readonly complete: boolean;

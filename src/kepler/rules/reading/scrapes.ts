@@ -1,8 +1,8 @@
 import { Program, programsIn, programsOf } from './program';
 import { keplerPods, keplerServices } from './services';
-import { LabelIndex } from '../../../check/label-index';
-import { ManifestSet } from '../../../check/manifest-set';
-import { targetsOf } from '../../../check/monitors';
+import { LabelIndex } from '../../../checks/engine/label-index';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { targetsOf } from '../../../checks/views/monitors';
 import { Manifest } from '../../../kube/manifest';
 import { requirementsIn } from '../../../kube/selectors';
 

@@ -1,6 +1,6 @@
 import { keplerWorkloads, Program, programsOf } from './program';
-import { LabelIndex } from '../../../check/label-index';
-import { ManifestSet } from '../../../check/manifest-set';
+import { LabelIndex } from '../../../checks/engine/label-index';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Manifest } from '../../../kube/manifest';
 import { podTemplateOf } from '../../../kube/pods';
 import { requirementsFor } from '../../../kube/selectors';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Files, textOf } from './files';
-import { Environment } from '../../../check/containers';
+import { Environment } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { show } from '../../../kube/wording';

@@ -1,6 +1,6 @@
 import { ConfigReading, flagsOf, readContainerConfig, readEmbedded } from './config-sources';
-import { Environment, environmentOf } from '../../../check/containers';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { Environment, environmentOf } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 import { parseImage, versionInTag } from '../../../kube/image';
 import { Annotation } from '../../../kube/keys';

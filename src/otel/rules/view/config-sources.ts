@@ -1,11 +1,10 @@
 import { mergeConfigs } from './merged-config';
-import { configMapFiles, environmentOf, mountAt } from '../../../check/containers';
-import { ManifestSet } from '../../../check/manifest-set';
-import { Violation } from '../../../check/rule';
-import { embeddedYaml } from '../../../input/yaml';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { configMapFiles, environmentOf, mountAt } from '../../../checks/views/containers';
+import { embeddedYaml } from '../../../document/yaml';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
-import { Problem } from '../../../kube/problem';
+import { Violation } from '../../../kube/violation';
 import { listed, show } from '../../../kube/wording';
 import { distributionOf } from '../../facts/distributions';
 
@@ -13,7 +12,7 @@ import { distributionOf } from '../../facts/distributions';
 export interface ConfigReading {
   /** Unset when some of it cannot be seen. */
   readonly config?: Field;
-  readonly unreadable?: readonly Problem[];
+  readonly unreadable?: readonly Violation[];
   readonly missing?: readonly Violation[];
 }
 

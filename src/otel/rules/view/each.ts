@@ -1,6 +1,6 @@
 import { Collector, collectorsIn, ConfiguredCollector, configuredIn, managedIn } from './collectors';
-import { ManifestSet } from '../../../check/manifest-set';
-import { Violation } from '../../../check/rule';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { Violation } from '../../../kube/violation';
 
 type Check = (manifests: ManifestSet) => Iterable<Violation>;
 type CheckOf<C> = (collector: C, manifests: ManifestSet) => Iterable<Violation>;

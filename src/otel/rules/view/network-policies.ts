@@ -1,6 +1,6 @@
 import { Collector } from './collectors';
 import { podLabelsOf } from './network';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { Manifest } from '../../../kube/manifest';

@@ -1,5 +1,5 @@
 import { Collector, collectorsIn, managedIn } from './collectors';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { groupBy } from '../../../kube/json';
 import { Manifest } from '../../../kube/manifest';
 import { operatorNames, operatorSelector } from '../../../kube/otel-operator';

@@ -2,7 +2,7 @@ import { Collector } from './collectors';
 import { ResourceMetric } from '../../../autoscaling/resource-metrics';
 import { ScaledPods } from '../../../autoscaling/scaled-pods';
 import { describeScaler, Scaler, scalersOf } from '../../../autoscaling/scalers';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { parseQuantity } from '../../../kube/quantity';

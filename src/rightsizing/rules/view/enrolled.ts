@@ -1,12 +1,12 @@
 import { isSound, mayShareNode, Sizer, sizersIn, SoundOrder } from './sizers';
 import { Workload, workloadsIn } from './workloads';
-import { LabelIndex } from '../../../check/label-index';
-import { ManifestSet } from '../../../check/manifest-set';
-import { Violation } from '../../../check/rule';
+import { LabelIndex } from '../../../checks/engine/label-index';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { Manifest } from '../../../kube/manifest';
 import { requirementsFor } from '../../../kube/selectors';
+import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
 import { describeTarget, Order, policyFor, prevailing } from '../../orders';
 import { ContainerPolicy, resizes, Resource } from '../../policy';

@@ -1,11 +1,11 @@
-import { configMapFiles, mountAt } from '../../../check/containers';
-import { ManifestSet } from '../../../check/manifest-set';
-import { Reference } from '../../../check/rule';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { configMapFiles, mountAt } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { NodeSet, TooManyTerms } from '../../../kube/node-set';
 import { podSpecOf } from '../../../kube/pods';
 import { requirementsFor, requirementsIn } from '../../../kube/selectors';
+import { Reference } from '../../../kube/violation';
 import { Order, Orders, parseOrders, PodPolicy } from '../../orders';
 
 /** Leaving out the others only widens a set of nodes. */

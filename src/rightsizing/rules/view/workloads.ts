@@ -1,6 +1,6 @@
 import { runningContainers, ScaledPods } from '../../../autoscaling/scaled-pods';
-import { defaultLimit, defaultRequest } from '../../../check/limit-ranges';
-import { ManifestSet } from '../../../check/manifest-set';
+import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { defaultLimit, defaultRequest } from '../../../checks/views/limit-ranges';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { OPERATOR_CONTAINER, operatorNames, operatorSelector } from '../../../kube/otel-operator';

@@ -1,0 +1,40 @@
+import { ManifestSet } from './manifest-set';
+import { Manifest } from '../../kube/manifest';
+import { Violation } from '../../kube/violation';
+
+/** How sure a finding is. */
+export enum Severity {
+  /** Provable from the manifests. It fails synthesis. */
+  ERROR = 'error',
+
+  /** Probably wrong. It is printed once. */
+  WARNING = 'warning',
+}
+
+export interface Rule {
+  /** Kebab case, starting with the feature's name. Users' suppressions hold it, so it never changes. */
+  readonly id: string;
+
+  /** The worst that its findings can be. */
+  readonly severity: Severity;
+
+  /** What would happen on the cluster, in a sentence or two. */
+  readonly why: string;
+
+  /** Left out by a rule on something that the manifests do not show, whose construct reports it at synthesis. */
+  check?(manifests: ManifestSet): Iterable<Violation>;
+}
+
+/** A violation with its rule and its object. */
+export interface Finding extends Violation {
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly object: Manifest;
+}
+
+export function findingOf(rule: Rule, violation: Violation): Finding {
+  const object = Manifest.owning(violation.at);
+  if (!object) throw new Error(`rule ${rule.id} reported a field that belongs to no object`);
+  const severity = violation.unproven || violation.absent ? Severity.WARNING : rule.severity;
+  return { ...violation, rule: rule.id, severity, object };
+}

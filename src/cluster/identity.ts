@@ -1,0 +1,109 @@
+import { createHash } from 'node:crypto';
+import { ApiObjectMetadata, Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { propsOf } from './props';
+import { refuse } from '../document/error';
+import { expectAnnotations, expectLabels, expectMap, expectText } from '../document/expect';
+import { Field } from '../kube/field';
+import { isDnsLabel, isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL } from '../kube/names';
+import { show } from '../kube/wording';
+
+/** What every construct takes. */
+export interface ResourceProps {
+  /**
+   * The name, namespace, labels and annotations of the construct's objects.
+   * The name is the stem from which the names of its other objects derive.
+   *
+   * @default - the construct's id in kebab case, in the chart's namespace
+   */
+  readonly metadata?: ApiObjectMetadata;
+}
+
+export interface IdentityOptions {
+  /** The value of `app.kubernetes.io/name`. */
+  readonly application: string;
+  readonly metadata?: ApiObjectMetadata;
+
+  /** Accepts any DNS subdomain as the name, for a construct that derives no Service from it. */
+  readonly anyObjectName?: boolean;
+}
+
+/** The names and labels of one construct's objects. Nothing here depends on where the construct stands in the tree. */
+export class Identity {
+  public readonly name: string;
+
+  /** The namespace that the user or the chart gave, if any. */
+  public readonly declaredNamespace?: string;
+
+  /** RBAC subjects and addresses need a namespace, so this falls back to `default`. */
+  public readonly namespace: string;
+
+  public constructor(owner: Construct, private readonly options: IdentityOptions) {
+    const metadata = propsOf(owner, options).get('metadata');
+    expectMap(metadata);
+    expectLabels(metadata.get('labels'));
+    expectAnnotations(metadata.get('annotations'));
+    this.name = nameOf(owner, metadata.get('name'), options.anyObjectName ?? false);
+    this.declaredNamespace = expectText(metadata.get('namespace')) ?? Chart.of(owner).namespace;
+    this.namespace = expectNamespace(metadata.get('namespace'), this.declaredNamespace ?? 'default');
+  }
+
+  /** The construct's name with a suffix, short enough for a Service and a label value. */
+  public nameFor(suffix?: string): string {
+    return fitted(suffix === undefined ? this.name : `${this.name}-${suffix}`);
+  }
+
+  /** For cluster-scoped objects. A namespace has no dots, so no two pairs give the same name. */
+  public clusterNameFor(suffix?: string): string {
+    return `${this.namespace}.${this.nameFor(suffix)}`;
+  }
+
+  /** The labels that select one component's pods. Selectors are immutable, so these never change. */
+  public selector(component: string): Record<string, string> {
+    return {
+      'app.kubernetes.io/name': this.options.application,
+      'app.kubernetes.io/instance': this.nameFor(),
+      'app.kubernetes.io/component': component,
+    };
+  }
+
+  /** The metadata of one of a component's objects: the user's, with our labels and the given fields over it. */
+  public metadata(component: string, own: ApiObjectMetadata = {}): ApiObjectMetadata {
+    const { metadata } = this.options;
+    return {
+      ...metadata,
+      name: this.nameFor(),
+      namespace: this.namespace,
+      ...own,
+      labels: { ...metadata?.labels, ...this.selector(component), ...own.labels },
+      annotations: { ...metadata?.annotations, ...own.annotations },
+    };
+  }
+}
+
+/** A short, stable digest for names. */
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}
+
+export function expectNamespace(field: Field, namespace: string): string {
+  if (isDnsLabel(namespace)) return namespace;
+  return refuse(field, `is ${show(namespace)}, which is not a namespace`, 'use up to 63 lower-case letters, digits and inner hyphens');
+}
+
+function fitted(name: string): string {
+  if (name.length <= LONGEST_LABEL) return name;
+  const hash = shortHash(name);
+  return `${name.slice(0, LONGEST_LABEL - hash.length - 1).replace(/[-.]+$/, '')}-${hash}`;
+}
+
+function nameOf(owner: Construct, given: Field, anyObjectName: boolean): string {
+  const name = expectText(given) ?? fitted(kebabCase(owner.node.id));
+  if (anyObjectName ? isDnsSubdomain(name) : isServiceName(name)) return name;
+  const form = anyObjectName
+    ? 'up to 253 lower-case letters, digits, and inner hyphens or dots'
+    : 'up to 63 lower-case letters, digits and inner hyphens, starting with a letter';
+  return given.exists
+    ? refuse(given, `is ${show(name)}, which Kubernetes refuses here`, `use ${form}`)
+    : refuse(given, `is missing, and the id ${show(owner.node.id)} gives no valid name`, `set it to ${form}`);
+}

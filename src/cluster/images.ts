@@ -1,0 +1,103 @@
+import { IConstruct } from 'constructs';
+import { clusterOf, ClusterSettings } from './settings';
+import { refuse } from '../document/error';
+import { expectText } from '../document/expect';
+import { Field } from '../kube/field';
+import { ImageReference, mirrored, parseImage, versionInTag } from '../kube/image';
+import { Annotation } from '../kube/keys';
+import { Version } from '../kube/version';
+import { show } from '../kube/wording';
+
+/** An upstream program's image, and the release that we pin. */
+export interface StockImage {
+  readonly repository: string;
+  readonly tagPrefix: string;
+  readonly version: string;
+}
+
+const KEPLER = 'quay.io/sustainable_computing_io';
+const OTEL = 'ghcr.io/open-telemetry/opentelemetry-collector-releases';
+const OTEL_OPERATOR = 'ghcr.io/open-telemetry/opentelemetry-operator';
+const OTEL_VERSION = '0.158.0';
+
+/** The folders of the official images, in their own registries and in mirrors. */
+const OFFICIAL_PATH = /(^|\/)(sustainable_computing_io|otel|opentelemetry-collector-releases|opentelemetry-operator)\/[^/]+$/;
+
+/** Every upstream image that we deploy. */
+export const STOCK_IMAGES = {
+  keplerCollector: { repository: `${KEPLER}/kepler`, tagPrefix: 'release-', version: '0.8.0' },
+  keplerModelServer: { repository: `${KEPLER}/kepler_model_server`, tagPrefix: 'v', version: '0.7.12' },
+  keplerPowerMonitor: { repository: `${KEPLER}/kepler`, tagPrefix: 'v', version: '0.11.4' },
+  node: { repository: 'docker.io/library/node', tagPrefix: '', version: '24.19.0-alpine3.24' },
+  otelCore: { repository: `${OTEL}/opentelemetry-collector`, tagPrefix: '', version: OTEL_VERSION },
+  otelContrib: { repository: `${OTEL}/opentelemetry-collector-contrib`, tagPrefix: '', version: OTEL_VERSION },
+  otelK8s: { repository: `${OTEL}/opentelemetry-collector-k8s`, tagPrefix: '', version: OTEL_VERSION },
+  otelTargetAllocator: { repository: `${OTEL_OPERATOR}/target-allocator`, tagPrefix: '', version: OTEL_VERSION },
+} satisfies Record<string, StockImage>;
+
+/** The image that a workload runs. */
+export interface ChosenImage {
+  /** The reference to deploy, in the cluster's mirror if it has one. */
+  readonly image: string;
+
+  /** The release, which tells the dialect of its configuration. Unset when neither the tag nor the user says. */
+  readonly version?: Version;
+
+  /** For the workload: states a release that the tag does not, so that the rules know it. */
+  readonly annotations: Record<string, string>;
+}
+
+/** Reads the `image` and `version` of some props. A version alone picks that release of the stock image. */
+export function chooseImage(scope: IConstruct, props: Field, stock: StockImage): ChosenImage {
+  const stated = expectVersion(props.get('version'));
+  const given = expectImage(props.get('image'));
+  const image = props.get('image').text ?? stockReference(stock, stated?.toString());
+  const tagged = given ? versionInTag(given) : stated ?? Version.of(stock.version);
+  const differs = stated !== undefined && tagged?.compare(stated) !== 0;
+  // An official tag is the release. The settings would be written and checked for one that does not run.
+  if (differs && tagged && OFFICIAL_PATH.test(given?.path ?? '')) {
+    refuse(props.get('version'), `is ${show(stated.toString())}, but the image ${show(image)} is release ${tagged.toString()}`,
+      'remove it, and set image to the release that you want');
+  }
+  return {
+    image: inMirror(scope, image),
+    version: stated ?? tagged,
+    annotations: differs ? { [Annotation.IMAGE_VERSION]: stated.toString() } : {},
+  };
+}
+
+export function stockReference(stock: StockImage, version: string = stock.version): string {
+  return `${stock.repository}:${stock.tagPrefix}${version}`;
+}
+
+/** For each cluster, where the images in its mirror came from. A mirrored reference no longer names the registry. */
+const origins = new WeakMap<ClusterSettings, Map<string, Set<string>>>();
+
+/** The image as the cluster pulls it. */
+export function inMirror(scope: IConstruct, image: string): string {
+  const cluster = clusterOf(scope);
+  const reference = cluster.registryMirror === undefined ? image : mirrored(image, cluster.registryMirror);
+  if (reference === image) return image;
+  const known = origins.get(cluster) ?? new Map<string, Set<string>>();
+  origins.set(cluster, known.set(reference, (known.get(reference) ?? new Set<string>()).add(image)));
+  return reference;
+}
+
+/** The images that `inMirror` turned into this one: several if they differ only in their registry. */
+export function originsOf(scope: IConstruct, reference: string): string[] {
+  return [...origins.get(clusterOf(scope))?.get(reference) ?? []];
+}
+
+export function expectImage(field: Field): ImageReference | undefined {
+  const image = expectText(field);
+  if (image === undefined) return undefined;
+  return parseImage(image) ?? refuse(field, `is ${show(image)}, which is not an image reference`, 'write it as registry/name:tag');
+}
+
+function expectVersion(field: Field): Version | undefined {
+  const text = expectText(field);
+  if (text === undefined) return undefined;
+  const version = Version.parse(text);
+  if (version?.patch !== undefined) return version;
+  return refuse(field, `is ${show(text)}, which is not a release`, 'write all three numbers, as in "0.8.0"');
+}

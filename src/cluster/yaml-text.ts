@@ -1,0 +1,57 @@
+import { Yaml } from 'cdk8s';
+import { Scalar } from 'yaml';
+import { refuse } from '../document/error';
+import { Field } from '../kube/field';
+import { resolveScalar } from '../kube/scalars';
+import { show } from '../kube/wording';
+
+/** Characters that cdk8s writes raw even in quotes, and that Kubernetes' parser refuses or takes for line breaks. */
+const UNWRITABLE = /[\u007F-\u009F\u2028\u2029\uFFFE\uFFFF]/;
+
+/** Nearly all text: printable, on one line, and starting like no number. It needs no closer look. */
+const ORDINARY = /^[a-zA-Z/][ -~]*$/;
+
+/** The empty text and everyday numbers. */
+const SURELY_QUOTED = /^(?:\d+(?:\.\d+)?)?$/;
+
+/** Forces quotes, in place, on the few strings of a rendered object that Kubernetes would misread as cdk8s writes them. */
+export function keepTextAsText(object: Field): void {
+  const holder = object.value as Record<string, unknown>;
+  for (const key of object.isList ? (object.value as unknown[]).keys() : object.keys()) {
+    const value = holder[key];
+    if (typeof key === 'string' && !ORDINARY.test(key)) expectWritableKey(object.get(key), key);
+    if (typeof value === 'object') keepTextAsText(object.get(key));
+    if (typeof value !== 'string' || ORDINARY.test(value)) continue;
+
+    expectWritable(object.get(key), value);
+    // cdk8s hands the object to the same YAML library, which honours a node's style.
+    if (isBareNumber(value) || isAmbiguousBlock(value)) holder[key] = Object.assign(new Scalar(value), { type: Scalar.QUOTE_DOUBLE });
+  }
+}
+
+/** A key has no style of its own to set. */
+function expectWritableKey(field: Field, key: string): void {
+  expectWritable(field, key);
+  if (key === '<<' || isBareNumber(key)) refuse(field, 'is a key that cdk8s would not quote, and Kubernetes would misread', 'rename it');
+}
+
+function expectWritable(field: Field, text: string): void {
+  // The YAML library turns such a line into a backslash when it writes the text in quotes.
+  if (text.includes('\n \n') && (isAmbiguousBlock(text) || Yaml.stringify(text).startsWith('"'))) {
+    refuse(field, `is ${show(text)}, with a line of one space that cdk8s would corrupt`, 'remove the spaces from its blank lines');
+  }
+  const [character] = UNWRITABLE.exec(text) ?? [];
+  if (character === undefined) return;
+  const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  refuse(field, `is ${show(text)}, and YAML for Kubernetes cannot carry its character U+${code}`, 'remove that character');
+}
+
+/** Such as `0o17` and `0X1F`, which are no numbers in the YAML version that cdk8s writes. */
+function isBareNumber(text: string): boolean {
+  return !SURELY_QUOTED.test(text) && resolveScalar(text, 'kubernetes') !== text && Yaml.stringify(text) === `${text}\n`;
+}
+
+/** A block takes its indentation from its first line with text, which must not begin with a tab. */
+function isAmbiguousBlock(text: string): boolean {
+  return text.includes('\n') && /^[\n ]*(\t|$)/.test(text);
+}

@@ -1,0 +1,153 @@
+import type { ErrorObject } from 'ajv';
+import { JsonSchema } from './crd-schema';
+import { hintFor } from './schema-hints';
+import { Field } from '../kube/field';
+import { groupBy } from '../kube/json';
+import { Violation } from '../kube/violation';
+import { listed, nearest, show, suggest } from '../kube/wording';
+
+/** A problem, and the JSON Schema keyword that it breaks. */
+export interface SchemaProblem extends Violation {
+  readonly keyword: string;
+}
+
+type Wording = Omit<Violation, 'at'>;
+
+export const UNKNOWN_FIELD = 'is not a known field';
+
+const TYPE_NAMES: Record<string, string> = {
+  array: 'a list', boolean: 'true or false', integer: 'a whole number', number: 'a number', object: 'a map', string: 'text',
+};
+const TYPE_FIXES: Record<string, string> = {
+  array: 'write it as [first, second], or start each item with "- "',
+  boolean: 'write true or false, without quotes',
+  integer: 'write it like 3, without quotes or a unit',
+  number: 'write it like 3 or 0.5, without quotes or a unit',
+  object: 'write it as "key: value" lines',
+  string: 'write it as a quoted string',
+};
+
+/** Ajv's errors in our words: one problem for each faulty field. */
+export function problemsFrom(errors: readonly ErrorObject[], document: Field): SchemaProblem[] {
+  // Of alternatives that all fail, only the fact that they do is of use.
+  const decisive = errors.filter(({ keyword, schemaPath }) => keyword !== 'if' && !/\/(?:anyOf|oneOf)\/\d+\//.test(schemaPath));
+  const problems = decisive.flatMap(error => {
+    const problem = problemFrom(error, fieldAt(document, error.instancePath));
+    return problem ? [{ ...problem, keyword: error.keyword }] : [];
+  });
+  return [...groupBy(problems, problem => problem.at.location).values()].map(([first]) => first);
+}
+
+/** A field that is none of the valid ones. */
+export function unknownField(at: Field, valid: readonly string[]): Violation {
+  return { at, message: UNKNOWN_FIELD, fix: hintFor(at) ?? suggest(String(at.key), valid) };
+}
+
+/** Whether a map lacks a field only because it is misspelt, which needs no second report. */
+export function isMisspelt(name: string, map: Field, valid: readonly string[]): boolean {
+  return map.keys().some(key => !valid.includes(key) && nearest(key, valid) === name);
+}
+
+/** A value that has none of the given JSON Schema types. */
+export function wrongType(at: Field, types: readonly string[]): Violation {
+  const wanted = listed(types.map(type => TYPE_NAMES[type]), 'or');
+  const quotable = types.includes('string') && at.scalar !== undefined;
+  // YAML reads on, yes and y as true, so the text that was meant is not known.
+  const fix = quotable ? `put it in quotes${at.number === undefined ? '' : `, as "${at.number}"`}` : TYPE_FIXES[types[0]];
+  return { at, message: `is ${show(at.value)}, but must be ${wanted}`, fix: hintFor(at) ?? fix };
+}
+
+export function notAQuantity(at: Field): Violation {
+  return { at, message: `is ${show(at.value)}, which is not a quantity`, fix: 'write it like 250m, 2, 128Mi or 1G' };
+}
+
+function fieldAt(document: Field, pointer: string): Field {
+  const keys = pointer.split('/').slice(1).map(key => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return keys.reduce((field, key) => field.get(field.isList ? Number(key) : key), document);
+}
+
+function problemFrom(error: ErrorObject, at: Field): Violation | undefined {
+  const schema = error.parentSchema as JsonSchema;
+  const params = error.params as Record<string, string>;
+  switch (error.keyword) {
+    case 'additionalProperties':
+      return unknownField(at.get(params.additionalProperty), Object.keys(schema.properties ?? {}));
+    case 'required':
+      return missing(at, params.missingProperty, schema);
+    case 'type':
+      return typeProblem(at, schema);
+    case 'enum':
+      return notAChoice(at, schema.enum ?? []);
+    case 'pattern':
+      return patternProblem(at, schema);
+    default:
+      return { at, ...outOfBounds(at, error.keyword, params.limit) };
+  }
+}
+
+function missing(map: Field, name: string, { properties = {}, additionalProperties }: JsonSchema): Violation | undefined {
+  if (additionalProperties === false && isMisspelt(name, map, Object.keys(properties))) return undefined;
+  const schema = properties[name] ?? {};
+  return { at: map.get(name), message: 'is missing', fix: schema.type ? `set it to ${expected(schema)}` : 'add it' };
+}
+
+function expected({ title, type = [], enum: choices, required = [] }: JsonSchema): string {
+  if (choices) return listed(choices.filter(choice => choice !== null).map(show), 'or');
+  if (required.length > 0) return `a map with ${listed(required)}`;
+  return title ? `a ${title}` : listed(type.flatMap(name => TYPE_NAMES[name] ?? []), 'or');
+}
+
+function typeProblem(at: Field, schema: JsonSchema): Violation {
+  if (!at.exists) return { at, message: 'is empty', fix: `set it to ${expected(schema)}` };
+  const types = schema.type?.filter(type => type !== 'null') ?? [];
+  if (schema.enum) return notAChoice(at, schema.enum);
+  if (schema.title === 'duration') return patternProblem(at, schema);
+  if (schema.title !== 'quantity') return wrongType(at, types);
+  if (!Number.isFinite(at.number)) return notAQuantity(at);
+  const message = `is ${at.number}, but a custom resource takes a fraction only as text`;
+  return { at, message, fix: `put it in quotes, as "${at.number}"` };
+}
+
+export function notAChoice(at: Field, choices: readonly unknown[]): Violation {
+  const valid = choices.filter(choice => choice !== null);
+  const all = listed(valid.map(show), 'or');
+  const allText = valid.every(choice => typeof choice === 'string');
+  const fix = allText && at.text ? suggest(at.text, valid) : `use ${all}`;
+  return { at, message: `is ${show(at.value)}, which is not one of ${all}`, fix };
+}
+
+function patternProblem(at: Field, { title, pattern = '' }: JsonSchema): Violation {
+  if (title === 'quantity') return notAQuantity(at);
+  if (title === 'duration') return { at, message: `is ${show(at.value)}, which is not a duration`, fix: 'write it like 30s or 5m' };
+  const choices = /^\^\(([\w|-]+)\)\$$/.exec(pattern)?.[1].split('|');
+  if (choices) return notAChoice(at, choices);
+  return { at, message: `is ${show(at.value)}, which does not have the required form`, fix: `make it match ${pattern}` };
+}
+
+function outOfBounds(at: Field, keyword: string, limit: string): Wording {
+  const value = show(at.value);
+  const size = at.text?.length ?? (at.isList ? at.items() : at.keys()).length;
+  const unit = at.text === undefined ? 'entries' : 'characters';
+  switch (keyword) {
+    case 'minimum':
+      return { message: `is ${value}, below the minimum of ${limit}`, fix: `raise it to at least ${limit}` };
+    case 'maximum':
+      return { message: `is ${value}, above the maximum of ${limit}`, fix: `lower it to at most ${limit}` };
+    case 'exclusiveMinimum':
+      return { message: `is ${value}, but must be above ${limit}`, fix: 'raise it' };
+    case 'exclusiveMaximum':
+      return { message: `is ${value}, but must be below ${limit}`, fix: 'lower it' };
+    case 'minLength':
+    case 'minItems':
+    case 'minProperties':
+      return size === 0
+        ? { message: 'is empty', fix: 'give it a value' }
+        : { message: `has ${size} ${unit}, below the minimum of ${limit}`, fix: `give it at least ${limit}` };
+    case 'maxLength':
+    case 'maxItems':
+    case 'maxProperties':
+      return { message: `has ${size} ${unit}, above the maximum of ${limit}`, fix: `shorten it to at most ${limit}` };
+    default:
+      return { message: `is ${value}, which breaks the "${keyword}" condition of its CRD`, fix: 'compare it with the CRD\'s schema' };
+  }
+}

@@ -1,0 +1,93 @@
+import { ApiObject } from 'cdk8s';
+import { Construct, IConstruct } from 'constructs';
+import { MetricsEndpoint, ScrapeDiscovery, TARGET_LABELS } from './scrape';
+import { Identity } from '../cluster/identity';
+import { emit } from '../cluster/objects';
+import { clusterOf, clusterScopeOf, MonitorSettings } from '../cluster/settings';
+import { may, policyRules, READ } from '../kube/permissions';
+
+/** What a construct tells about its pods, so that Prometheus can find them. */
+export interface Discoverable {
+  readonly identity: Identity;
+  readonly component: string;
+  readonly endpoint: MetricsEndpoint;
+
+  /** The Service in front of the pods, if they have one: its own labels, and the name of its port for the metrics. */
+  readonly service?: { readonly labels: Record<string, string>; readonly portName: string };
+}
+
+type DiscoveryRights = Required<Pick<ScrapeDiscovery, 'role' | 'roleBinding'>>;
+
+/** The same in every namespace, so that it does not depend on which construct comes first. */
+const ROLE_NAME = 'cdk8s-efficiency-discovery';
+
+const rightsByCluster = new WeakMap<IConstruct, Map<string, DiscoveryRights>>();
+
+/** Makes a construct's pods known to Prometheus in the cluster's way. The caller puts `podAnnotations` on its pods. */
+export function discover(scope: Construct, target: Discoverable): ScrapeDiscovery {
+  const { annotations, monitors } = clusterOf(scope).monitoring;
+  if (!monitors) return annotations ? { podAnnotations: annotationsFor(target.endpoint) } : {};
+  return { ...discoveryRights(scope, target.endpoint.namespace, monitors), monitor: emitMonitor(scope, target, monitors) };
+}
+
+function annotationsFor({ port, path, tls }: MetricsEndpoint): Record<string, string> {
+  return {
+    'prometheus.io/scrape': 'true',
+    'prometheus.io/port': `${port}`,
+    ...path === '/metrics' ? {} : { 'prometheus.io/path': path },
+    ...tls ? { 'prometheus.io/scheme': 'https' } : {},
+  };
+}
+
+function emitMonitor(scope: Construct, { identity, component, endpoint, service }: Discoverable, monitors: MonitorSettings): ApiObject {
+  const metadata = identity.metadata(component, { name: endpoint.jobName, labels: clusterOf(scope).monitoring.labels });
+  const scrape = {
+    path: endpoint.path,
+    interval: monitors.interval,
+    // A pod is dialled by its address, which no certificate names.
+    ...endpoint.tls ? { scheme: 'https', tlsConfig: { insecureSkipVerify: true } } : {},
+    // Where a series has a `namespace`, `pod` or `node` of its own, it is that of what was measured.
+    honorLabels: true,
+    // Each spells out the CRD's default action, which a GitOps tool would otherwise show as drift.
+    relabelings: [
+      { action: 'replace', targetLabel: 'job', replacement: endpoint.jobName },
+      ...Object.entries(TARGET_LABELS).map(([targetLabel, source]) => ({ action: 'replace', targetLabel, sourceLabels: [source] })),
+    ],
+  };
+  return service && monitors.kind === 'ServiceMonitor'
+    ? emit(scope, 'Monitor', 'ServiceMonitor', metadata, {
+        spec: { selector: { matchLabels: service.labels }, endpoints: [{ port: service.portName, ...scrape }] },
+      })
+    : emit(scope, 'Monitor', 'PodMonitor', metadata, {
+        spec: { selector: { matchLabels: endpoint.podLabels }, podMetricsEndpoints: [{ port: endpoint.portName, ...scrape }] },
+      });
+}
+
+/** The first construct of a namespace emits them, and the others share them. */
+function discoveryRights(scope: Construct, namespace: string, { kind, account }: MonitorSettings): DiscoveryRights | undefined {
+  const cluster = clusterScopeOf(scope);
+  if (!account || !cluster) return undefined;
+  const byNamespace = rightsByCluster.get(cluster) ?? new Map<string, DiscoveryRights>();
+  rightsByCluster.set(cluster, byNamespace);
+  const shared = byNamespace.get(namespace);
+  if (shared && isInTree(shared.role)) return shared;
+
+  const ofServices = [...may(READ, '', 'services', 'endpoints'), ...may(READ, 'discovery.k8s.io', 'endpointslices')];
+  const metadata = { name: ROLE_NAME, namespace };
+  const rights = {
+    role: emit(scope, 'DiscoveryRole', 'Role', metadata, {
+      rules: policyRules([...may(READ, '', 'pods'), ...kind === 'ServiceMonitor' ? ofServices : []]),
+    }),
+    roleBinding: emit(scope, 'DiscoveryRoleBinding', 'RoleBinding', metadata, {
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: ROLE_NAME },
+      subjects: [{ kind: 'ServiceAccount', ...account }],
+    }),
+  };
+  byNamespace.set(namespace, rights);
+  return rights;
+}
+
+/** A construct that was refused, or that its user removed, takes its objects with it. */
+function isInTree(construct: IConstruct): boolean {
+  return construct.node.scopes.every(each => !each.node.scope || each.node.scope.node.tryFindChild(each.node.id) === each);
+}

@@ -1,0 +1,167 @@
+import fc from 'fast-check';
+import { stringify } from 'yaml';
+import { InputError } from '../../src/document/error';
+import { expectLossless } from '../../src/document/expect';
+import { manifestsIn, withoutServerFields } from '../../src/document/manifests';
+import { documentsIn, parseYaml, readYaml } from '../../src/document/yaml';
+import { exactDocumentsIn } from '../../src/document/yaml-exact';
+import { quickDocumentIn } from '../../src/document/yaml-quick';
+import { Field } from '../../src/kube/field';
+import { Dialect } from '../../src/kube/scalars';
+import { cases } from '../support/cases';
+import { tempFile, tempFolder } from '../support/synth';
+
+const parse = (text: string, dialect: Dialect = 'kubernetes') => parseYaml(text, { file: 'f.yaml', dialect });
+const valuesOf = (text: string, dialect?: Dialect) => parse(text, dialect).map(({ value }) => value);
+
+describe('a file as people save it', () => {
+  const clean = 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: é\ndata:\n  text: |\n    one\n    two\n';
+  const object = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'é' }, data: { text: 'one\ntwo\n' } };
+
+  test.each<[string, string | Buffer]>([
+    ['a byte order mark', `\uFEFF${clean}`],
+    ['Windows line ends', clean.replaceAll('\n', '\r\n')],
+    ['old Mac line ends', clean.replaceAll('\n', '\r')],
+    ['UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\uFEFF${clean}`, 'utf16le').swap16()],
+    ['a Latin-1 comment', Buffer.concat([Buffer.from('# é\n', 'latin1'), Buffer.from(clean)])],
+    ['empty documents', `---\n# nothing\n---\n{}\n---\n${clean}---\n...\n`],
+    ['JSON indented with tabs', JSON.stringify(object, undefined, '\t')],
+    ['a JSON array', JSON.stringify([object])],
+    ['a List', stringify({ apiVersion: 'v1', kind: 'List', items: [object] })],
+    ['a merge key', clean.replace('  name: é', '  <<: [&a { name: é }, { name: other }, *a]')],
+  ])('reads the same with %s', (_name, content) => {
+    expect(manifestsIn(readYaml(tempFile(content), 'kubernetes')).map(({ value }) => value)).toEqual([object]);
+  });
+});
+
+test.each<[Dialect, unknown[]]>([
+  ['kubernetes', [true, false, 493, 1.1, '1:30', '2026-01-02', null, 'on', '7']],
+  ['collector', ['on', false, 493, 1.1, '1:30', '2026-01-02', null, 'on', '7']],
+  ['text', ['on', 'False', '0755', '1.10', '1:30', '2026-01-02', null, 'on', '7']],
+])('the %s dialect types unquoted values its own way', (dialect, expected) => {
+  expect(valuesOf('y: [on, False, 0755, 1.10, 1:30, 2026-01-02, ~, "on", !!str 7]', dialect)).toEqual([{ y: expected }]);
+});
+
+test('tags and directives change no shape', () => {
+  expect(valuesOf('%YAML 1.1\n---\na: !!omap [k: 1]\nb: !!set { k }\nc: !Ref x\nd: { <<: { k: 1 } }'))
+    .toEqual([{ a: [{ k: 1 }], b: { k: null }, c: 'x', d: { k: 1 } }]);
+});
+
+test('no text makes the reader throw anything but its own error', () => {
+  const pieces = [...'[]{},:?-|>#"\'\n\t a', ': ', '- ', '\n  ', '&a ', '*a', '<<', '!!omap ', '!!pairs ', '!!binary ', '---\n', '%'];
+  fc.assert(fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 12 }), text => {
+    try {
+      parse(text).forEach(document => [...document.leaves()].map(({ line }) => line));
+    } catch (error) {
+      expect(error).toBeInstanceOf(InputError);
+    }
+  }), { seed: 1, numRuns: 5000 });
+});
+
+test('the quick reader never disagrees with the exact one', () => {
+  const pieces = [...'[]{},:?-|>#"\'\n\\ a1~', ': ', '- ', '\n  ', '\nk: ', '\nj: ', 'on', '0o7', '|\n  ', '>\n  ', '|-\n  ', '__proto__'];
+  const noise = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 6 });
+  const edited = fc.tuple(fc.constantFrom(...cases.map(({ good }) => good.split('---\n').at(-1)!)), fc.nat(), fc.constantFrom(...pieces))
+    .map(([text, at, piece]) => text.slice(0, at % text.length) + piece + text.slice(at % text.length));
+  const texts = [
+    ...fc.sample(noise.map(text => `k: ${text}`), { seed: 1, numRuns: 5000 }),
+    ...fc.sample(edited, { seed: 1, numRuns: 200, unbiased: true }),
+  ];
+
+  const compared = texts.flatMap(text => {
+    const passage = { text, dialect: 'kubernetes' as const, linesAbove: 0, aliases: { limit: 0, used: 0 } };
+    const quick = quickDocumentIn(passage);
+    const [exact] = quick ? exactDocumentsIn(passage) : [];
+    return exact instanceof Field ? [{ text, quick: JSON.stringify(quick!.value), exact: JSON.stringify(exact.value) }] : [];
+  });
+  expect(compared.length).toBeGreaterThan(2000);
+  expect(compared.filter(({ quick, exact }) => quick !== exact)).toEqual([]);
+});
+
+test('any JSON reads back as it was', () => {
+  fc.assert(fc.property(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 })), value => {
+    const json = JSON.stringify(value, undefined, 1);
+    expect(JSON.stringify(valuesOf(json)[0])).toBe(JSON.stringify(JSON.parse(json)));
+  }), { seed: 1, numRuns: 200 });
+});
+
+test('a key beside a merge key wins, and an alias keeps the anchor that it had', () => {
+  expect(valuesOf('a: &x 1\nb: &m { v: *x, w: 1 }\nc: &x 2\nd: { w: 3, <<: *m }')[0]).toMatchObject({ d: { v: 1, w: 3 } });
+});
+
+test('a field has the line of its key, and a missing one that of its parent', () => {
+  const [, document] = parse('a: 1\n---\n# note\nspec:\n  list:\n    - x\n    - name: y\n');
+  expect([['spec'], ['spec', 'list', 1, 'name'], ['spec', 'list', 'none']].map(path => document.get(...path).line)).toEqual([4, 7, 5]);
+});
+
+describe('errors', () => {
+  test.each([
+    ['a tab', 'a:\n\tb: 1\n', /^f\.yaml:2: is not valid YAML .*; indent with spaces$/],
+    ['a repeated key', 'a: 1\nb: 2\na: 3\n', /^f\.yaml:3: has the key "a" twice in one map; remove one/],
+    ['an alias without an anchor', 'a: 1\nb: *c\n', /^f\.yaml:2: uses the alias \*c, but no anchor/],
+    ['a template', 'a: {{ .Values.b }}\n', /^f\.yaml:1: .*render it first$/],
+    ['an alias inside its anchor', 'a: &a [*a]\n', /nested deeper than the limit of 100 levels/],
+    ['a merge of itself', 'a: &a { <<: *a }\n', /nested deeper than the limit of 100 levels/],
+    ['deep brackets', '['.repeat(1_000_000), /^f\.yaml:1: is nested deeper than the limit of 100 levels/],
+    ['deep lists', '- '.repeat(100_000), /nested deeper than the limit of 100 levels/],
+  ])('%s', (_name, text, message) => {
+    expect(() => parse(text)).toThrow(message);
+  });
+
+  test('nesting up to the limit is read', () => {
+    expect(parse(`${'['.repeat(100)}1${']'.repeat(100)}`)).toHaveLength(1);
+    expect(() => parse(`${'['.repeat(101)}1${']'.repeat(101)}`)).toThrow(/nested deeper/);
+  });
+
+  test.each([['many small values', 'x'], ['one long text', 'x'.repeat(100_000)]])('aliases that multiply %s', (_name, seed) => {
+    const levels = Array.from({ length: 20 }, (_, level) => `l${level + 1}: &l${level + 1} [*l${level}, *l${level}, *l${level}]`);
+    expect(() => parse([`l0: &l0 ${seed}`, ...levels].join('\n'))).toThrow(/aliases that expand past the limit of 1048576 characters/);
+  });
+
+  test('the limit on aliases holds for a file as a whole', () => {
+    const document = `a: &a ${'x'.repeat(1000)}\nb: [${'*a, '.repeat(600)}]\n`;
+    expect(parse(document)).toHaveLength(1);
+    expect(() => parse(`${document}---\n${document}`)).toThrow(/^f\.yaml:4: has aliases that expand/);
+  });
+
+  test('a faulty document does not spoil the next', () => {
+    const documents = [...documentsIn('a: 1\na: 2\n---\nb: 1\n', { dialect: 'kubernetes' })];
+    expect(documents).toEqual([expect.any(InputError), expect.objectContaining({ value: { b: 1 } })]);
+  });
+
+  test.each([
+    ['a missing file', () => `${tempFolder()}/none.yaml`, /none\.yaml: does not exist; check the path/],
+    ['a folder', tempFolder, /: is a folder; name a file in it$/],
+    ['a binary file', () => tempFile(Buffer.from([0x1f, 0x8b, 0x08, 0, 0])), /: is not a text file/],
+    ['a large file', () => tempFile('#'.repeat(4 * 2 ** 20 + 1)), /: is larger than the limit of 4 MiB/],
+  ])('%s', (_name, path, message) => {
+    expect(() => readYaml(path(), 'kubernetes')).toThrow(message);
+  });
+
+  test.each([
+    ['id: 12345678901234567890', /:1: id is a number that cannot be written back exactly .*; quote it$/],
+    ['name: caf\xe9', /:1: name is "caf\uFFFD", with bytes that are not UTF-8/],
+  ])('%p would not survive synthesis', (text, message) => {
+    expect(() => readYaml(tempFile(Buffer.from(text, 'latin1')), 'kubernetes').forEach(expectLossless)).toThrow(message);
+  });
+});
+
+test('an exported object loses what the cluster added, and keeps its lines', () => {
+  const [exported] = manifestsIn(parse(`
+apiVersion: v1
+kind: Service
+metadata:
+  name: a
+  uid: u
+  resourceVersion: "1"
+  ownerReferences: [{ uid: v }]
+  annotations: { kubectl.kubernetes.io/last-applied-configuration: "{}", team: x }
+spec: { clusterIP: 10.96.0.9, clusterIPs: [10.96.0.9], type: ClusterIP }
+status: {}`));
+  const clean = withoutServerFields(exported);
+  expect(clean.value).toEqual({
+    apiVersion: 'v1', kind: 'Service', metadata: { name: 'a', annotations: { team: 'x' } }, spec: { type: 'ClusterIP' },
+  });
+  expect(clean.spec.get('type')).toMatchObject({ file: 'f.yaml', line: 10 });
+});
