@@ -7,7 +7,7 @@ const shared = ['kube', 'document', 'checks', 'cluster', 'synthesis', 'workload'
 const features = ['autoscaling', 'kepler', 'monitoring', 'otel', 'requests', 'rightsizing', 'tuned'];
 
 /** What a construct and its agent must agree on. Agents bundle these, so they import no cdk8s. */
-const pureFiles = ['requests/settings.ts', 'rightsizing/orders.ts', 'rightsizing/policy.ts', 'tuned/switching/orders.ts'];
+const pureFiles = ['rightsizing/orders.ts', 'rightsizing/policy.ts', 'tuned/switching/orders.ts'];
 
 const models = features.map(feature => `${feature}/model`);
 

@@ -3,4 +3,4 @@ import { rightsizeAgent } from './rightsize/agent';
 import { run } from './runtime/run';
 import { switchProfilesAgent } from './switch-profiles/agent';
 
-void run([requestsAgent, rightsizeAgent, switchProfilesAgent], process.argv.slice(2)).then(status => process.exit(status));
+void run([requestsAgent, rightsizeAgent, switchProfilesAgent]);

@@ -13,8 +13,11 @@ const { outputFiles: [bundle], metafile } = buildSync({
   bundle: true,
   platform: 'node',
   target: 'node20',
-  // node-fetch, in the Kubernetes client, keeps this for old versions of Node. It loads punycode, of which Node warns outside the log.
-  alias: { 'whatwg-url': 'node:url' },
+  alias: {
+    // node-fetch, in the Kubernetes client, keeps this for old versions of Node. It loads punycode, of which Node warns outside the log.
+    'whatwg-url': 'node:url',
+    'js-yaml': './agents/runtime/js-yaml.ts',
+  },
   minify: true,
   legalComments: 'none',
   metafile: true,

@@ -1,36 +1,36 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
+import { Option } from 'commander';
 import { NodeSizer } from './node-sizer';
 import { Agent } from '../runtime/agent';
-import { flag, Flag, integerFlag, UsageError } from '../runtime/flags';
+import { integerOption } from '../runtime/options';
 
 const STEP_MS = 1000;
 
 /** A growing young generation and the optimizing compilers would each take about 20 MiB on every node, for a loop that mostly sleeps. */
 const FRUGAL_V8 = ['--semi-space-growth-factor=1', '--no-turbofan', '--no-maglev'];
 
-const FLAGS = {
-  'node': requiredFlag('NAME', 'The node whose pods it sizes'),
-  'orders': requiredFlag('FILE', 'The policies, as a RightSizer writes them; read again whenever it changes'),
-  'cgroups': flag({
-    placeholder: 'FOLDER',
-    help: 'Where the host\'s cgroups are mounted',
-    fallback: '/host/cgroup',
-    expected: 'a folder',
-    parse: text => text || undefined,
-  }),
-  'resizes-per-minute': integerFlag('How often it may resize on this node; urgent growth has as many turns again', {
-    fallback: 30,
-    minimum: 1,
-    maximum: 600,
-  }),
-};
+interface Settings {
+  readonly node: string;
+  readonly orders: string;
+  readonly cgroups: string;
+  readonly resizesPerMinute: number;
+}
 
-export const rightsizeAgent: Agent<typeof FLAGS> = {
+export const rightsizeAgent: Agent<Settings> = {
   command: 'rightsize',
   summary: 'Resizes the enrolled containers of one node in place, from their memory pressure and CPU use.',
-  flags: FLAGS,
+  options: [
+    new Option('--node <name>', 'the node whose pods it sizes').makeOptionMandatory(),
+    new Option('--orders <file>', 'the policies, as a RightSizer writes them; read again whenever it changes').makeOptionMandatory(),
+    new Option('--cgroups <folder>', 'where the host\'s cgroups are mounted').default('/host/cgroup'),
+    integerOption('--resizes-per-minute', 'how often it may resize on this node; urgent growth has as many turns again', {
+      fallback: 30,
+      minimum: 1,
+      maximum: 600,
+    }),
+  ],
 
   start(settings, context) {
     // Every request in flight listens to it, and a full node has many.
@@ -40,7 +40,7 @@ export const rightsizeAgent: Agent<typeof FLAGS> = {
       node: settings.node,
       ordersFile: settings.orders,
       cgroupMount: settings.cgroups,
-      resizesPerMinute: settings['resizes-per-minute'],
+      resizesPerMinute: settings.resizesPerMinute,
     });
     return { isReady: () => sizer.isReady, stopped: keepStepping(sizer, context.signal) };
   },
@@ -53,16 +53,4 @@ async function keepStepping(sizer: NodeSizer, signal: AbortSignal): Promise<void
     // On a node that starves the agent, steps must leave time for the writes that they start.
     await sleep(Math.max(started + STEP_MS - performance.now(), STEP_MS / 2), undefined, { signal }).catch(() => undefined);
   }
-}
-
-function requiredFlag(placeholder: string, help: string): Flag<string> {
-  return {
-    placeholder,
-    help,
-    read(values) {
-      const value = values.at(-1);
-      if (!value) throw new UsageError('is missing', `give it a ${placeholder}`);
-      return value;
-    },
-  };
 }

@@ -1,6 +1,6 @@
+import { Option } from 'commander';
 import { Registry } from 'prom-client';
 import { ApiClient } from './api-client';
-import { Flags, Settings } from './flags';
 import { Log } from './log';
 
 /** What the runtime gives an agent. */
@@ -24,9 +24,9 @@ export interface RunningAgent {
 }
 
 /** One of the programs in the image. */
-export interface Agent<F extends Flags = Flags> {
+export interface Agent<Settings = unknown> {
   readonly command: string;
   readonly summary: string;
-  readonly flags: F;
-  start(settings: Settings<F>, context: AgentContext): RunningAgent;
+  readonly options: readonly Option[];
+  start(settings: Settings, context: AgentContext): RunningAgent;
 }

@@ -1,5 +1,6 @@
 import { IncomingMessage, request as httpRequest } from 'node:http';
 import { request as httpsRequest, RequestOptions } from 'node:https';
+import { json, text as textOf } from 'node:stream/consumers';
 
 /** How to reach the API server. */
 export interface Credentials {
@@ -49,12 +50,22 @@ export class ApiClient {
   public constructor(private readonly credentials: Credentials) {}
 
   public async get<T>(request: ApiRequest): Promise<T> {
-    return JSON.parse(await textOf(await this.open(request))) as T;
+    return await json(await this.open(request)) as T;
+  }
+
+  /** An answer's text, or nothing once it passes a length. The rest of it is then never read. */
+  public async textWithin(longest: number, request: ApiRequest): Promise<string | undefined> {
+    let text = '';
+    for await (const chunk of (await this.open(request)).setEncoding('utf8')) {
+      text += chunk as string;
+      if (text.length > longest) return undefined;
+    }
+    return text;
   }
 
   /** Returns the object as the server stored it. */
   public async write<T>({ verb, body, ...request }: ApiWrite): Promise<T> {
-    return JSON.parse(await textOf(await this.open(request, { ...WRITES[verb], text: JSON.stringify(body) }))) as T;
+    return await json(await this.open(request, { ...WRITES[verb], text: JSON.stringify(body) })) as T;
   }
 
   /** The JSON values that the server sends, one per line. */
@@ -82,12 +93,6 @@ export class ApiClient {
     if (response.statusCode === 200 || response.statusCode === 201) return response;
     throw new ApiError(response.statusCode ?? 0, messageIn(await textOf(response)), Number(response.headers['retry-after']) || 0);
   }
-}
-
-async function textOf(response: IncomingMessage): Promise<string> {
-  let text = '';
-  for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
-  return text;
 }
 
 async function* jsonLines<T>(response: IncomingMessage): AsyncGenerator<T> {

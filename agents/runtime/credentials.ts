@@ -3,13 +3,16 @@ import { RequestOptions } from 'node:https';
 import { delimiter, dirname, resolve } from 'node:path';
 // The package's index would add every API class to the bundle, which must fit in a ConfigMap.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
-import { load } from 'js-yaml';
+import { parse } from 'yaml';
 import { Credentials } from './api-client';
-import { UsageError } from './flags';
 import { describeError } from './log';
-import { Field } from '../../src/kube/field';
+import { UsageError } from './options';
 
 const POD_TOKEN_FILE = '/var/run/secrets/kubernetes.io/serviceaccount/token';
+
+interface KubeconfigFile {
+  readonly users?: ReadonlyArray<{ readonly name: string; readonly user?: { readonly tokenFile?: string } }>;
+}
 
 /** From `KUBECONFIG`, or else from the pod. Never from `~/.kube`, so that a stray run reaches no one's cluster. */
 export function loadCredentials(env: NodeJS.ProcessEnv): Credentials {
@@ -46,7 +49,8 @@ function loadFiles(config: KubeConfig, kubeconfig: string): string | undefined {
   }
   const user = config.getCurrentUser()?.name;
   return kubeconfig.split(delimiter).filter(file => file).flatMap(file => {
-    const tokenFile = Field.of(load(readFileSync(file, 'utf8'))).get('users').named(user)?.get('user', 'tokenFile').text;
+    const kubeconfigFile = parse(readFileSync(file, 'utf8')) as KubeconfigFile | null;
+    const tokenFile = kubeconfigFile?.users?.find(({ name }) => name === user)?.user?.tokenFile;
     return tokenFile ? [resolve(dirname(file), tokenFile)] : [];
   })[0];
 }

@@ -5,8 +5,8 @@ import { ApiError, ApiRequest } from './api-client';
 import { apiPath } from './api-path';
 import { backoffMs } from './backoff';
 import { describeError } from './log';
+import { Page, Pager } from './pager';
 
-const PAGE_SIZE = 500;
 const PAGE_TIMEOUT_MS = 60_000;
 const SHORTEST_WATCH_MS = 500;
 const LONGEST_WATCH_SECONDS = 60;
@@ -32,16 +32,14 @@ export interface InformerOptions<Raw, Kept> {
   /** How long it counts as current without a word from the API server. */
   readonly staleAfterMs: number;
 
+  /** Runs before each full list, and is retried with it. */
+  beforeList?(): Promise<void>;
+
   /** What to keep of an object, or `undefined` to treat it as absent. */
   keep(object: Raw): Kept | undefined;
 
   /** Called when an object appears, changes or goes. */
   onChange?(before: Kept | undefined, after: Kept | undefined): void;
-}
-
-interface Page<Raw> {
-  readonly metadata: { readonly resourceVersion: string; readonly continue?: string };
-  readonly items: readonly Raw[] | null;
 }
 
 type WatchEvent<Raw>
@@ -53,12 +51,14 @@ export class Informer<Raw extends KubeObject, Kept> {
   /** By uid, since a new object may take an old one's name. */
   private readonly kept = new Map<string, Kept>();
   private readonly failures: Counter;
+  private readonly pager: Pager<Raw>;
 
   /** Where a watch resumes; unset when a list is needed. */
   private resourceVersion?: string;
   private confirmedAt = -Infinity;
 
   public constructor(private readonly context: AgentContext, private readonly options: InformerOptions<Raw, Kept>) {
+    this.pager = new Pager(context.api, { ...this.request({}), timeoutMs: PAGE_TIMEOUT_MS });
     this.failures = context.registry.getSingleMetric(FAILURES_METRIC) as Counter | undefined ?? new Counter({
       name: FAILURES_METRIC,
       help: 'Lists and watches that failed and were retried.',
@@ -82,7 +82,7 @@ export class Informer<Raw extends KubeObject, Kept> {
     const all: Kept[] = [];
     let token: string | undefined;
     do {
-      const { metadata, items } = await this.readPage(token);
+      const { metadata, items } = await this.pager.read(token);
       for (const kept of items?.map(object => this.digest(object)) ?? []) {
         if (kept !== undefined) all.push(kept);
       }
@@ -93,20 +93,21 @@ export class Informer<Raw extends KubeObject, Kept> {
 
   /** Resolves when the context's signal aborts. */
   public async run(): Promise<void> {
-    for (let setbacks = 0; !this.context.signal.aborted;) {
+    for (let failures = 0; !this.context.signal.aborted;) {
       try {
         // After a long silence, only a list says when we have caught up.
         if (this.resourceVersion === undefined || !this.isCurrent) this.resourceVersion = await this.list();
         await this.watch();
-        setbacks = 0;
+        failures = 0;
       } catch (error) {
         if (!isPassing(error)) this.resourceVersion = undefined;
-        await this.backOff(error, ++setbacks);
+        await this.backOff(error, ++failures);
       }
     }
   }
 
   private async list(): Promise<string> {
+    await this.options.beforeList?.();
     // Changing entries in place spares a second copy, and leaves each object either as it was or as it is.
     const unseen = new Set(this.kept.keys());
     let position: Page<Raw>['metadata'] | undefined;
@@ -127,18 +128,14 @@ export class Informer<Raw extends KubeObject, Kept> {
 
   /** Retries by itself, since a list of hundreds of pages might never end if each failure started it again. */
   private async page(token: string | undefined): Promise<Page<Raw>> {
-    for (let setbacks = 1; ; setbacks++) {
+    for (let failures = 1; ; failures++) {
       try {
-        return await this.readPage(token);
+        return await this.pager.read(token);
       } catch (error) {
         if (!isPassing(error) || this.context.signal.aborted) throw error;
-        await this.backOff(error, setbacks);
+        await this.backOff(error, failures);
       }
     }
-  }
-
-  private readPage(token: string | undefined): Promise<Page<Raw>> {
-    return this.context.api.get({ ...this.request({ limit: PAGE_SIZE, continue: token }), timeoutMs: PAGE_TIMEOUT_MS });
   }
 
   /** Watches once. Only an event or a timely end shows that a connection was alive, so watches are short. */
@@ -193,14 +190,14 @@ export class Informer<Raw extends KubeObject, Kept> {
     this.confirmedAt = performance.now();
   }
 
-  private async backOff(error: unknown, setbacks: number): Promise<void> {
+  private async backOff(error: unknown, failures: number): Promise<void> {
     const { log, signal } = this.context;
     const { resource, staleAfterMs } = this.options;
     if (signal.aborted) return;
     this.failures.inc({ resource });
     log('warn', 'a list or watch failed; retrying', { resource, error: describeError(error) });
 
-    const ownMs = backoffMs(setbacks, Math.min(LONGEST_BACKOFF_MS, staleAfterMs / 3), Math.random());
+    const ownMs = backoffMs(failures, Math.min(LONGEST_BACKOFF_MS, staleAfterMs / 3), Math.random());
     const askedMs = error instanceof ApiError ? Math.min(error.retryAfterSeconds * 1000, LONGEST_BACKOFF_MS) : 0;
     await sleep(Math.max(ownMs, askedMs), undefined, { signal }).catch(() => undefined);
   }

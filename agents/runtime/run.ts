@@ -1,45 +1,48 @@
 import { setMaxListeners } from 'node:events';
 import { AddressInfo } from 'node:net';
 import { setFlagsFromString } from 'node:v8';
+import { Command } from 'commander';
 import { Gauge, Registry } from 'prom-client';
 import { Agent, RunningAgent } from './agent';
 import { ApiClient } from './api-client';
 import { loadCredentials } from './credentials';
-import { describeFlags, integerFlag, readFlags, UsageError } from './flags';
 import { describeError, jsonLog, Log } from './log';
+import { integerOption, UsageError } from './options';
 import { serve } from './server';
 import { AGENT_PORT } from '../../src/kube/agent-port';
-import { show, suggest } from '../../src/kube/wording';
 
-const COMMON_FLAGS = {
-  port: integerFlag('Serves /metrics, /healthz and /readyz; 0 picks a free port', { fallback: AGENT_PORT, minimum: 0, maximum: 65535 }),
-};
+const WRONG_USE = 2;
 
-/** Runs the agent that the arguments name until it is told to stop. Returns the exit status: 2 for wrong use, 1 for a crash. */
-export async function run(agents: readonly Agent[], [command = '', ...args]: string[]): Promise<number> {
-  const agent = agents.find(candidate => candidate.command === command);
-  if ([command, ...args].some(arg => arg === '--help' || arg === '-h')) {
-    console.log(helpFor(agents, agent));
-    return 0;
+const PORT = integerOption('--port', 'serves /metrics, /healthz and /readyz; 0 picks a free port', {
+  fallback: AGENT_PORT,
+  minimum: 0,
+  maximum: 65535,
+});
+
+/** Runs the agent that the command line names until it is told to stop, and exits. */
+export async function run(agents: readonly Agent[]): Promise<void> {
+  const program = new Command('main.js')
+    .addHelpText('afterAll', '\nIt uses KUBECONFIG when that is set, and otherwise its pod\'s ServiceAccount.')
+    .exitOverride(({ exitCode }) => process.exit(exitCode && WRONG_USE));
+  for (const agent of agents) {
+    const command = program.command(agent.command).description(agent.summary);
+    for (const option of [...agent.options, PORT]) command.addOption(option);
+    command.action(async (settings: { port: number }) => {
+      const log = jsonLog(agent.command);
+      try {
+        await runAgent(agent, settings, log);
+        process.exit(0);
+      } catch (error) {
+        if (error instanceof UsageError) command.error(error.message);
+        log('error', 'stopped by an unexpected error', { error: describeError(error), stack: (error as Error).stack });
+        process.exit(1);
+      }
+    });
   }
-
-  const log = jsonLog(command);
-  try {
-    if (!agent) throw new UsageError(`${show(command)} is not an agent`, suggest(command, agents.map(each => each.command)));
-    await runAgent(agent, args, log);
-    return 0;
-  } catch (error) {
-    if (error instanceof UsageError) {
-      console.error(error.message);
-      return 2;
-    }
-    log('error', 'stopped by an unexpected error', { error: describeError(error), stack: (error as Error).stack });
-    return 1;
-  }
+  await program.parseAsync();
 }
 
-async function runAgent(agent: Agent, args: string[], log: Log): Promise<void> {
-  const { port, ...settings } = readFlags({ ...agent.flags, ...COMMON_FLAGS }, args);
+async function runAgent(agent: Agent, settings: { port: number }, log: Log): Promise<void> {
   const api = new ApiClient(loadCredentials(process.env));
   // V8 otherwise lets the heap grow to four times what is live, and the pod would have to reserve that.
   setFlagsFromString('--heap-growing-percent=25');
@@ -59,16 +62,9 @@ async function runAgent(agent: Agent, args: string[], log: Log): Promise<void> {
     collect() { this.set(Number(isReady())); },
   });
 
-  const server = await serve(port, { registry, log, isReady });
+  const server = await serve(settings.port, { registry, log, isReady });
   log('info', 'started', { port: (server.address() as AddressInfo).port });
   await running.stopped;
   server.close().closeAllConnections();
   log('info', 'stopped');
-}
-
-function helpFor(agents: readonly Agent[], agent: Agent | undefined): string {
-  const lines = agent
-    ? [`Usage: node main.js ${agent.command} [flags]`, '', agent.summary, '', ...describeFlags({ ...agent.flags, ...COMMON_FLAGS })]
-    : ['Usage: node main.js AGENT [flags | --help]', '', ...agents.flatMap(({ command, summary }) => [`  ${command}`, `      ${summary}`])];
-  return [...lines, '', 'It uses KUBECONFIG when that is set, and otherwise its pod\'s ServiceAccount.'].join('\n');
 }

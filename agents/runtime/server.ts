@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { createServer, Server } from 'node:http';
 import { Registry } from 'prom-client';
-import { UsageError } from './flags';
 import { describeError, Log } from './log';
+import { UsageError } from './options';
 
 const REQUEST_TIMEOUT_MS = 10_000;
 

@@ -1,23 +1,28 @@
+import { InvalidArgumentError, Option } from 'commander';
 import { COMMAND, Loop } from './loop';
 import { registerMetrics } from './metrics';
 import { Observer } from './observer';
 import { isDnsLabel } from '../../src/kube/names';
 import { Agent } from '../runtime/agent';
-import { Flag, flag, integerFlag } from '../runtime/flags';
 import { Leadership } from '../runtime/leadership';
+import { integerOption } from '../runtime/options';
 
-const FLAGS = {
-  'namespace': nameFlag('The switcher\'s namespace', 'default'),
-  'name': nameFlag('The switcher\'s name, which is also that of its ConfigMap and its Lease', 'profile-switcher'),
-  'lease-seconds': integerFlag('How long a silent leader keeps the others waiting', { fallback: 15, minimum: 1, maximum: 3600 }),
-};
+interface Settings {
+  readonly namespace: string;
+  readonly name: string;
+  readonly leaseSeconds: number;
+}
 
-export const switchProfilesAgent: Agent<typeof FLAGS> = {
+export const switchProfilesAgent: Agent<Settings> = {
   command: COMMAND,
   summary: 'Gives nodes the Tuned profile that a gated job asks for, lets the job run, and puts the nodes back.',
-  flags: FLAGS,
+  options: [
+    nameOption('--namespace', 'the switcher\'s namespace', 'default'),
+    nameOption('--name', 'the switcher\'s name, which is also that of its ConfigMap and its Lease', 'profile-switcher'),
+    integerOption('--lease-seconds', 'how long a silent leader keeps the others waiting', { fallback: 15, minimum: 1, maximum: 3600 }),
+  ],
 
-  start({ namespace, name, 'lease-seconds': leaseSeconds }, context) {
+  start({ namespace, name, leaseSeconds }, context) {
     const switcher = { namespace, name };
     const observer = new Observer(context, switcher);
     const leadership = new Leadership(context, { ...switcher, leaseSeconds });
@@ -28,7 +33,9 @@ export const switchProfilesAgent: Agent<typeof FLAGS> = {
   },
 };
 
-function nameFlag(help: string, fallback: string): Flag<string> {
-  const expected = 'up to 63 lower-case letters, digits and inner hyphens';
-  return flag({ placeholder: 'NAME', help, fallback, expected, parse: text => isDnsLabel(text) ? text : undefined });
+function nameOption(flag: string, help: string, fallback: string): Option {
+  return new Option(`${flag} <name>`, help).default(fallback).argParser(text => {
+    if (isDnsLabel(text)) return text;
+    throw new InvalidArgumentError('Use up to 63 lower-case letters, digits and inner hyphens.');
+  });
 }

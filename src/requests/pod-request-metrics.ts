@@ -1,11 +1,10 @@
 import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
-import { labelNameFault, STALE_AFTER_SECONDS } from './settings';
+import { labelNameFault, STALE_AFTER_SECONDS } from './model/settings';
 import { expectMilliseconds } from '../cluster/duration';
 import { Identity, ResourceProps } from '../cluster/identity';
 import { emit } from '../cluster/objects';
 import { propsOf } from '../cluster/props';
-import { clusterOf } from '../cluster/settings';
 import { refuse } from '../document/error';
 import { expectLabelKey, expectMap, expectText, required } from '../document/expect';
 import { AGENT_PORT } from '../kube/agent-port';
@@ -81,7 +80,6 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
     const selector = identity.selector(COMPONENT);
     const args = [
       'requests',
-      `--kubernetes-version=${clusterOf(this).kubernetesVersion.toString()}`,
       ...nodeLabelFlags(given.get('nodeLabels')),
       ...staleAfterFlags(given.get('staleAfter')),
     ];

@@ -14,7 +14,7 @@ const pod = (uid: string, resourceVersion = '1') => ({
 });
 
 describe('the command line', () => {
-  test.each([[['--help'], 'requests'], [['requests', '--help'], '--node-label NAME=KEY']])('%j explains itself', (args, text) => {
+  test.each([[['--help'], 'requests'], [['requests', '--help'], '--node-label <name=key>']])('%j explains itself', (args, text) => {
     expect(runToEnd(args)).toMatchObject({ status: 0, stdout: expect.stringContaining(text) });
   });
 
@@ -23,15 +23,14 @@ describe('the command line', () => {
   });
 
   test.each<[string[], string, Record<string, string>?]>([
-    [['request'], '"request" is not an agent; did you mean "requests"?'],
-    [['requests', '--prot', '1'], '--prot is not a flag; did you mean "--port"?'],
-    [['requests', '--port'], '--port has no value; follow it with N'],
-    [['requests', '--port=70000'], '--port is "70000"; use a whole number from 0 to 65535'],
-    [['requests', 'extra'], '"extra" is not a flag; see --help'],
-    [['requests', '--node-label=pool'], '--node-label is "pool"; write a name and a node label'],
-    [['requests', '--node-label=node=a'], '--node-label is "node=a", whose name is taken'],
-    [['requests', '--node-label=a=b', '--node-label=a=c'], '--node-label is "a=c", whose name is given twice'],
-    [['requests', '--kubernetes-version=1.2'], '--kubernetes-version is "1.2"; use 1.27 or a later version'],
+    [['request'], 'Did you mean requests?'],
+    [['requests', '--prot', '1'], 'Did you mean --port?'],
+    [['requests', '--port'], 'argument missing'],
+    [['requests', '--port=70000'], '\'70000\' is invalid. Use a whole number from 0 to 65535'],
+    [['requests', 'extra'], 'too many arguments'],
+    [['requests', '--node-label=pool'], '\'pool\' is invalid. Write a name and a node label'],
+    [['requests', '--node-label=node=a'], '\'node=a\' is invalid. Its name is taken'],
+    [['requests', '--node-label=a=b', '--node-label=a=c'], '\'a=c\' is invalid. Its name is given twice'],
     [['requests'], 'no cluster is known; set KUBECONFIG, or run this in a pod'],
     [['requests'], 'KUBECONFIG (no-such-file) cannot be read', { KUBECONFIG: 'no-such-file' }],
   ])('%j is refused', (args, message, env = {}) => {
@@ -112,8 +111,8 @@ describe('beside a double of the API server', () => {
   test.each<[string, (double: ApiServerDouble) => void]>([
     ['an event', double => double.send('pods', 'ERROR', { code: 410, message: 'too old' })],
     ['a status', double => {
-      double.intercept = (_resource, query, response) => {
-        if (!query.watch) return false;
+      double.intercept = (resource, query, response) => {
+        if (!query.watch || resource !== 'pods') return false;
         double.intercept = undefined;
         return response.writeHead(410).end('{"message": "too old"}');
       };
@@ -125,6 +124,35 @@ describe('beside a double of the API server', () => {
     server.objects.pods = ['b', 'c'].map(uid => JSON.stringify(pod(uid)));
     expire(server);
     await expectPods(2);
+  });
+
+  test('it reads huge pods a few at a time, and small ones in full pages again', async () => {
+    const huge = (index: number) => JSON.stringify({ ...pod(`h${index}`), padding: 'x'.repeat(index === 7 ? 5e6 : 2e5) });
+    const small = (index: number) => JSON.stringify(pod(`s${index}`));
+    const pods = server.objects.pods = Array.from({ length: 1500 }, (_, index) => index < 100 ? huge(index) : small(index));
+    await start();
+    await expectPods(1500);
+
+    // The last request from each position is the one that was read to its end.
+    const pages = new Map(podRequests(false).map(({ query }) => [Number(query.continue ?? 0), Number(query.limit)]));
+    const lengths = [...pages].filter(([, limit]) => limit > 1).map(([first, limit]) => pods.slice(first, first + limit).join().length);
+    expect(Math.max(...lengths)).toBeLessThan(4 * 2 ** 20);
+    expect([...pages.values()].at(-1)).toBe(500);
+  });
+
+  test('it counts by the formula of the API server\'s release, also after an upgrade', async () => {
+    // A core is moving from one container to the other. Before 1.37 both hold it.
+    const sized = (...cpus: string[]) => cpus.map((cpu, index) => ({ name: `c${index}`, resources: { requests: { cpu } } }));
+    const moving = { ...pod('a'), spec: { containers: sized('1', '2') }, status: { containerStatuses: sized('2', '1') } };
+    server.objects.pods = [JSON.stringify(moving)];
+    const expectCores = (value: number) =>
+      eventually(async () => expect(await agent.samples('efficiency_pod_requests')).toMatchObject([{ value }]));
+    await start();
+    await watching();
+    await expectCores(4);
+    server.version = 'v1.37.0';
+    server.send('pods', 'ERROR', { code: 410, message: 'too old' });
+    await expectCores(3);
   });
 
   test('it sends a rotated token', async () => {

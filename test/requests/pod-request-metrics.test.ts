@@ -39,7 +39,7 @@ test('its settings become flags, and its image comes through the mirror', () => 
   expect(one('Deployment').spec.template.spec.containers).toMatchObject([{
     image: 'm.example.com/agents:1',
     args: [
-      'requests', '--kubernetes-version=1.31', '--node-label=pool=pool', '--node-label=zone=topology.kubernetes.io/zone',
+      'requests', '--node-label=pool=pool', '--node-label=zone=topology.kubernetes.io/zone',
       '--stale-after-seconds=300',
     ],
   }]);

@@ -327,7 +327,6 @@ spec:
       containers:
         - args:
             - requests
-            - --kubernetes-version=1.31
           image: registry.factory.example.com/efficiency-agents:0.1.0
           livenessProbe:
             failureThreshold: 6

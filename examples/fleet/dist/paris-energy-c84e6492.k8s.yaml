@@ -539,7 +539,6 @@ spec:
       containers:
         - args:
             - requests
-            - --kubernetes-version=1.34
           image: registry.example.com/efficiency-agents:0.1.0
           livenessProbe:
             failureThreshold: 6

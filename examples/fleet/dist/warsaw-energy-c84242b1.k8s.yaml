@@ -540,7 +540,6 @@ spec:
       containers:
         - args:
             - requests
-            - --kubernetes-version=1.28
           image: registry.example.com/efficiency-agents:0.1.0
           livenessProbe:
             failureThreshold: 6

@@ -523,7 +523,6 @@ spec:
       containers:
         - args:
             - requests
-            - --kubernetes-version=1.28
             - --node-label=pool=karpenter.sh/nodepool
           image: registry.example.com/efficiency-agents:0.1.0
           livenessProbe:

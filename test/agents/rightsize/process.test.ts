@@ -19,5 +19,5 @@ test('raises a limit that is about to be reached, serves its metrics, and stops 
 }, 120_000);
 
 test('refuses to start without a node', () => {
-  expect(runToEnd(['rightsize', '--orders=orders.json'])).toMatchObject({ status: 2, stderr: '--node is missing; give it a NAME\n' });
+  expect(runToEnd(['rightsize', '--orders=orders.json'])).toMatchObject({ status: 2, stderr: expect.stringContaining('--node') });
 });

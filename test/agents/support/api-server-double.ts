@@ -10,6 +10,8 @@ export class ApiServerDouble {
   public readonly objects: Record<string, string[]> = { pods: [], nodes: [] };
   public readonly requests: Array<{ resource: string; query: Record<string, string>; authorization?: string }> = [];
 
+  public version = 'v1.34.3-eks-4f2d9c1';
+
   /** Takes a request over by returning true. */
   public intercept?: (resource: string, query: Record<string, string>, response: ServerResponse) => unknown;
 
@@ -47,6 +49,7 @@ export class ApiServerDouble {
 
   private handle(request: IncomingMessage, response: ServerResponse) {
     const url = new URL(request.url!, this.url);
+    if (url.pathname === '/version') return void response.end(JSON.stringify({ gitVersion: this.version }));
     const resource = url.pathname.replace('/api/v1/', '');
     const query = Object.fromEntries(url.searchParams);
     this.requests.push({ resource, query, authorization: request.headers.authorization });

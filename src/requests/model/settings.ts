@@ -1,5 +1,3 @@
-// What the construct and its agent must agree on. The agent bundles this file, so it imports no cdk8s.
-
 /** A watch is renewed three times in this span, and lasts at least a second. */
 export const STALE_AFTER_SECONDS = { fallback: 120, minimum: 3, maximum: 24 * 3600 };
 
