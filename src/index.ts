@@ -3,6 +3,8 @@ export { Severity } from './checks/engine/rule';
 export * from './cli';
 export { AgentImage } from './workload/agent-image';
 export { Env } from './workload/env';
+export type { HttpGetHook, Lifecycle, LifecycleHandler, SleepHook } from './workload/lifecycle';
+export type { RollingUpdate, UpdateStrategy } from './workload/update-strategy';
 export type { ResourceProps } from './cluster/identity';
 export type { IScrapeTarget, MetricsEndpoint } from './workload/scrape';
 export type { ContainerOptions, Resources, WorkloadOptions } from './workload/options';

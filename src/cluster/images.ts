@@ -1,4 +1,5 @@
 import { IConstruct } from 'constructs';
+import { propsOf } from './props';
 import { clusterOf, ClusterSettings } from './settings';
 import { refuse } from '../document/error';
 import { expectText } from '../document/expect';
@@ -47,16 +48,30 @@ export interface ChosenImage {
   readonly annotations: Record<string, string>;
 }
 
-/** Reads the `image` and `version` of some props. A version alone picks that release of the stock image. */
-export function chooseImage(scope: IConstruct, props: Field, stock: StockImage): ChosenImage {
-  const stated = expectVersion(props.get('version'));
-  const given = expectImage(props.get('image'));
-  const image = props.get('image').text ?? stockReference(stock, stated?.toString());
+/** What a user says of an image. */
+export interface ImageChoice {
+  readonly image?: string;
+  readonly version?: string;
+}
+
+/** A version alone picks that release of the stock image. `at` is where the choice stands, for errors. */
+export function chooseImage(
+  scope: IConstruct,
+  choice: ImageChoice | Field,
+  stock: StockImage,
+  at: Field = propsOf(scope, choice),
+): ChosenImage {
+  if (choice instanceof Field) {
+    return chooseImage(scope, { image: expectText(choice.get('image')), version: expectText(choice.get('version')) }, stock, choice);
+  }
+  const stated = choice.version === undefined ? undefined : releaseOf(choice.version, at.get('version'));
+  const given = choice.image === undefined ? undefined : referenceOf(choice.image, at.get('image'));
+  const image = choice.image ?? stockReference(stock, stated?.toString());
   const tagged = given ? versionInTag(given) : stated ?? Version.of(stock.version);
   const differs = stated !== undefined && tagged?.compare(stated) !== 0;
   // An official tag is the release. The settings would be written and checked for one that does not run.
   if (differs && tagged && OFFICIAL_PATH.test(given?.path ?? '')) {
-    refuse(props.get('version'), `is ${show(stated.toString())}, but the image ${show(image)} is release ${tagged.toString()}`,
+    refuse(at.get('version'), `is ${show(stated.toString())}, but the image ${show(image)} is release ${tagged.toString()}`,
       'remove it, and set image to the release that you want');
   }
   return {
@@ -90,14 +105,15 @@ export function originsOf(scope: IConstruct, reference: string): string[] {
 
 export function expectImage(field: Field): ImageReference | undefined {
   const image = expectText(field);
-  if (image === undefined) return undefined;
-  return parseImage(image) ?? refuse(field, `is ${show(image)}, which is not an image reference`, 'write it as registry/name:tag');
+  return image === undefined ? undefined : referenceOf(image, field);
 }
 
-function expectVersion(field: Field): Version | undefined {
-  const text = expectText(field);
-  if (text === undefined) return undefined;
+function referenceOf(image: string, at: Field): ImageReference {
+  return parseImage(image) ?? refuse(at, `is ${show(image)}, which is not an image reference`, 'write it as registry/name:tag');
+}
+
+function releaseOf(text: string, at: Field): Version {
   const version = Version.parse(text);
   if (version?.patch !== undefined) return version;
-  return refuse(field, `is ${show(text)}, which is not a release`, 'write all three numbers, as in "0.8.0"');
+  return refuse(at, `is ${show(text)}, which is not a release`, 'write all three numbers, as in "0.8.0"');
 }

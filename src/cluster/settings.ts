@@ -20,6 +20,7 @@ export interface MonitoringSettings {
 
 /** What a `TargetCluster` says about the manifests below it. */
 export interface ClusterSettings {
+  readonly clusterName?: string;
   readonly kubernetesVersion: Version;
   readonly openShift: boolean;
   readonly agentImage?: string;

@@ -15,6 +15,13 @@ import { expectObjectName } from '../workload/placement';
 /** What the manifests below a `TargetCluster` are for. */
 export interface TargetClusterProps {
   /**
+   * The cluster's name in a fleet. Its series get it as their `cluster` label, so that one Prometheus can hold several clusters.
+   *
+   * @default - none, so series have a `cluster` label only if your Prometheus adds one
+   */
+  readonly clusterName?: string;
+
+  /**
    * The cluster's Kubernetes version, such as `1.31`; the oldest is 1.27. It decides which fields are emitted and allowed.
    *
    * @default '1.34'
@@ -118,13 +125,14 @@ export class TargetCluster extends Construct {
 }
 
 function settingsOf(given: Field): ClusterSettings {
-  expectMap(given, [...Object.keys(DEFAULT_CLUSTER), 'agentImage', 'registryMirror']);
+  expectMap(given, [...Object.keys(DEFAULT_CLUSTER), 'clusterName', 'agentImage', 'registryMirror']);
   const isOn = (prop: string): boolean => expectSwitch(given.get(prop)) ?? false;
   const agentImage = given.get('agentImage');
   if (expectImage(agentImage) && isOn('agentsFromConfigMap')) {
     refuse(given.get('agentsFromConfigMap'), `is true, but agentImage is ${show(agentImage.text)}`, 'keep one of the two');
   }
   return {
+    clusterName: expectText(given.get('clusterName')),
     kubernetesVersion: expectKubernetesVersion(given.get('kubernetesVersion')) ?? DEFAULT_CLUSTER.kubernetesVersion,
     openShift: isOn('openShift'),
     agentImage: agentImage.text,

@@ -1,7 +1,7 @@
 import { IConstruct } from 'constructs';
 import { AgentProgram } from './agent-program';
 import { withOptions } from './containers';
-import { Resources } from './options';
+import { Resources, WorkloadOptions } from './options';
 import { LINUX } from './placement';
 import { podTemplate, restrictedPod } from './pods';
 import { Field } from '../kube/field';
@@ -17,7 +17,7 @@ export interface AgentPods {
 }
 
 /** The pods of an agent that needs nothing but the API server. Only a new program rolls them: an agent follows its orders as it runs. */
-export function restrictedAgentPods(scope: IConstruct, options: Field, pods: AgentPods): PodTemplate {
+export function restrictedAgentPods(scope: IConstruct, options: WorkloadOptions | Field, pods: AgentPods): PodTemplate {
   const { program, args, resources, serviceAccountName, selector, annotations } = pods;
   return podTemplate(scope, options, {
     selector,

@@ -1,5 +1,5 @@
-import { Env } from './env';
-import { Resources } from './options';
+import { Env, expands, sourceOf } from './env';
+import { NextContainerOptions as ContainerOptions, Resources } from './options';
 import { refuse } from '../document/error';
 import { expectMap, expectQuantity } from '../document/expect';
 import { Field } from '../kube/field';
@@ -17,12 +17,25 @@ export const RESTRICTED_CONTAINER: Container['securityContext'] = {
 };
 
 /** A container with a user's `ContainerOptions` applied over its own resources and variables. */
-export function withOptions(container: Container, options: Field): Container {
+export function withOptions(container: Container, given: ContainerOptions | Field): Container {
+  const options = given instanceof Field ? expectContainerOptions(given) : given;
   return {
     ...container,
-    resources: nonEmpty(expectResources(options.get('resources')) ?? container.resources),
-    env: nonEmpty(mergeEnv(container.env ?? [], options.get('env'))),
+    resources: resourcesOf(options, container.resources),
+    env: nonEmpty(mergeEnv(container.env ?? [], options.env)),
+    envFrom: nonEmpty([...container.envFrom ?? [], ...options.envFrom ?? []]),
+    lifecycle: nonEmpty(options.lifecycle ?? container.lifecycle),
   };
+}
+
+/** The user's resources, or else ours. */
+export function resourcesOf(options: ContainerOptions, own: Container['resources']): Container['resources'] {
+  const { requests, limits } = options.resources ?? own ?? {};
+  return nonEmpty({ requests: nonEmpty(requests), limits: nonEmpty(limits) });
+}
+
+function expectContainerOptions(field: Field): ContainerOptions {
+  return { ...field.value as ContainerOptions, resources: expectResources(field.get('resources')), env: expectEnvMap(field.get('env')) };
 }
 
 export function expectResources(field: Field): Resources | undefined {
@@ -38,16 +51,22 @@ export function expectResources(field: Field): Resources | undefined {
 }
 
 /** Our variables, then a user's map of `Env`. Those that expand come last, since they can only refer backwards. */
-export function mergeEnv(own: readonly EnvVar[], field: Field): EnvVar[] {
-  const given = sortedEntries(Object.fromEntries(expectMap(field)?.entries() ?? []))
-    .map(([name, variable]) => ({ name, env: expectEnv(name, variable) }))
-    .sort((left, right) => Number(left.env._expands) - Number(right.env._expands));
-  return [...own.filter(({ name }) => !field.get(name).exists), ...given.map(({ name, env }) => ({ name, ...env._source }))];
+export function mergeEnv(own: readonly EnvVar[], env: ContainerOptions['env'] | Field = {}): EnvVar[] {
+  const variables = env instanceof Field ? expectEnvMap(env) : env;
+  const given = sortedEntries(variables).sort(([, left], [, right]) => Number(expands(left)) - Number(expands(right)));
+  return [
+    ...own.filter(({ name }) => !Object.hasOwn(variables, name)),
+    ...given.map(([name, variable]) => ({ name, ...sourceOf(variable) })),
+  ];
 }
 
 /** A variable that holds a field of the pod. */
 export function fieldVariable(name: string, fieldPath: string): EnvVar {
-  return { name, ...Env.fromField(fieldPath)._source };
+  return { name, valueFrom: { fieldRef: { fieldPath } } };
+}
+
+function expectEnvMap(field: Field): Record<string, Env> {
+  return Object.fromEntries((expectMap(field)?.entries() ?? []).map(([name, variable]) => [name, expectEnv(name, variable)]));
 }
 
 function expectEnv(name: string, field: Field): Env {

@@ -1,3 +1,4 @@
+import type { EnvValue } from 'cdk8s-plus-27';
 import { escapeExpansion } from '../kube/pods';
 import { EnvVar } from '../kube/shapes';
 
@@ -38,4 +39,24 @@ export class Env {
     this._source = source;
     this._expands = expands;
   }
+}
+
+/**
+ * What a variable holds, as a manifest says it. An `EnvValue` may come from any release of cdk8s-plus, so only its fields are read.
+ *
+ * @internal
+ */
+export function sourceOf(variable: Env | EnvValue): Omit<EnvVar, 'name'> {
+  if ('_source' in variable) return variable._source;
+  const { value, valueFrom } = variable as Omit<EnvVar, 'name'>;
+  return { value, valueFrom };
+}
+
+/**
+ * Whether it may refer to other variables, as the text of an `EnvValue` may.
+ *
+ * @internal
+ */
+export function expands(variable: Env | EnvValue): boolean {
+  return '_expands' in variable ? variable._expands : sourceOf(variable).value?.includes('$(') ?? false;
 }

@@ -1,5 +1,8 @@
-import type { k8s } from 'cdk8s-plus-27';
+import type { Duration } from 'cdk8s';
+import type { EnvValue, k8s } from 'cdk8s-plus-27';
 import { Env } from './env';
+import { Lifecycle } from './lifecycle';
+import { UpdateStrategy } from './update-strategy';
 
 /** What a container asks for and may use, as Kubernetes quantities by resource name. */
 export interface Resources {
@@ -28,11 +31,11 @@ export interface ContainerOptions {
   readonly resources?: Resources;
 
   /**
-   * More environment variables. One of the same name as ours replaces it.
+   * More environment variables, each an `Env` or the `EnvValue` of cdk8s-plus. One of the same name as ours replaces it.
    *
    * @default - only those that the program needs
    */
-  readonly env?: Record<string, Env>;
+  readonly env?: Record<string, Env | EnvValue>;
 }
 
 /** What every workload takes: the options of its main container, and those of its pods. */
@@ -81,7 +84,47 @@ export interface WorkloadOptions extends ContainerOptions {
 }
 
 /** The names of those options, to tell a misspelt prop by. */
-export const CONTAINER_KEYS = ['resources', 'env'];
+export const CONTAINER_KEYS = ['resources', 'env', 'envFrom', 'lifecycle'];
 export const WORKLOAD_KEYS = [
   ...CONTAINER_KEYS, 'nodeSelector', 'affinity', 'tolerations', 'priorityClassName', 'podLabels', 'podAnnotations',
+  'topologySpreadConstraints', 'terminationGracePeriod', 'strategy',
 ];
+
+export interface NextContainerOptions extends ContainerOptions {
+  /**
+   * ConfigMaps and Secrets of which every key becomes a variable, such as `[{ secretRef: { name: 'tokens' } }]`.
+   *
+   * @default - none
+   */
+  readonly envFrom?: k8s.EnvFromSource[];
+
+  /**
+   * What the kubelet does after it starts the container and before it stops it.
+   *
+   * @default - nothing
+   */
+  readonly lifecycle?: Lifecycle;
+}
+
+export interface NextWorkloadOptions extends WorkloadOptions, NextContainerOptions {
+  /**
+   * How the pods spread over zones or nodes. A constraint without a `labelSelector` counts this workload's pods.
+   *
+   * @default - as the scheduler sees fit
+   */
+  readonly topologySpreadConstraints?: k8s.TopologySpreadConstraint[];
+
+  /**
+   * How long a pod may take to stop before it is killed, in whole seconds.
+   *
+   * @default Duration.seconds(30)
+   */
+  readonly terminationGracePeriod?: Duration;
+
+  /**
+   * How new pods replace old ones. It replaces the default as a whole.
+   *
+   * @default - a rolling update, unless the construct's manual says otherwise
+   */
+  readonly strategy?: UpdateStrategy;
+}

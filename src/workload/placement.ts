@@ -1,8 +1,8 @@
 import type { k8s } from 'cdk8s-plus-27';
+import { WorkloadOptions } from './options';
+import { checkLabelKey, checkLabelValue, checkOneOf } from '../cluster/foreign-props';
 import { refuse } from '../document/error';
-import {
-  expectLabelKey, expectLabels, expectLabelValue, expectList, expectMap, expectOneOf, expectText, required,
-} from '../document/expect';
+import { expectLabels, expectList, expectMap, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { isDnsSubdomain } from '../kube/names';
@@ -25,18 +25,82 @@ export const LINUX: Record<string, string> = { 'kubernetes.io/os': 'linux' };
 
 const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'] as const;
 
-/** The placement in a user's `WorkloadOptions`, narrowed to what the program needs. */
-export function placementOf(options: Field, needs: PlacementNeeds = {}): Placement {
-  const nodeSelector = expectLabels(options.get('nodeSelector'));
+/** The placement in a user's options, narrowed to what the program needs. `at` is where the options stand, for errors. */
+export function placementOf(given: WorkloadOptions | Field, needs: PlacementNeeds = {}, at: Field = Field.of(given)): Placement {
+  if (given instanceof Field) return placementOf(expectPlacement(given), needs, given);
+  const { nodeSelector, affinity, tolerations, priorityClassName } = given;
   for (const [key, needed] of Object.entries(needs.nodeSelector ?? {})) {
-    const given = nodeSelector?.[key] ?? needed;
-    if (given !== needed) refuse(options.get('nodeSelector', key), `is ${show(given)}, but this runs only on ${needed}`, 'remove it');
+    const value = nodeSelector?.[key] ?? needed;
+    if (value !== needed) refuse(at.get('nodeSelector', key), `is ${show(value)}, but this runs only on ${needed}`, 'remove it');
   }
+  tolerations?.forEach((toleration, index) => checkToleration(toleration, at.get('tolerations', index)));
   return {
     nodeSelector: nonEmpty({ ...nodeSelector, ...needs.nodeSelector }),
-    affinity: affinityOf(options.get('affinity'), needs.nodeTerms),
-    tolerations: nonEmpty(expectList(options.get('tolerations'))?.map(expectToleration) ?? needs.defaultTolerations),
-    priorityClassName: expectObjectName(options.get('priorityClassName')),
+    affinity: affinityOf(affinity, needs.nodeTerms, at.get('affinity')),
+    tolerations: nonEmpty(tolerations ?? needs.defaultTolerations),
+    priorityClassName,
+  };
+}
+
+/** Refuses a term that Kubernetes would. */
+export function checkNodeSelectorTerm({ matchExpressions, matchFields }: NodeSelectorTerm, at: Field): void {
+  matchExpressions?.forEach((requirement, index) => checkRequirement(requirement, at.get('matchExpressions', index)));
+  matchFields?.forEach(({ key, operator, values = [] }, index) => {
+    if (key === 'metadata.name' && ['In', 'NotIn'].includes(operator) && values.length === 1 && isDnsSubdomain(values[0])) return;
+    refuse(at.get('matchFields', index), 'is not a requirement on a field that Kubernetes accepts',
+      'use the key "metadata.name", the operator In or NotIn, and the name of one node');
+  });
+}
+
+/** Refuses a requirement on a label that Kubernetes would. */
+export function checkRequirement({ key, operator, values = [] }: k8s.NodeSelectorRequirement, at: Field): void {
+  checkLabelKey(key, at);
+  checkOneOf(operator, OPERATORS, at.get('operator'));
+  values.forEach((value, index) => checkLabelValue(value, at.get('values', index)));
+
+  const misfit = (wanted: string): never =>
+    refuse(at.get('values'), `is ${JSON.stringify(values)}, but ${operator} takes ${wanted}`, 'change the values or the operator');
+  if (operator.endsWith('In') && values.length === 0) misfit('at least one value');
+  if (operator.includes('Exist') && values.length > 0) misfit('none');
+  if (['Gt', 'Lt'].includes(operator) && !/^\d{1,15}$/.test(values.join())) misfit('one whole number');
+}
+
+function affinityOf(affinity: k8s.Affinity | undefined, needed: PlacementNeeds['nodeTerms'], at: Field): k8s.Affinity | undefined {
+  const given = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
+  const termsAt = at.get('nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms');
+  given?.forEach((term, index) => checkNodeSelectorTerm(term, termsAt.get(index)));
+  if (given?.every(term => !term.matchExpressions?.length && !term.matchFields?.length)) {
+    refuse(termsAt, 'has no requirement, so it selects no node', 'add one, or remove it');
+  }
+  if (!needed) return nonEmpty(affinity);
+  const selector = { nodeSelectorTerms: given ? intersectTerms(needed, given) : [...needed] };
+  return { ...affinity, nodeAffinity: { ...affinity?.nodeAffinity, requiredDuringSchedulingIgnoredDuringExecution: selector } };
+}
+
+function checkToleration({ key, operator = 'Equal', value, effect, tolerationSeconds }: k8s.Toleration, at: Field): void {
+  checkOneOf(operator, ['Equal', 'Exists'], at.get('operator'));
+  if (effect) checkOneOf(effect, ['NoSchedule', 'PreferNoSchedule', 'NoExecute'], at.get('effect'));
+  if (key) checkLabelKey(key, at);
+  else if (operator !== 'Exists') refuse(at.get('key'), 'is missing', 'name the taint, or set operator to "Exists" to tolerate all');
+  if (value) checkLabelValue(value, at.get('value'));
+  if (value && operator === 'Exists') {
+    refuse(at.get('value'), `is ${show(value)}, but the operator Exists takes none`, 'remove it, or use "Equal"');
+  }
+  if (tolerationSeconds !== undefined && effect !== 'NoExecute') {
+    refuse(at.get('tolerationSeconds'), `is ${tolerationSeconds}, but only evictions wait`, 'set effect to "NoExecute"');
+  }
+}
+
+function expectPlacement(field: Field): WorkloadOptions {
+  expectMap(field.get('affinity'), ['nodeAffinity', 'podAffinity', 'podAntiAffinity']);
+  expectList(field.get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms'))
+    ?.forEach(expectNodeSelectorTerm);
+  return {
+    nodeSelector: expectLabels(field.get('nodeSelector')),
+    affinity: field.get('affinity').value as k8s.Affinity ?? undefined,
+    tolerations: expectList(field.get('tolerations'))
+      ?.map(item => expectMap(item, ['key', 'operator', 'value', 'effect', 'tolerationSeconds'])?.value ?? {}),
+    priorityClassName: expectObjectName(field.get('priorityClassName')),
   };
 }
 
@@ -49,56 +113,25 @@ export function expectObjectName(field: Field): string | undefined {
 
 export function expectNodeSelectorTerm(field: Field): NodeSelectorTerm {
   expectMap(field, ['matchExpressions', 'matchFields']);
+  const term = {
+    matchExpressions: nonEmpty(expectList(field.get('matchExpressions'))?.map(readRequirement)),
+    matchFields: nonEmpty(expectList(field.get('matchFields'))?.map(readRequirement)),
+  };
+  checkNodeSelectorTerm(term, field);
+  return term;
+}
+
+function readRequirement(field: Field): k8s.NodeSelectorRequirement {
+  expectMap(field, ['key', 'operator', 'values']);
   return {
-    matchExpressions: nonEmpty(expectList(field.get('matchExpressions'))?.map(item => expectRequirement(item))),
-    matchFields: nonEmpty(expectList(field.get('matchFields'))?.map(expectFieldRequirement)),
+    key: required(field.get('key'), expectText, 'name the label'),
+    operator: required(field.get('operator'), expectText, 'set it to In, for example'),
+    values: nonEmpty(expectList(field.get('values'))?.map(item => expectText(item) ?? '')),
   };
 }
 
-function expectFieldRequirement(field: Field): k8s.NodeSelectorRequirement {
-  const requirement = expectRequirement(field, false);
-  const { key, operator, values = [] } = requirement;
-  if (key === 'metadata.name' && operator.endsWith('In') && values.length === 1 && isDnsSubdomain(values[0])) return requirement;
-  return refuse(field, 'is not a requirement on a field that Kubernetes accepts',
-    'use the key "metadata.name", the operator In or NotIn, and the name of one node');
-}
-
-export function expectRequirement(field: Field, onLabel: boolean = true): k8s.NodeSelectorRequirement {
-  expectMap(field, ['key', 'operator', 'values']);
-  const key = expectLabelKey(field, required(field.get('key'), expectText, 'name the label'));
-  const operator = required(field.get('operator'), each => expectOneOf(each, OPERATORS), 'set it to In, for example');
-  const values = expectList(field.get('values'))?.map(item => onLabel ? expectLabelValue(item) : expectText(item) ?? '') ?? [];
-
-  const misfit = (wanted: string): never =>
-    refuse(field.get('values'), `is ${JSON.stringify(values)}, but ${operator} takes ${wanted}`, 'change the values or the operator');
-  if (operator.endsWith('In') && values.length === 0) misfit('at least one value');
-  if (operator.includes('Exist') && values.length > 0) misfit('none');
-  if (['Gt', 'Lt'].includes(operator) && !/^\d{1,15}$/.test(values.join())) misfit('one whole number');
-  return { key, operator, values: nonEmpty(values) };
-}
-
-function affinityOf(field: Field, needed: readonly NodeSelectorTerm[] | undefined): k8s.Affinity | undefined {
-  const affinity = expectMap(field, ['nodeAffinity', 'podAffinity', 'podAntiAffinity'])?.value as k8s.Affinity | undefined;
-  const termsField = field.get('nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms');
-  const given = expectList(termsField)?.map(expectNodeSelectorTerm);
-  if (given?.every(term => !nonEmpty(term))) refuse(termsField, 'has no requirement, so it selects no node', 'add one, or remove it');
-  if (!needed) return nonEmpty(affinity);
-  const selector = { nodeSelectorTerms: given ? intersectTerms(needed, given) : [...needed] };
-  return { ...affinity, nodeAffinity: { ...affinity?.nodeAffinity, requiredDuringSchedulingIgnoredDuringExecution: selector } };
-}
-
-function expectToleration(field: Field): k8s.Toleration {
-  expectMap(field, ['key', 'operator', 'value', 'effect', 'tolerationSeconds']);
-  const toleration = field.value as k8s.Toleration;
-  const exists = expectOneOf(field.get('operator'), ['Equal', 'Exists']) === 'Exists';
-  const effect = expectOneOf(field.get('effect'), ['NoSchedule', 'PreferNoSchedule', 'NoExecute']);
-  if (toleration.key) expectLabelKey(field, toleration.key);
-  else if (!exists) refuse(field.get('key'), 'is missing', 'name the taint, or set operator to "Exists" to tolerate all');
-  if (expectLabelValue(field.get('value')) && exists) {
-    refuse(field.get('value'), `is ${show(toleration.value)}, but the operator Exists takes none`, 'remove it, or use "Equal"');
-  }
-  if (toleration.tolerationSeconds !== undefined && effect !== 'NoExecute') {
-    refuse(field.get('tolerationSeconds'), `is ${toleration.tolerationSeconds}, but only evictions wait`, 'set effect to "NoExecute"');
-  }
-  return toleration;
+export function expectRequirement(field: Field): k8s.NodeSelectorRequirement {
+  const requirement = readRequirement(field);
+  checkRequirement(requirement, field);
+  return requirement;
 }

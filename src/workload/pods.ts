@@ -1,7 +1,11 @@
 import { ApiObject } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-27';
 import { IConstruct } from 'constructs';
-import { PlacementNeeds, placementOf } from './placement';
+import { NextWorkloadOptions as WorkloadOptions } from './options';
+import { Placement, PlacementNeeds, placementOf } from './placement';
+import { checkLabelKey, checkOneOf } from '../cluster/foreign-props';
 import { checksumOf } from '../cluster/objects';
+import { propsOf } from '../cluster/props';
 import { clusterOf } from '../cluster/settings';
 import { refuse } from '../document/error';
 import { expectAnnotations, expectLabels } from '../document/expect';
@@ -22,28 +26,71 @@ export interface PodPlan {
   readonly annotations?: Record<string, string>;
   readonly needs?: PlacementNeeds;
   readonly spec: PodSpec;
+
+  /** Where the user's options stand, for errors, if not at the top of the scope's props. */
+  readonly at?: Field;
 }
+
+export type PodFields = Placement & Pick<PodSpec, 'topologySpreadConstraints' | 'terminationGracePeriodSeconds'>;
 
 /** The user `nobody`, for images that would otherwise run as root. */
 const UNPRIVILEGED_ID = 65534;
 
-/** A pod template with a user's `WorkloadOptions` and the cluster's pull secrets. Containers use `withOptions`. */
-export function podTemplate(scope: IConstruct, options: Field, plan: PodPlan): PodTemplate {
-  const { selector, configMaps = [], annotations, needs, spec } = plan;
+/** A pod template with a user's options and the cluster's pull secrets. Containers use `withOptions`. */
+export function podTemplate(scope: IConstruct, options: WorkloadOptions | Field, plan: PodPlan): PodTemplate {
+  if (options instanceof Field) return podTemplate(scope, expectPodOptions(options, plan), { ...plan, at: options });
+  const { selector, configMaps = [], annotations, spec, at = propsOf(scope, options) } = plan;
   const checksum = configMaps.length > 0 ? { [Annotation.CONFIG_CHECKSUM]: checksumOf(...configMaps) } : undefined;
   return {
     metadata: {
-      labels: { ...expectExtraLabels(options.get('podLabels'), selector), ...selector },
-      annotations: nonEmpty({ ...annotations, ...expectAnnotations(options.get('podAnnotations')), ...checksum }),
+      labels: podLabelsOf(options, selector, at),
+      annotations: nonEmpty({ ...annotations, ...options.podAnnotations, ...checksum }),
     },
     spec: {
       // A Service's variables, such as MODEL_SERVER_PORT, could otherwise be taken for settings.
       enableServiceLinks: false,
       imagePullSecrets: pullSecretsOf(scope),
       ...spec,
-      ...placementOf(options, needs),
+      ...podFieldsOf(options, plan, at),
     },
   };
+}
+
+/** The fields that a user's options set in a pod's spec. A collector's resource has the same ones. */
+export function podFieldsOf(options: WorkloadOptions, { selector, needs }: Pick<PodPlan, 'selector' | 'needs'>, at: Field): PodFields {
+  const grace = options.terminationGracePeriod?.toSeconds({ integral: false });
+  if (grace !== undefined && !Number.isInteger(grace)) {
+    refuse(at.get('terminationGracePeriod'), `is ${grace} s, but Kubernetes counts whole seconds`, 'round it');
+  }
+  const spread = options.topologySpreadConstraints?.map((constraint, index) => {
+    checkSpread(constraint, at.get('topologySpreadConstraints', index));
+    // Without a selector, Kubernetes counts no pod, and the constraint does nothing.
+    return { ...constraint, labelSelector: constraint.labelSelector ?? { matchLabels: selector } };
+  });
+  const fields = { ...placementOf(options, needs, at), topologySpreadConstraints: nonEmpty(spread), terminationGracePeriodSeconds: grace };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+/** The labels of the selector, and the user's, which must leave those alone. */
+export function podLabelsOf({ podLabels }: WorkloadOptions, selector: Record<string, string>, at: Field): Record<string, string> {
+  for (const [key, needed] of Object.entries(selector)) {
+    const given = podLabels?.[key] ?? needed;
+    if (given === needed) continue;
+    refuse(at.get('podLabels', key), `is ${show(given)}, but the pods' selector needs ${show(needed)}`, 'use another label');
+  }
+  return { ...podLabels, ...selector };
+}
+
+function checkSpread({ maxSkew, topologyKey, whenUnsatisfiable }: k8s.TopologySpreadConstraint, at: Field): void {
+  if (!Number.isInteger(maxSkew) || maxSkew < 1) refuse(at.get('maxSkew'), `is ${maxSkew}`, 'use a whole number of 1 or more');
+  checkLabelKey(topologyKey, at);
+  checkOneOf(whenUnsatisfiable, ['DoNotSchedule', 'ScheduleAnyway'], at.get('whenUnsatisfiable'));
+}
+
+function expectPodOptions(field: Field, { needs }: PodPlan): WorkloadOptions {
+  placementOf(field, needs);
+  const options = Object.fromEntries(field.entries().map(([key, { value }]) => [key, value ?? undefined]));
+  return { ...options, podLabels: expectLabels(field.get('podLabels')), podAnnotations: expectAnnotations(field.get('podAnnotations')) };
 }
 
 /** Labels for pods, which must leave those of their selector alone. */
