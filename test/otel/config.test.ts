@@ -96,7 +96,7 @@ describe('a config that we build', () => {
     expect(config.receivers).toEqual({ 'otlp/apps': { protocols: { http: { endpoint: '0.0.0.0:8080' } } } });
     expect(config.processors.batch).toEqual({ timeout: '60s', send_batch_size: 100, send_batch_max_size: 200 });
     expect(config.exporters).toEqual({
-      prometheus: { endpoint: '0.0.0.0:8889' },
+      prometheus: { endpoint: '0.0.0.0:8889', resource_to_telemetry_conversion: { enabled: true } },
       debug: { verbosity: 'detailed' },
       otlp_grpc: { endpoint: 'tempo:4317', tls: { insecure: true, min_version: '1.3' }, timeout: '9s' },
     });

@@ -16,6 +16,9 @@ import { ANY_HOST } from '../facts/listeners';
 /** Beside the collector's own metrics, which are on 8888. */
 const PROMETHEUS_PORT = 8889;
 
+/** A node or a pod is an attribute of the resource, which Prometheus' formats drop. All would then write to one series. */
+const RESOURCE_LABELS = { resource_to_telemetry_conversion: { enabled: true } };
+
 /** Where a pipeline's data goes. */
 export class CollectorExporter {
   /** Sends OTLP over gRPC. */
@@ -36,13 +39,13 @@ export class CollectorExporter {
   public static prometheusRemoteWrite(options: PushExporterOptions): CollectorExporter {
     const given = componentOptions('CollectorExporter.prometheusRemoteWrite', options, PUSH_KEYS);
     expectUrl(given.get('endpoint'));
-    return new CollectorExporter(pushExporter('prometheus_remote_write', given));
+    return new CollectorExporter(pushExporter('prometheus_remote_write', given, RESOURCE_LABELS));
   }
 
   /** Serves metrics for Prometheus to scrape. */
   public static prometheus(options: PrometheusExporterOptions = {}): CollectorExporter {
     const given = componentOptions('CollectorExporter.prometheus', options, ['port']);
-    const body = { endpoint: `${ANY_HOST}:${expectInteger(given.get('port'), 1, 65535) ?? PROMETHEUS_PORT}` };
+    const body = { endpoint: `${ANY_HOST}:${expectInteger(given.get('port'), 1, 65535) ?? PROMETHEUS_PORT}`, ...RESOURCE_LABELS };
     return new CollectorExporter(typed('exporters', 'prometheus', given, () => ({ body })));
   }
 
