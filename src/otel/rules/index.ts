@@ -6,9 +6,10 @@ import { configMissing, configOutline, configUnreadable, nullBody } from './conf
 import { connectorCycle, connectorIdClash, connectorOneSided, connectorRoute, connectorSignals } from './connectors';
 import { expansionInvalid, notExpanded, variableUnset } from './expansion';
 import { extensionReference, healthCheckDisabled } from './extensions';
+import { debugEndpointExposed, literalCredential } from './leaks';
 import { goMemoryLimit, limiterAboveLimit, limiterOrder, limiterSettings, limiterUnused } from './memory';
 import { collectorName, nameCollision, operatorLabels } from './names';
-import { nodeReceiverMode, nodeReceiverMount } from './node';
+import { nodeReceiverMode, nodeReceiverMount, seriesCollide } from './node';
 import { duplicateProcessor, invalidId, pipelineIncomplete, pipelineSignal, undefinedComponent, unsupportedSignal } from './pipelines';
 import { declaredPort, listenAddress, portCollision, portName, portNotExposed, udpBlocked } from './ports';
 import { loopbackListener, probeTarget, servicePort } from './reachability';
@@ -32,7 +33,8 @@ export const otelRules: readonly Rule[] = [
   portCollision, listenAddress, portName, declaredPort, portNotExposed, udpBlocked,
   loopbackListener, probeTarget, servicePort,
   missingPermissions, missingToken, allocatorPermissions,
-  nodeReceiverMode, nodeReceiverMount,
+  nodeReceiverMode, nodeReceiverMount, seriesCollide,
+  literalCredential, debugEndpointExposed,
   fieldForMode, ingressHostname, probeSettings, targetAllocator,
   collectorName, nameCollision, operatorLabels,
   autoscalerInvalid, autoscalerConflict, autoscalerReplicas, autoscalerPinned,

@@ -5,8 +5,9 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
-import { Component, describeComponent, ofType } from '../facts/components';
+import { Component, describeComponent, idsIn, ofType, PipelineRole } from '../facts/components';
 import { hasExpansion } from '../facts/expansion';
+import { logPatternsOf } from '../facts/node-paths';
 import { NODE_RECEIVERS } from '../facts/replicas';
 
 const NODE_LOGS = /^\/var\/(log\/(pods|containers)|lib\/docker\/containers)(\/|$)/;
@@ -20,7 +21,7 @@ export const nodeReceiverMode: Rule = {
     const { mode, managed, used } = collector;
     if (mode !== 'deployment' && mode !== 'statefulset') return;
     for (const receiver of ofType(used, 'receivers', ...NODE_RECEIVERS)) {
-      if (receiver.canonical === 'file_log' && !includesOf(receiver).some(({ path }) => isOnNode(collector, path))) continue;
+      if (receiver.canonical === 'file_log' && !logPatternsOf(receiver).some(({ folder }) => isOnNode(collector, folder))) continue;
       yield {
         at: receiver.body,
         message: `makes ${describeComponent(receiver)} read only the node that it runs on, but the collector is a ${mode}`,
@@ -41,11 +42,11 @@ export const nodeReceiverMount: Rule = {
       : [{
           at,
           message: `makes ${describeComponent(receiver)} read ${path}, where no volume is mounted`,
-          fix: 'add a volume, such as a hostPath, and a volumeMount for it',
+          fix: 'mount it, as with CollectorMount.hostPath() in mounts, or with a volume and a volumeMount',
         }];
 
     for (const receiver of ofType(used, 'receivers', 'file_log')) {
-      for (const { at, path } of includesOf(receiver)) yield* unmounted(at, path, receiver);
+      for (const { at, folder } of logPatternsOf(receiver)) yield* unmounted(at, folder, receiver);
     }
     for (const receiver of ofType(used, 'receivers', 'journald').filter(({ body }) => !body.get('root_path').exists)) {
       const at = receiver.body.get('directory');
@@ -65,13 +66,28 @@ export const nodeReceiverMount: Rule = {
   }),
 };
 
-/** The patterns of a `file_log` receiver, each with the part of its path before any wildcard. */
-function includesOf({ body }: Component): Array<{ at: Field; path: string }> {
-  return body.get('include').items().flatMap(at => {
-    if (!at.text?.startsWith('/') || hasExpansion(at.text)) return [];
-    return [{ at, path: at.text.replace(/\/[^/]*[*?[{].*$/s, '') || '/' }];
-  });
-}
+export const seriesCollide: Rule = {
+  id: 'collector-series-collide',
+  severity: Severity.WARNING,
+  why: 'The Prometheus exporters drop the attributes that tell one node or pod from another, so their samples overwrite each other.',
+  check: eachConfigured(function* ({ used, pipelines, mode }) {
+    const sources = ['k8s_cluster', 'kubelet_stats', ...mode === 'daemonset' ? ['host_metrics'] : []];
+    for (const { body } of pipelines) {
+      const listed = (role: PipelineRole, ...types: string[]): Component[] =>
+        ofType(used, role, ...types).filter(({ id }) => idsIn(body.get(role)).some(each => each.id === id));
+      const [receiver] = listed('receivers', ...sources);
+      // That can copy attributes to labels too.
+      if (!receiver || listed('processors', 'transform').length > 0) continue;
+      for (const exporter of listed('exporters', 'prometheus', 'prometheus_remote_write')) {
+        const at = exporter.body.get('resource_to_telemetry_conversion', 'enabled');
+        // Each node is a target of its own, or may have a label of its own.
+        const tellsNodes = exporter.canonical === 'prometheus' || exporter.body.get('external_labels').leaves().some(({ value }) => hasExpansion(value));
+        if (at.value || (receiver.canonical === 'host_metrics' && tellsNodes)) continue;
+        yield { at, message: `is not true, so all nodes and pods of ${describeComponent(receiver)} write to one series`, fix: 'set it to true' };
+      }
+    }
+  }),
+};
 
 function isMounted({ container, pod, managed }: Collector, path: string): boolean {
   // The operator mounts spec.configmaps there.
