@@ -49,11 +49,11 @@ export class CollectorAccess {
   }
 
   /** Refuses what `update` could not do, before anything changes. */
-  public check({ spec, hostMounts }: Assembly): void {
+  public check({ spec, host }: Assembly): void {
     const { site } = this.blueprint;
     const lacksRights = Object.entries(this.needsOf(spec))
       .some(([holder, permissions]) => permissions.some(each => !this.granted.has(keyOf(holder, each))));
-    if (lacksRights || (site.openShift && hostMounts.length > 0)) namespaceFor(site, 'the rights of what is added');
+    if (lacksRights || (site.openShift && host.mountsHost)) namespaceFor(site, 'the rights of what is added');
   }
 
   public update(assembly: Assembly, current: () => Assembly): void {
@@ -64,7 +64,7 @@ export class CollectorAccess {
     if (forAllocator.length > 0) (this.allocatorRbac ??= this.addAllocatorRbac(assembly.spec)).grant(forAllocator);
 
     const { site } = this.blueprint;
-    const usesNode = assembly.hostMounts.length > 0 || (!site.imported && assembly.ports.some(({ hostPort }) => hostPort));
+    const usesNode = assembly.host.mountsHost || (!site.imported && assembly.ports.some(({ hostPort }) => hostPort));
     if (site.openShift && usesNode && this.serviceAccountName) this.securityContextConstraints ??= this.addConstraints(current);
   }
 
@@ -121,7 +121,7 @@ export class CollectorAccess {
   private addConstraints(current: () => Assembly): ApiObject {
     const { identity } = this.blueprint;
     const metadata = identity.metadata(COMPONENT, { name: identity.clusterNameFor(COMPONENT) });
-    const mountsHost = (): boolean => current().hostMounts.length > 0;
+    const mountsHost = (): boolean => current().host.mountsHost;
     const volumes = ['configMap', 'downwardAPI', 'emptyDir', 'persistentVolumeClaim', 'projected', 'secret'];
     return emit(this.scope, 'SecurityContextConstraints', 'SecurityContextConstraints', metadata, {
       priority: 0,
@@ -136,7 +136,7 @@ export class CollectorAccess {
       allowPrivilegedContainer: false,
       readOnlyRootFilesystem: false,
       requiredDropCapabilities: ['ALL'],
-      runAsUser: { type: lazy(() => current().hostMounts.some(({ needsRoot }) => needsRoot) ? 'RunAsAny' : 'MustRunAsRange') },
+      runAsUser: { type: lazy(() => current().host.needsRoot ? 'RunAsAny' : 'MustRunAsRange') },
       seLinuxContext: { type: lazy(() => mountsHost() ? 'RunAsAny' : 'MustRunAs') },
       fsGroup: { type: 'RunAsAny' },
       supplementalGroups: { type: 'RunAsAny' },

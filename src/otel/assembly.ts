@@ -1,10 +1,12 @@
 import { AllocatorSpec, Blueprint, CollectorSpec, DeclaredPort, Site } from './blueprint';
 import { ConfigBuilder } from './config/builder';
 import { CollectorApiVersion, CollectorMode } from './enums';
-import { HostMount, Orders } from './orders';
+import { componentsInUse } from './facts/components';
+import { HostAccess, hostAccessOf } from './host-mounts';
+import { Orders } from './orders';
 import { portsOf, ServedPort } from './ports';
 import { needsAllocator, ScrapeOrder, scrapingMember } from './scraping';
-import { refuse } from '../document/error';
+import { Field } from '../kube/field';
 import { compareText, nonEmpty } from '../kube/json';
 import { Container } from '../kube/shapes';
 
@@ -18,7 +20,7 @@ export interface Additions {
 export interface Assembly {
   readonly spec: CollectorSpec;
   readonly ports: readonly ServedPort[];
-  readonly hostMounts: readonly HostMount[];
+  readonly host: HostAccess;
 }
 
 export interface AssemblyOptions {
@@ -38,8 +40,9 @@ export function assemble(blueprint: Blueprint, { orders, scrapes }: Additions, {
   });
   const variables = distinct([...builder.variables, ...orders.flatMap(order => order.variables ?? [])], ({ name }) => name)
     .filter(({ name }) => !base.env?.some(own => own.name === name));
-  const hostMounts = distinct(orders.flatMap(order => order.hostMounts ?? []), ({ volume }) => volume.name);
-  for (const hostMount of hostMounts) expectRoomFor(hostMount, blueprint);
+  const fromFile = site.imported ? componentsInUse(Field.of(base.config)) : [];
+  const ours = componentsInUse(Field.of(config)).filter(({ kind, id }) => !fromFile.some(own => own.kind === kind && own.id === id));
+  const host = hostAccessOf(site, base, ours);
   const addsAllocator = needsAllocator(site, scrapes) && !base.targetAllocator?.enabled;
 
   const spec: CollectorSpec = {
@@ -47,13 +50,13 @@ export function assemble(blueprint: Blueprint, { orders, scrapes }: Additions, {
     config,
     // Ours come first, so that the user's can refer to them.
     env: joined(variables, base.env),
-    volumes: joined(hostMounts.map(({ volume }) => volume), base.volumes),
-    volumeMounts: joined(hostMounts.map(({ mount }) => mount), base.volumeMounts),
-    securityContext: hostMounts.length > 0 ? { ...base.securityContext, ...hostAccess(site, hostMounts) } : base.securityContext,
+    volumes: joined(host.mounts.map(({ volume }) => volume), base.volumes),
+    volumeMounts: joined(host.mounts.map(({ mount }) => mount), base.volumeMounts),
+    securityContext: host.mountsHost ? { ...base.securityContext, ...hostAccess(site, host) } : base.securityContext,
     targetAllocator: addsAllocator ? { ...allocator(), ...base.targetAllocator, enabled: true } : base.targetAllocator,
   };
   const ports = portsOf(site, spec);
-  return { spec: site.imported ? spec : { ...spec, ...networkOf(blueprint, ports) }, ports, hostMounts };
+  return { spec: site.imported ? spec : { ...spec, ...networkOf(blueprint, ports) }, ports, host };
 }
 
 /** What the operator has to be told about the ports. */
@@ -66,18 +69,12 @@ function networkOf({ site, apiVersion }: Blueprint, ports: readonly ServedPort[]
   return { ports: nonEmpty(declared), networkPolicy: hasPolicy && takesUdp ? { enabled: false } : undefined };
 }
 
-function hostAccess({ openShift }: Site, hostMounts: readonly HostMount[]): Container['securityContext'] {
+function hostAccess({ openShift }: Site, { needsRoot }: HostAccess): Container['securityContext'] {
   return {
-    ...hostMounts.some(({ needsRoot }) => needsRoot) ? { runAsUser: 0, runAsGroup: 0, runAsNonRoot: false } : {},
+    ...needsRoot ? { runAsUser: 0, runAsGroup: 0, runAsNonRoot: false } : {},
     // SELinux keeps any other type of container from the node's files.
     ...openShift ? { seLinuxOptions: { type: 'spc_t' } } : {},
   };
-}
-
-function expectRoomFor({ volume, mount }: HostMount, { site, spec }: Blueprint): void {
-  if (spec.volumeMounts?.some(({ mountPath }) => mountPath === mount.mountPath) || spec.volumes?.some(({ name }) => name === volume.name)) {
-    refuse(site.at, `already has a mount at ${mount.mountPath} or a volume named ${volume.name}, which a preset needs`, 'remove yours');
-  }
 }
 
 /** One item for each name, in an order that does not depend on that of the calls. */

@@ -39,7 +39,7 @@ const PROPS = Object.keys({
   externalScaling: 0, featureGates: 0, image: 0, metadata: 0, mode: 0, mounts: 0, nodeSelector: 0, operator: 0, pipelines: 0,
   podAnnotations: 0, podLabels: 0, ports: 0, presets: 0, priorityClassName: 0, replicas: 0, resources: 0, serviceAccountName: 0,
   targetAllocator: 0, tolerations: 0, version: 0,
-} satisfies Record<keyof OtelCollectorProps, 0>);
+});
 
 const IMAGES = {
   [CollectorDistribution.CONTRIB]: STOCK_IMAGES.otelContrib,

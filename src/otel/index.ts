@@ -19,6 +19,7 @@ export { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPor
 export { CollectorMetric } from './metric';
 export type { CollectorQueueFillOptions } from './metric';
 export { CollectorMount } from './mount';
+export type { HostPathMountOptions } from './mount';
 export { CollectorPreset } from './preset';
 export type { CollectorPresetOptions, KubeletMetricsPresetOptions, PodLogsPresetOptions } from './preset-options';
 export type { CollectorScrapeOptions } from './scraping';

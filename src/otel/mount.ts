@@ -6,7 +6,7 @@ import { CollectorMode } from './enums';
 import { shortHash } from '../cluster/identity';
 import { expectInstance } from '../cluster/instance';
 import { refuse } from '../document/error';
-import { expectList, expectText, required } from '../document/expect';
+import { expectList, expectSwitch, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { Volume } from '../kube/shapes';
@@ -17,6 +17,23 @@ type Claim = NonNullable<CollectorSpec['volumeClaimTemplates']>[number]['spec'];
 
 /** Where the operator, and so the plain rendering, mounts the config. */
 export const CONFIG_FOLDER = '/conf';
+
+/** What a mount of the node's files takes. */
+export interface HostPathMountOptions {
+  /**
+   * The folder on the node.
+   *
+   * @default - the path at which the container sees it
+   */
+  readonly nodePath?: string;
+
+  /**
+   * Whether the collector may write to it. It is then made where it is missing, and the collector runs as root.
+   *
+   * @default false
+   */
+  readonly writable?: boolean;
+}
 
 /** A folder of the collector's container. */
 export class CollectorMount {
@@ -35,6 +52,16 @@ export class CollectorMount {
   /** A writable folder that lasts as long as the pod. */
   public static emptyDir(path: string): CollectorMount {
     return new CollectorMount(optionsOf('CollectorMount.emptyDir', { path }, ['path']), { emptyDir: {} });
+  }
+
+  /** A folder of the node. A collector whose `file_log` receiver reads from it runs as root, without capabilities. */
+  public static hostPath(path: string, options: HostPathMountOptions = {}): CollectorMount {
+    const given = optionsOf('CollectorMount.hostPath', { path, ...options }, ['path', 'nodePath', 'writable']);
+    const nodePath = expectText(given.get('nodePath')) ?? path;
+    if (given.get('nodePath').exists && (!nodePath.startsWith('/') || nodePath.split('/').includes('..'))) {
+      refuse(given.get('nodePath'), `is ${show(nodePath)}, but must lead straight down from /`, 'write it like "/var/log/audit"');
+    }
+    return new CollectorMount(given, { hostPath: { path: nodePath, type: expectSwitch(given.get('writable')) ? 'DirectoryOrCreate' : undefined } });
   }
 
   /**
@@ -89,7 +116,7 @@ export function expectMounts(field: Field, mode: CollectorMode): Pick<CollectorS
   return {
     volumes: nonEmpty(mounts.flatMap(({ name, source }) => (source ? [{ name, ...source }] : []))),
     volumeMounts: nonEmpty(
-      mounts.map(({ name, path, source }) => ({ name, mountPath: path, readOnly: source && !source.emptyDir ? true : undefined })),
+      mounts.map(({ name, path, source }) => ({ name, mountPath: path, readOnly: source && !source.emptyDir && !source.hostPath?.type ? true : undefined })),
     ),
     volumeClaimTemplates: nonEmpty(mounts.flatMap(({ name, claim }) => (claim ? [{ metadata: { name }, spec: claim }] : []))),
   };

@@ -2,22 +2,12 @@ import { ConfigOrders } from './config/builder';
 import { refuse } from '../document/error';
 import { expectList, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
-import { EnvVar, Volume, VolumeMount } from '../kube/shapes';
+import { EnvVar } from '../kube/shapes';
 import { fieldVariable } from '../workload/containers';
-
-/** A folder of the node, and where the container sees it. */
-export interface HostMount {
-  readonly volume: Volume;
-  readonly mount: VolumeMount;
-
-  /** Whether only root can use it. */
-  readonly needsRoot?: boolean;
-}
 
 /** What one call, or one preset, adds to a collector. */
 export interface Orders extends Partial<ConfigOrders> {
   readonly variables?: readonly EnvVar[];
-  readonly hostMounts?: readonly HostMount[];
 }
 
 export const POD_NAME = fieldVariable('POD_NAME', 'metadata.name');

@@ -20,7 +20,7 @@ export interface PodLogsPresetOptions extends CollectorPresetOptions {
   /**
    * Whether to keep its place in each file in a folder of the node, so that a restart loses no line.
    *
-   * @default false - it starts at the end of each file
+   * @default true
    */
   readonly checkpoints?: boolean;
 }

@@ -1,27 +1,15 @@
 import { namespaceFor, Site } from './blueprint';
 import { Settings } from './config/settings';
 import { CollectorMode } from './enums';
-import { HostMount, NODE_ADDRESS, NODE_NAME } from './orders';
+import { POD_LOGS } from './facts/node-paths';
+import { CHECKPOINTS } from './host-mounts';
+import { NODE_ADDRESS, NODE_NAME } from './orders';
 import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
 
-const POD_LOGS = '/var/log/pods';
-const CHECKPOINTS = '/var/lib/otelcol';
 const HOST_ROOT = '/hostfs';
 
 export const CHECKPOINT_STORE = 'file_storage/checkpoints';
 export const CHECKPOINT_SETTINGS: Settings = { directory: CHECKPOINTS };
-
-/** Runtimes let only root, or its group, read a container's log. */
-export const LOGS_MOUNT: HostMount = {
-  volume: { name: 'pod-logs', hostPath: { path: POD_LOGS } },
-  mount: { name: 'pod-logs', mountPath: POD_LOGS, readOnly: true },
-  needsRoot: true,
-};
-
-export const HOST_MOUNT: HostMount = {
-  volume: { name: 'host-root', hostPath: { path: '/' } },
-  mount: { name: 'host-root', mountPath: HOST_ROOT, readOnly: true, mountPropagation: 'HostToContainer' },
-};
 
 /** There is no `network` scraper, since it would measure the pod's interfaces. The kubelet reports the node's. */
 export const HOST_SETTINGS: Settings = {
@@ -66,16 +54,6 @@ export function logsSettings({ name, namespace = '*' }: Site, checkpoints: boole
     // It then waits while the memory limiter refuses data, instead of dropping lines.
     retry_on_failure: { enabled: true },
     storage: checkpoints ? CHECKPOINT_STORE : undefined,
-  };
-}
-
-/** A store is locked by its process, so each collector on a node has a folder of its own. */
-export function checkpointMount(site: Site): HostMount {
-  const path = `${CHECKPOINTS}/${namespaceFor(site, 'the folder of its checkpoints')}.${site.name}`;
-  return {
-    volume: { name: 'checkpoints', hostPath: { path, type: 'DirectoryOrCreate' } },
-    mount: { name: 'checkpoints', mountPath: CHECKPOINTS },
-    needsRoot: true,
   };
 }
 

@@ -7,8 +7,8 @@ import { ComponentKind } from './facts/component-table';
 import { expectPipelineIds, NODE_ADDRESS, NODE_NAME, Orders } from './orders';
 import { CollectorPresetOptions, KubeletMetricsPresetOptions, PodLogsPresetOptions } from './preset-options';
 import {
-  attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, checkpointMount, electorSettings, EVENTS_SETTINGS, HOST_MOUNT,
-  HOST_SETTINGS, kubeletSettings, LOGS_MOUNT, logsSettings, NODE_ATTRIBUTE_SETTINGS,
+  attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, electorSettings, EVENTS_SETTINGS,
+  HOST_SETTINGS, kubeletSettings, logsSettings, NODE_ATTRIBUTE_SETTINGS,
 } from './preset-settings';
 import { refuse } from '../document/error';
 import { expectSwitch } from '../document/expect';
@@ -34,14 +34,13 @@ export class CollectorPreset {
   /** The logs of every pod on the node but the collector's own. For a DaemonSet, which then runs as root without capabilities. */
   public static podLogs(options: PodLogsPresetOptions = {}): CollectorPreset {
     const preset = new PresetParts('podLogs', options, ['checkpoints']);
-    const checkpoints = expectSwitch(preset.given.get('checkpoints')) ?? false;
+    const checkpoints = expectSwitch(preset.given.get('checkpoints')) ?? true;
     const receiver = preset.receiver('file_log', CollectorSignal.LOGS, site => logsSettings(site, checkpoints));
     return new CollectorPreset(preset.name, EACH_NODE, site => {
       preset.expectRelease(site, CONTAINER_PARSER_SINCE, 'to parse container logs');
       return {
         members: [receiver],
         extensions: checkpoints ? [fixed('extensions', CHECKPOINT_STORE, CHECKPOINT_SETTINGS)] : [],
-        hostMounts: checkpoints ? [LOGS_MOUNT, checkpointMount(site)] : [LOGS_MOUNT],
       };
     });
   }
@@ -60,7 +59,6 @@ export class CollectorPreset {
     return new CollectorPreset(preset.name, EACH_NODE, () => ({
       members: [receiver, naming],
       variables: [NODE_NAME],
-      hostMounts: [HOST_MOUNT],
     }));
   }
 

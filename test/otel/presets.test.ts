@@ -26,7 +26,7 @@ test('rights follow the components that a user\'s own config uses', () => {
 });
 
 test('pod logs are read as root, without rights or the collector\'s own', () => {
-  const { spec, config, objects } = collector(onNodes(CollectorPreset.podLogs(), 'logs'));
+  const { spec, config, objects } = collector(onNodes(CollectorPreset.podLogs({ checkpoints: false }), 'logs'));
   expect(config.service.pipelines.logs.receivers).toEqual(['file_log']);
   expect(config.receivers.file_log.exclude).toEqual(['/var/log/pods/test_gateway-collector-*/otc-container/*.log']);
   expect(spec.volumes).toEqual([{ name: 'pod-logs', hostPath: { path: '/var/log/pods' } }]);
@@ -36,7 +36,7 @@ test('pod logs are read as root, without rights or the collector\'s own', () => 
 });
 
 test('checkpoints live in a folder of the node for this collector alone', () => {
-  const { spec, config } = collector(onNodes(CollectorPreset.podLogs({ checkpoints: true }), 'logs'));
+  const { spec, config } = collector(onNodes(CollectorPreset.podLogs(), 'logs'));
   expect(config.service.extensions).toContain(config.receivers.file_log.storage);
   expect(spec.volumes[0].hostPath).toEqual({ path: '/var/lib/otelcol/test.gateway', type: 'DirectoryOrCreate' });
   expect(spec.volumeMounts[0].mountPath).toBe(config.extensions['file_storage/checkpoints'].directory);

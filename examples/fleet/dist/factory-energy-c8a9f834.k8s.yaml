@@ -419,6 +419,8 @@ data:
         headers:
           X-Scope-OrgID: factory
           authorization: "Bearer ${env:EXPORTER_PROMETHEUS_REMOTE_WRITE_AUTHORIZATION}"
+        resource_to_telemetry_conversion:
+          enabled: true
     extensions:
       health_check:
         endpoint: "0.0.0.0:13133"
@@ -632,7 +634,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: b83288fbc0037500fcac0b085ffd2eff487989c96fb673e351639d245589a554
+        cdk8s-efficiency/config-checksum: 4cd10a53d8bb50af10fc9ebf3cb1c42e1557ead7541ee122f2478ff9eeefa778
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:

@@ -631,6 +631,8 @@ data:
         headers:
           X-Scope-OrgID: paris
           authorization: "Bearer ${env:EXPORTER_PROMETHEUS_REMOTE_WRITE_AUTHORIZATION}"
+        resource_to_telemetry_conversion:
+          enabled: true
     extensions:
       health_check:
         endpoint: "0.0.0.0:13133"
@@ -844,7 +846,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 1282ff407b774a8b613d0d97048813e074848ebb397e394e4607d03070130804
+        cdk8s-efficiency/config-checksum: 5184e34ec80206679e49be14e74a9f267c57bb4708ae734e81b98794254d4fea
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:

@@ -632,6 +632,8 @@ data:
         headers:
           X-Scope-OrgID: warsaw
           authorization: "Bearer ${env:EXPORTER_PROMETHEUS_REMOTE_WRITE_AUTHORIZATION}"
+        resource_to_telemetry_conversion:
+          enabled: true
     extensions:
       health_check:
         endpoint: "0.0.0.0:13133"
@@ -845,7 +847,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 6a0cd79538b572cb71b00d89b56c3723779b6137fac0f20df390c69a6a3120c3
+        cdk8s-efficiency/config-checksum: 3a3cd697e1ca42db0d37541248086d42f8f1f16da295013889a1eb62767ed8c6
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:

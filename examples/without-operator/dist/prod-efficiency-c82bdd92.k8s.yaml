@@ -609,6 +609,8 @@ data:
     exporters:
       prometheus_remote_write:
         endpoint: https://metrics.example.com/api/v1/write
+        resource_to_telemetry_conversion:
+          enabled: true
     extensions:
       health_check:
         endpoint: "0.0.0.0:13133"
@@ -818,7 +820,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 73efd7377d85a0d0956377f8682518f523edda18e9bc58a9e256126a9875384a
+        cdk8s-efficiency/config-checksum: f72baad68b63ab2620be67d3c738011a065d2c58d83cdaacd183a40c1b4e47a8
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:
