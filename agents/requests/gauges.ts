@@ -1,4 +1,5 @@
 import { Gauge, Registry } from 'prom-client';
+import { boundedNodes, boundedOwners } from './bounds';
 import { NodeDigest } from './digests';
 import { Totals } from './totals';
 import { Amounts, wholeUnits } from '../../src/kube/amounts';
@@ -26,20 +27,19 @@ export function registerGauges(registry: Registry, source: GaugeSource): void {
     scrapedGauge(registry, { name, help, labelNames }, gauge => source.isCurrent() ? fill(gauge) : undefined);
 
   define('efficiency_pods', 'Pods that have not finished.', OWNER_LABELS, gauge => {
-    for (const { labels, pods } of totals.byOwner()) gauge.set(labels, pods);
+    for (const { labels, pods } of boundedOwners(totals.byOwner())) gauge.set(labels, pods);
   });
   define('efficiency_pod_requests', 'What the scheduler reserves for those pods.', [...OWNER_LABELS, ...AMOUNT_LABELS], gauge => {
-    for (const { labels, requests } of totals.byOwner()) setAmounts(gauge, labels, requests);
+    for (const { labels, requests } of boundedOwners(totals.byOwner())) setAmounts(gauge, labels, requests);
   });
   define('efficiency_pod_limits', 'The limits that those pods declare.', [...OWNER_LABELS, ...AMOUNT_LABELS], gauge => {
-    for (const { labels, limits } of totals.byOwner()) setAmounts(gauge, labels, limits);
+    for (const { labels, limits } of boundedOwners(totals.byOwner())) setAmounts(gauge, labels, limits);
   });
   define('efficiency_node_requests', 'What is reserved on a node.', ['node', 'daemonset', ...nodeLabelNames, ...AMOUNT_LABELS], gauge => {
-    const nodeLabels = new Map(Array.from(source.nodes(), node => [node.name, node.labels]));
-    // Pods can outlive their node.
+    const nodes = new Map(Array.from(source.nodes(), node => [node.name, node]));
     const unknown = Object.fromEntries(nodeLabelNames.map(name => [name, '']));
-    for (const { labels, requests } of totals.byNode()) {
-      setAmounts(gauge, { ...labels, ...nodeLabels.get(labels.node) ?? unknown }, requests);
+    for (const { labels, requests } of boundedNodes(totals.byNode(), node => nodes.get(node)?.allocatable)) {
+      setAmounts(gauge, { ...labels, ...nodes.get(labels.node)?.labels ?? unknown }, requests);
     }
   });
   define('efficiency_node_allocatable', 'What pods can reserve on a node.', ['node', ...nodeLabelNames, ...AMOUNT_LABELS], gauge => {

@@ -75,3 +75,14 @@ export function podJson(index: number): string {
     },
   });
 }
+
+/** A pending pod of 200 kB, with an owner kind of 50 kB and a thousand resources of its own. */
+export function oversizePodJson(index: number): string {
+  const name = `oversize-${index}`;
+  const limits = Object.fromEntries(Array.from({ length: 1000 }, (_, resource) => [`example.com/${name}-${resource}`, '1']));
+  const ownerReferences = [{ apiVersion: 'v1', kind: `K${index}`.padEnd(50_000, 'x') }];
+  return JSON.stringify({
+    metadata: { name, namespace: 'tenant', uid: uid(name), annotations: { note: 'x'.repeat(80_000) }, ownerReferences },
+    spec: { containers: [{ name: 'app', resources: { requests: limits, limits } }] },
+  });
+}

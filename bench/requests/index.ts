@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { NODES, nodeJson, podJson } from './cluster';
+import { NODES, nodeJson, oversizePodJson, podJson } from './cluster';
 import { parseSamples, peakMiB, startAgent } from '../../test/agents/support/agent-process';
 import { ApiServerDouble } from '../../test/agents/support/api-server-double';
 import { eventually } from '../../test/support/eventually';
@@ -21,6 +21,7 @@ export const podRequestMetrics: Benchmark = async () => {
   const server = new ApiServerDouble();
   const replay = new Replay(server, await server.start(folder));
   const pods = Array.from({ length: LARGE }, (_, index) => podJson(index));
+  const oversize = Array.from({ length: 500 }, (_, index) => oversizePodJson(index));
   const nodes = Array.from({ length: NODES }, (_, index) => nodeJson(index));
 
   const rounds: Array<Record<string, Figures>> = [];
@@ -30,6 +31,9 @@ export const podRequestMetrics: Benchmark = async () => {
       server.objects.pods = pods.filter((_, index) => index % NODES < TYPICAL_NODES);
       const typical = await replay.agent();
 
+      server.objects.pods = [...server.objects.pods, ...oversize];
+      const withOversize = await replay.agent();
+
       server.objects.nodes = nodes;
       server.objects.pods = pods.slice(0, SMALL);
       const small = await replay.agent();
@@ -38,7 +42,7 @@ export const podRequestMetrics: Benchmark = async () => {
 
       server.objects.pods = pods;
       const large = await replay.agent();
-      rounds.push({ typical, small, smallDownload, informer, large, largeDownload: await replay.script('download.mjs') });
+      rounds.push({ typical, withOversize, small, smallDownload, informer, large, largeDownload: await replay.script('download.mjs') });
     }
   } finally {
     server.stop();
@@ -52,6 +56,7 @@ export const podRequestMetrics: Benchmark = async () => {
     ({ name, unit, value, baseline, target });
   return [
     compare('Peak RSS at 3,000 pods on 100 nodes, against the default request', 'MiB', of('typical', 'peakMiB'), 128),
+    compare('The same with 500 oversize pods, against the default limit', 'MiB', of('withOversize', 'peakMiB'), 384, 1),
     compare('Peak RSS at 15,000 pods, against the stock informer', 'MiB', of('small', 'peakMiB'), of('informer', 'peakMiB'), 0.5),
     compare('Peak RSS at 150,000 pods, against the budget', 'MiB', of('large', 'peakMiB'), 256, 1),
     compare('First sync of 15,000 pods, against download and parse', 'ms', of('small', 'syncMs'), of('smallDownload', 'syncMs'), 2),

@@ -61,6 +61,38 @@ test('sums are exact', async () => {
   expect(await exposition(totalsOf([pod({ cpu: '100m' }), pod({ cpu: '200m' })]))).toContainEqual(expect.stringMatching(/cores"\} 0\.3$/));
 });
 
+describe('what one namespace makes', () => {
+  const extended = (count: number, prefix = 'r') =>
+    Object.fromEntries(Array.from({ length: count }, (_, index) => [`example.com/${prefix}${index}`, '1']));
+  const ownedBy = (kind: string, namespace = 'shop') => ({ namespace, ownerReferences: [{ apiVersion: 'example.com/v1', kind }] });
+  const node = { metadata: { name: 'a' }, status: { allocatable: { 'cpu': '4', 'example.com/gpu': '1' } } };
+  const neighbour = pod({ 'cpu': '1', 'example.com/gpu': '1' }, { metadata: ownedBy('Workflow', 'lab'), spec: { nodeName: 'a' } });
+  const total = (lines: string[], pattern: RegExp) =>
+    lines.filter(line => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+
+  test('a pod with a huge owner and a thousand resources counts with its CPU alone', async () => {
+    const labels = 'namespace="shop",owner_api_version="",owner_kind="other",bound="false"';
+    expect(await exposition(totalsOf([pod({ cpu: '2', ...extended(1000) }, { metadata: ownedBy('K'.repeat(50_000)) })]))).toEqual([
+      `efficiency_pod_limits{${labels},resource="cpu",unit="cores"} 2`,
+      `efficiency_pod_requests{${labels},resource="cpu",unit="cores"} 2`,
+      `efficiency_pods{${labels}} 1`,
+    ]);
+  });
+
+  test.each([
+    ['on one node', () => 'a'],
+    ['on nodes that do not exist', (index: number) => `ghost-${index}`],
+  ])('many owners and resources %s give few series, true totals, and no change to a neighbour', async (_name, nodeOf) => {
+    const many = Array.from({ length: 3000 }, (_, index) =>
+      pod({ memory: '1', ...extended(8, `r${index}-`) }, { metadata: ownedBy(`Kind${index}`), spec: { nodeName: nodeOf(index) } }));
+    const lines = await exposition(totalsOf([...many, neighbour]), [node]);
+    expect(lines.length).toBeLessThan(1100);
+    expect(total(lines, /^efficiency_pods.*"shop"/)).toBe(3000);
+    expect(total(lines, /^efficiency_pod_requests.*"shop".*"memory"/)).toBe(3000);
+    expect(lines).toEqual(expect.arrayContaining(await exposition(totalsOf([neighbour]), [node])));
+  });
+});
+
 test('after any churn, the running totals are those of the pods that remain', async () => {
   const anyPod = fc.tuple(
     fc.dictionary(fc.constantFrom('cpu', 'memory'), fc.constantFrom('0', '1m', '0.1', '7Ei')),
