@@ -10,6 +10,8 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   authorAddress: 'https://example.com/cdk8s-efficiency',
   repositoryUrl: 'https://example.com/cdk8s-efficiency.git',
   license: 'Apache-2.0',
+  // Until 1.0.
+  stability: 'experimental',
   defaultReleaseBranch: 'main',
   github: false,
   release: false,
@@ -69,7 +71,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 // The constructor would overwrite this pin; later releases need Node 22.
 project.addDevDeps('jsii-rosetta@6.0.17');
 project.package.addField('version', '0.1.0');
-project.package.addField('files', ['lib', '.jsii', 'agents/Dockerfile', 'agents/dist']);
+project.package.addField('files', ['lib', '.jsii', 'agents/Dockerfile', 'agents/dist', 'docs', 'examples', 'CHANGELOG.md', 'CONTRIBUTING.md']);
 project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
 project.tasks.addEnvironment('CDK8S_CHECK_UPGRADE', 'false');
 
@@ -119,6 +121,8 @@ task('bench', 'Run the benchmarks', 'tsx bench/run.ts');
 task('lint', 'Lint all code', 'eslint --max-warnings=0 .');
 task('typecheck', 'Type-check the library, the agents and the examples', 'tsc --noEmit', 'tsc -p agents', 'tsc -p examples');
 task('generate', 'Regenerate imports/ and docs/rules.md', 'tsx scripts/generate-imports.ts', 'tsx scripts/generate-rules-doc.ts');
+task('regenerate', 'Bring every generated file up to date', 'PROJEN_DISABLE_POST=true tsx .projenrc.ts',
+  ...['generate', 'compile', 'docgen', 'start'].map(script => `npm run --silent ${script}`));
 
 const bundleAgents = 'tsx scripts/bundle-agents.ts';
 const bundleLibrary = 'tsx scripts/bundle-library.ts';

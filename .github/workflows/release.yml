@@ -1,4 +1,4 @@
-name: Release the agents' image
+name: Release
 
 on:
   push:
@@ -6,11 +6,17 @@ on:
 
 permissions:
   contents: read
-  packages: write
 
 jobs:
-  image:
+  test:
+    uses: ./.github/workflows/pull-request.yml
+
+  images:
+    needs: test
     runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      packages: write
     steps:
       - uses: actions/checkout@v4
         with:
@@ -20,8 +26,7 @@ jobs:
           node-version: 20
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node --print "require('./package.json').version")"
-      - name: Install, bundle and test
-        run: npm test
+      - run: npm ci
       - uses: docker/setup-buildx-action@v3
       - name: Publish for amd64 and arm64
         env:
@@ -31,3 +36,22 @@ jobs:
           docker buildx build --push --platform linux/amd64,linux/arm64 \
             --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
             --tag "ghcr.io/${GITHUB_REPOSITORY,,}/agents:${GITHUB_REF_NAME#v}" agents
+
+  # After the images, so that no published package lacks its agents.
+  npm:
+    needs: images
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: read
+      # npm trusts this workflow, so there is no token to keep.
+      id-token: write
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v4
+        with:
+          # The first release whose npm can publish that way.
+          node-version: 24
+      - run: npm ci --ignore-scripts
+      - run: npm publish --provenance --access public
