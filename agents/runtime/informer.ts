@@ -56,6 +56,7 @@ export class Informer<Raw extends KubeObject, Kept> {
   /** Where a watch resumes; unset when a list is needed. */
   private resourceVersion?: string;
   private confirmedAt = -Infinity;
+  private refused = false;
 
   public constructor(private readonly context: AgentContext, private readonly options: InformerOptions<Raw, Kept>) {
     this.pager = new Pager(context.api, { ...this.request({}), timeoutMs: PAGE_TIMEOUT_MS });
@@ -71,6 +72,11 @@ export class Informer<Raw extends KubeObject, Kept> {
   /** Whether a full list has been read, and the API server has been heard from recently. */
   public get isCurrent(): boolean {
     return performance.now() - this.confirmedAt <= this.options.staleAfterMs;
+  }
+
+  /** Whether RBAC has refused it since it last succeeded, as when its namespace was deleted. */
+  public get isForbidden(): boolean {
+    return this.refused;
   }
 
   public values(): Iterable<Kept> {
@@ -188,12 +194,14 @@ export class Informer<Raw extends KubeObject, Kept> {
 
   private confirm(): void {
     this.confirmedAt = performance.now();
+    this.refused = false;
   }
 
   private async backOff(error: unknown, failures: number): Promise<void> {
     const { log, signal } = this.context;
     const { resource, staleAfterMs } = this.options;
     if (signal.aborted) return;
+    if (error instanceof ApiError && error.code === 403) this.refused = true;
     this.failures.inc({ resource });
     log('warn', 'a list or watch failed; retrying', { resource, error: describeError(error) });
 
