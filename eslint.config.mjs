@@ -27,7 +27,7 @@ const mayImport = {
   rightsizing: [...shared, 'autoscaling'],
   tuned: shared,
   stack: [...shared, ...features],
-  cli: [...shared, 'stack'],
+  cli: [...shared, ...features, 'stack'],
 };
 
 const importDirections = Object.entries(mayImport).map(([folder, allowed]) => ({
