@@ -1,6 +1,6 @@
-import { Allowance } from './allowance';
+import pLimit from 'p-limit';
 import { Pod } from './cluster/pod';
-import { Turns } from './turns';
+import { TokenBucket } from './token-bucket';
 import { AgentContext } from '../runtime/agent';
 import { EventSubject, KubeEvent, recordEvent } from '../runtime/events';
 
@@ -11,8 +11,8 @@ const MOST_WAITING = 500;
 /** A node's Events, paced so that a rollout on many nodes does not flood the API server. Warnings go first. */
 export class Events {
   private readonly waiting: Array<{ readonly subject: EventSubject; readonly event: KubeEvent }> = [];
-  private readonly allowance = new Allowance(PER_MINUTE);
-  private readonly turns = new Turns(MOST_AT_ONCE);
+  private readonly bucket = new TokenBucket(PER_MINUTE);
+  private readonly limit = pLimit(MOST_AT_ONCE);
 
   public constructor(private readonly context: AgentContext) {}
 
@@ -24,9 +24,9 @@ export class Events {
   }
 
   public send(now: number): void {
-    while (this.waiting.length > 0 && this.allowance.take(now)) {
+    while (this.waiting.length > 0 && this.bucket.take(now)) {
       const [{ subject, event }] = this.waiting.splice(this.firstOf('Warning'), 1);
-      void this.turns.take(() => recordEvent(this.context, 'rightsize', subject, event));
+      void this.limit(() => recordEvent(this.context, 'rightsize', subject, event));
     }
   }
 

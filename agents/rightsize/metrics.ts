@@ -2,9 +2,9 @@ import { Counter, Gauge, Registry } from 'prom-client';
 import { Container } from './cluster/pod';
 import { Outcome, Sizes } from './control';
 import { SETTINGS } from './control/sizes';
-import { Sized } from './standing';
+import { Sized } from './eligibility';
 import { TrackedPod } from './tracked-pod';
-import { RESOURCES } from '../../src/rightsizing/policy';
+import { RESOURCES } from '../../src/rightsizing/model/policy';
 import { scrapedGauge } from '../runtime/scraped-gauge';
 
 const OUTCOMES: readonly Outcome[] = ['accepted', 'refused', 'conflict', 'failed'];
@@ -29,12 +29,12 @@ export class Metrics {
     this.defineSizes('declared', 'The size in the owner\'s template.', ({ name }, _, { terms }) => terms.get(name)?.declared);
 
     this.define('pending_seconds', 'The age of a resize that has not been applied.', [...POD_LABELS, 'reason'], (gauge, tracked) => {
-      const { standing, wait } = tracked;
-      if (standing.kind !== 'sized' || !wait) return;
-      gauge.set({ ...podLabels(tracked, standing), reason: wait.reason }, wait.seconds);
+      const { eligibility, wait } = tracked;
+      if (eligibility.kind !== 'sized' || !wait) return;
+      gauge.set({ ...podLabels(tracked, eligibility), reason: wait.reason }, wait.seconds);
     });
-    this.define('skipped_pods', 'Enrolled pods that are not sized.', ['namespace', 'reason'], (gauge, { pod, standing }) => {
-      if (standing.kind === 'skipped') gauge.inc({ namespace: pod.namespace, reason: standing.obstacle.reason });
+    this.define('skipped_pods', 'Enrolled pods that are not sized.', ['namespace', 'reason'], (gauge, { pod, eligibility }) => {
+      if (eligibility.kind === 'skipped') gauge.inc({ namespace: pod.namespace, reason: eligibility.obstacle.reason });
     });
   }
 
@@ -51,11 +51,11 @@ export class Metrics {
 
   private defineSizes(name: string, help: string, sizesOf: (container: Container, of: TrackedPod, as: Sized) => Sizes | undefined): void {
     this.define(name, help, SIZE_LABELS, (gauge, tracked) => {
-      const { pod, standing } = tracked;
-      if (standing.kind !== 'sized') return;
-      for (const container of pod.containers.filter(each => standing.terms.has(each.name))) {
-        const labels = { ...podLabels(tracked, standing), container: container.name, mode: standing.mode };
-        setSizes(gauge, labels, sizesOf(container, tracked, standing));
+      const { pod, eligibility } = tracked;
+      if (eligibility.kind !== 'sized') return;
+      for (const container of pod.containers.filter(each => eligibility.terms.has(each.name))) {
+        const labels = { ...podLabels(tracked, eligibility), container: container.name, mode: eligibility.mode };
+        setSizes(gauge, labels, sizesOf(container, tracked, eligibility));
       }
     });
   }

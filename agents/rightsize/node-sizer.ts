@@ -1,16 +1,16 @@
-import { Allowance } from './allowance';
 import { Reclaimer } from './cgroups/reclaim';
 import { CgroupTree, CgroupVersion } from './cgroups/tree';
 import { Facts } from './cluster/facts';
 import { Lookups } from './cluster/lookups';
 import { NodePods } from './cluster/node-pods';
 import { Resize } from './control';
+import { Surroundings } from './eligibility';
 import { Events } from './events';
 import { Metrics } from './metrics';
 import { OrdersFile } from './orders-file';
-import { Surroundings } from './standing';
+import { TokenBucket } from './token-bucket';
 import { Services, TrackedPod } from './tracked-pod';
-import { namespacesOf, Orders } from '../../src/rightsizing/orders';
+import { namespacesOf, Orders } from '../../src/rightsizing/model/orders';
 import { AgentContext } from '../runtime/agent';
 import { describeError } from '../runtime/log';
 
@@ -24,7 +24,7 @@ export interface NodeSettings {
   readonly resizesPerMinute: number;
 }
 
-interface Proposal {
+interface DueResize {
   readonly tracked: TrackedPod;
   readonly resize: Resize;
 }
@@ -38,8 +38,8 @@ export class NodeSizer {
   private readonly lookups: Lookups;
   private readonly metrics: Metrics;
 
-  /** Two allowances, so that shrinking can never use up the turns of memory growth. */
-  private readonly allowances: Readonly<Record<'urgent' | 'ordinary', Allowance>>;
+  /** Two buckets, so that shrinking can never use up the turns of memory growth. */
+  private readonly buckets: Readonly<Record<'urgent' | 'ordinary', TokenBucket>>;
 
   /** By uid, since a new pod may take an old one's name. */
   private tracked = new Map<string, TrackedPod>();
@@ -54,7 +54,7 @@ export class NodeSizer {
     this.pods = new NodePods(context, settings.node);
     this.lookups = new Lookups(context);
     this.metrics = new Metrics(context.registry, () => [...this.tracked.values()].filter(({ pod }) => this.pods.isCurrent(pod.namespace)));
-    this.allowances = { urgent: new Allowance(settings.resizesPerMinute), ordinary: new Allowance(settings.resizesPerMinute) };
+    this.buckets = { urgent: new TokenBucket(settings.resizesPerMinute), ordinary: new TokenBucket(settings.resizesPerMinute) };
 
     if (this.cgroups === 'v1') context.log('error', 'this node uses cgroup v1, so nothing on it is resized');
     if (this.cgroups === 'none') context.log('error', `${tree.mount} holds no cgroups, so nothing on this node is resized`);
@@ -73,7 +73,7 @@ export class NodeSizer {
     const proposals = [...this.tracked.values()].flatMap(tracked => this.stepPod(tracked, surroundings, now));
     // What gets no turn is proposed again in the next step.
     for (const { tracked, resize } of proposals.sort(byPriority)) {
-      if (!this.allowances[resize.urgent ? 'urgent' : 'ordinary'].take(now, tracked.isRetrying ? KEPT_FROM_RETRIES : 0)) continue;
+      if (!this.buckets[resize.urgent ? 'urgent' : 'ordinary'].take(now, tracked.isRetrying ? KEPT_FROM_RETRIES : 0)) continue;
       tracked.write(resize, now).then(outcome => this.metrics.count(tracked.pod.namespace, outcome), error => this.blame(tracked, error));
     }
     this.services.events.send(now);
@@ -99,7 +99,7 @@ export class NodeSizer {
     }
   }
 
-  private stepPod(tracked: TrackedPod, surroundings: Surroundings, now: number): Proposal[] {
+  private stepPod(tracked: TrackedPod, surroundings: Surroundings, now: number): DueResize[] {
     try {
       const resize = tracked.step(surroundings, !this.ordersFile.fault && this.pods.isCurrent(tracked.pod.namespace), now);
       return resize ? [{ tracked, resize }] : [];
@@ -119,7 +119,7 @@ export class NodeSizer {
 }
 
 /** Growth before shrinking, and then whoever has waited longest. */
-function byPriority(left: Proposal, right: Proposal): number {
-  const grows = ({ resize }: Proposal): number => Number(resize.moves.some(move => move.endsWith('-up')));
+function byPriority(left: DueResize, right: DueResize): number {
+  const grows = ({ resize }: DueResize): number => Number(resize.moves.some(move => move.endsWith('-up')));
   return grows(right) - grows(left) || left.tracked.triedAt - right.tracked.triedAt;
 }

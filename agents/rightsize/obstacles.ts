@@ -5,7 +5,7 @@ import { Container, Pod } from './cluster/pod';
 import { Sizes } from './control';
 import { sameSizes } from './control/sizes';
 import { Version } from '../../src/kube/version';
-import { ContainerPolicy } from '../../src/rightsizing/policy';
+import { ContainerPolicy } from '../../src/rightsizing/model/policy';
 
 /** Why a pod is skipped. The reason is that of its Event, and a label of a metric. */
 export interface Obstacle {

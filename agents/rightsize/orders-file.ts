@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describeFault, Orders, parseOrders } from '../../src/rightsizing/orders';
+import { describeFault, Orders, parseOrders } from '../../src/rightsizing/model/orders';
 import { describeError, Log } from '../runtime/log';
 
 /** The mounted ConfigMap. The kubelet replaces it in place, so a new policy restarts nothing and loses no observed peak. */

@@ -5,10 +5,10 @@ import { Pod } from './cluster/pod';
 import { writeResize } from './cluster/resize';
 import { afterWrite, decide, NEW_POD, Outcome, PodObservation, PodState, Reclaim, Recommendation, Resize } from './control';
 import { awaits } from './control/sizes';
+import { Sized, Eligibility, eligibilityOf, Surroundings } from './eligibility';
 import { Events } from './events';
-import { Sized, Standing, standingOf, Surroundings } from './standing';
-import { Orders } from '../../src/rightsizing/orders';
-import { RESOURCES } from '../../src/rightsizing/policy';
+import { Orders } from '../../src/rightsizing/model/orders';
+import { RESOURCES } from '../../src/rightsizing/model/policy';
 import { AgentContext } from '../runtime/agent';
 import { KubeEvent } from '../runtime/events';
 import { describeError } from '../runtime/log';
@@ -38,7 +38,7 @@ export interface Wait {
 
 /** One pod, for as long as it lives: it feeds the pure decisions, and carries them out. */
 export class TrackedPod {
-  public standing: Standing = { kind: 'undecided' };
+  public eligibility: Eligibility = { kind: 'undecided' };
   public recommendations: readonly Recommendation[] = [];
   public wait?: Wait;
 
@@ -66,18 +66,18 @@ export class TrackedPod {
 
   /** Takes a sample, and returns the resize that is due. Without `mayAct` it only watches, so that no peak is missed. */
   public step(surroundings: Surroundings, mayAct: boolean, now: number): Resize | undefined {
-    const standing = this.reviewStanding(surroundings, now);
-    if (standing.kind !== 'sized') {
+    const eligibility = this.reviewEligibility(surroundings, now);
+    if (eligibility.kind !== 'sized') {
       this.wait = undefined;
       return undefined;
     }
     const samples = this.cgroups.sample(this.pod, now);
-    const { state, resize, reclaims, recommendations, notices } = decide(this.state, observe(this.pod, standing, samples), now);
+    const { state, resize, reclaims, recommendations, notices } = decide(this.state, observe(this.pod, eligibility, samples), now);
     this.state = state;
     this.recommendations = recommendations;
     this.wait = waitOf(this.pod, this.wait, now);
     for (const notice of notices) this.services.events.add(this.pod, notice);
-    this.tellUnread(standing, samples, now);
+    this.tellUnread(eligibility, samples, now);
 
     if (!mayAct) return undefined;
     for (const reclaim of reclaims) void this.reclaim(reclaim, now);
@@ -105,27 +105,27 @@ export class TrackedPod {
     return outcome;
   }
 
-  private reviewStanding(surroundings: Surroundings, now: number): Standing {
+  private reviewEligibility(surroundings: Surroundings, now: number): Eligibility {
     const { pod, review } = this;
     const { orders } = surroundings;
     const isFresh = review?.pod === pod && review.orders === orders && Math.abs(now - review.at) < REVIEW_SECONDS;
-    if (isFresh && this.standing.kind !== 'undecided') return this.standing;
+    if (isFresh && this.eligibility.kind !== 'undecided') return this.eligibility;
 
     this.review = { pod, orders, at: now };
-    const standing = this.standing = standingOf(pod, surroundings);
-    if (standing.kind === 'skipped') {
-      const { reason, message } = standing.obstacle;
+    const eligibility = this.eligibility = eligibilityOf(pod, surroundings);
+    if (eligibility.kind === 'skipped') {
+      const { reason, message } = eligibility.obstacle;
       const advice = pod.generation > 1 ? '. If it was resized before, delete the pod to return it to its declared size' : '';
       this.tell(reason, warning(reason, `not right-sized, and kept at its present size: ${message}${advice}`), now);
-    } else if (standing.kind === 'sized') {
-      const { obstacle } = standing;
+    } else if (eligibility.kind === 'sized') {
+      const { obstacle } = eligibility;
       if (obstacle) this.tell(obstacle.reason, warning(obstacle.reason, `returning to its declared size: ${obstacle.message}`), now);
-      for (const name of standing.injected) {
+      for (const name of eligibility.injected) {
         const message = `${name}: it was injected, so no template declares a size to restore, and it is left alone`;
         this.tell(`ContainerLeftAlone ${name}`, { type: 'Normal', reason: 'ContainerLeftAlone', message }, now);
       }
     }
-    return standing;
+    return eligibility;
   }
 
   private async reclaim({ container, bytes }: Reclaim, now: number): Promise<void> {

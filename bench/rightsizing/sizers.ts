@@ -3,7 +3,7 @@ import { DAY } from './workloads';
 import { afterWrite, decide, NEW_POD, Sample } from '../../agents/rightsize/control';
 import { cpuChange } from '../../agents/rightsize/control/laws';
 import { MIB } from '../../src/kube/quantity';
-import { ContainerPolicy, DEFAULT_POLICY } from '../../src/rightsizing/policy';
+import { ContainerPolicy, DEFAULT_POLICY } from '../../src/rightsizing/model/policy';
 
 /** Looks at a pod once a second, and may resize it. */
 export type Sizer = (pod: SimulatedPod, now: number) => void;

@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { ORDERS_FILE } from './orders';
+import { ORDERS_FILE } from './model/orders';
 import { Field } from '../kube/field';
 import { PodSpec } from '../kube/shapes';
 import { AgentProgram } from '../workload/agent-program';

@@ -1,8 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { PodPolicy, readPolicyOrFault, Target } from './orders';
-import { CPU_RANGES, inRange, MEMORY_RANGES, Range } from './policy';
-import { workloadReference } from './workloads';
+import { PodPolicy, readPolicyOrFault, PodTarget } from './model/orders';
+import { CPU_RANGES, inRange, MEMORY_RANGES, Range } from './model/policy';
+import { workloadReference } from './model/workload-reference';
 import { expectMilliseconds } from '../cluster/duration';
 import { expectNamespace } from '../cluster/identity';
 import { render } from '../cluster/objects';
@@ -22,7 +22,7 @@ export interface Enrolled {
   readonly object?: ApiObject;
 
   /** Read at synthesis, since a workload may still be patched. */
-  target(): Target;
+  target(): PodTarget;
 }
 
 export interface GivenPolicy {
@@ -49,7 +49,7 @@ export function expectWorkload(sizer: IConstruct, workload: Field, name: Field):
   }
   const namespace = expectNamespace(workload, object.metadata.namespace ?? 'default');
 
-  const target = (): Target => {
+  const target = (): PodTarget => {
     const manifest = new Manifest(render(object));
     // The Role has to be made when the workload is enrolled, since synthesis can add no object.
     if ((manifest.namespace ?? 'default') !== namespace) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { describeFault, formatOrders, namespacesOf, orderFor, parseOrders, policyFor } from '../../src/rightsizing/orders';
-import { DEFAULT_POLICY } from '../../src/rightsizing/policy';
+import { describeFault, formatOrders, namespacesOf, orderFor, parseOrders, policyFor } from '../../src/rightsizing/model/orders';
+import { DEFAULT_POLICY } from '../../src/rightsizing/model/policy';
 
 const POD = { namespace: 'shop', labels: { app: 'web', tier: 'backend' }, workload: { kind: 'Deployment', name: 'web' } };
 

@@ -4,7 +4,7 @@ import * as kplus33 from 'cdk8s-plus-33';
 import { web } from './rules/fixtures';
 import { CollectorExporter, CollectorMode, CollectorReceiver, OtelCollector } from '../../src/otel';
 import { RightSizer, RightSizerProps, SizedResource, SizingMode, SizingPolicy } from '../../src/rightsizing';
-import { orderFor, parseOrders, policyFor } from '../../src/rightsizing/orders';
+import { orderFor, parseOrders, policyFor } from '../../src/rightsizing/model/orders';
 import { ALL_RULES } from '../../src/stack/rules';
 import { TargetCluster } from '../../src/stack/target-cluster';
 import { findingsOf } from '../support/check';

@@ -1,9 +1,9 @@
+import pLimit from 'p-limit';
 import { Field } from '../../../src/kube/field';
 import { AgentContext } from '../../runtime/agent';
 import { ApiError, ApiRequest } from '../../runtime/api-client';
 import { backoffMs } from '../../runtime/backoff';
 import { describeError } from '../../runtime/log';
-import { Turns } from '../turns';
 
 const TIMEOUT_MS = 10_000;
 const MOST_AT_ONCE = 4;
@@ -40,7 +40,7 @@ interface Entry {
 /** Remembered reads of the API server, for a loop that cannot wait. An old answer stands until a new one has come. */
 export class Lookups {
   private readonly entries = new Map<string, Entry>();
-  private readonly turns = new Turns(MOST_AT_ONCE);
+  private readonly limit = pLimit(MOST_AT_ONCE);
 
   public constructor(private readonly context: AgentContext) {}
 
@@ -66,7 +66,7 @@ export class Lookups {
     const { path, query } = question;
     entry.retryAt = Infinity;
     try {
-      const reply = await this.turns.take(() => api.get({ path, query, timeoutMs: TIMEOUT_MS, signal })).catch((error: unknown) => {
+      const reply = await this.limit(() => api.get({ path, query, timeoutMs: TIMEOUT_MS, signal })).catch((error: unknown) => {
         if (!(error instanceof ApiError && error.code === 404)) throw error;
       });
       entry.answer = { value: question.keep(Field.of(reply)) };

@@ -2,7 +2,7 @@ import { Question } from './lookups';
 import { controllerIn, Owner, Pod } from './pod';
 import { amountIn, sizesFrom, sizesIn } from './sizes';
 import { Field } from '../../../src/kube/field';
-import { RESOURCES } from '../../../src/rightsizing/policy';
+import { RESOURCES } from '../../../src/rightsizing/model/policy';
 import { ApiAddress, apiPath } from '../../runtime/api-path';
 import { Sizes } from '../control';
 

@@ -1,6 +1,6 @@
 import { sizesIn } from './sizes';
 import { Field } from '../../../src/kube/field';
-import { Resource, RESOURCES } from '../../../src/rightsizing/policy';
+import { Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
 import { ContainerObservation, PodObservation, Termination } from '../control';
 
 export interface Owner {
@@ -68,7 +68,7 @@ export function digestPod(raw: unknown): Pod | undefined {
       ...spec.get('initContainers').items().map(each => digestContainer(each, status.get('initContainerStatuses'), true)),
       ...spec.get('containers').items().map(each => digestContainer(each, status.get('containerStatuses'), false)),
     ],
-    isStatic: metadata.get('annotations', 'kubernetes.io/config.informer').exists,
+    isStatic: metadata.get('annotations', 'kubernetes.io/config.mirror').exists,
     isWindows: spec.get('os', 'name').text === 'windows',
     hasPodLevelResources: ['requests', 'limits'].some(key => spec.get('resources', key).keys().length > 0),
     kubeletTracksGenerations: conditionOf('ContainersReady')?.get('observedGeneration').exists ?? false,

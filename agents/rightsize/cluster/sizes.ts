@@ -2,7 +2,7 @@ import { milliOf } from '../../../src/kube/amounts';
 import { Field } from '../../../src/kube/field';
 import { nonEmpty } from '../../../src/kube/json';
 import { MIB } from '../../../src/kube/quantity';
-import { Resource, RESOURCES } from '../../../src/rightsizing/policy';
+import { Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
 import { Size, Sizes } from '../control';
 import { Setting } from '../control/sizes';
 

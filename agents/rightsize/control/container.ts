@@ -1,14 +1,14 @@
-import { Aims } from './aim';
-import { cpuAims, CpuHistory, NO_CPU_HISTORY, watchCpu } from './cpu';
-import { memoryAims, MemoryHistory, NO_MEMORY_HISTORY, watchMemory } from './memory';
+import { cpuTargets, CpuHistory, NO_CPU_HISTORY, watchCpu } from './cpu';
+import { memoryTargets, MemoryHistory, NO_MEMORY_HISTORY, watchMemory } from './memory';
 import { ManagedContainer, PodObservation, Sizes } from './observation';
-import { Change } from './resize';
-import { Obstacle, obstacleToRestore, restoringWish } from './restore';
+import { proposalsOf } from './proposals';
+import { Proposal } from './resize';
+import { Obstacle, obstacleToRestore, restoringProposal } from './restore';
 import { exceeds, sameSize } from './sizes';
+import { Targets } from './targets';
 import { follows } from './timing';
 import { Usage } from './usage';
-import { wishesOf } from './wishes';
-import { boundsOf, calmSeconds, Resource } from '../../../src/rightsizing/policy';
+import { boundsOf, calmSeconds, Resource } from '../../../src/rightsizing/model/policy';
 
 export interface ContainerState {
   readonly memory: MemoryHistory;
@@ -27,8 +27,8 @@ export interface ContainerState {
 export interface Assessment {
   readonly container: ManagedContainer;
   readonly state: ContainerState;
-  readonly aims: Readonly<Record<Resource, Aims>>;
-  readonly wishes: readonly Change[];
+  readonly targets: Readonly<Record<Resource, Targets>>;
+  readonly proposals: readonly Proposal[];
   readonly mayReclaim: boolean;
   readonly obstacle?: Obstacle;
 }
@@ -56,18 +56,18 @@ export function assess(previous: ContainerState | undefined, container: ManagedC
     memory: watchMemory(before.memory, container, { sample: pod.sample, leftover, mayReclaim }, now),
     cpu: watchCpu(before.cpu, container, now),
   };
-  const aims = { memory: memoryAims(state.memory, container, leftover, now), cpu: cpuAims(state.cpu, container, now) };
+  const targets = { memory: memoryTargets(state.memory, container, leftover, now), cpu: cpuTargets(state.cpu, container, now) };
 
   const obstacle = policy.mode === 'restore' && managesMemory
     ? obstacleToRestore(state.memory, container, { pod, leftover, watchedEnough: watched >= calm })
     : undefined;
-  const wishes = policy.resources.flatMap(resource => {
-    const subject = { pod, container, resource, aims: aims[resource] };
-    if (policy.mode === 'restore') return restoringWish(subject, resource === 'memory' && obstacle !== undefined) ?? [];
+  const proposals = policy.resources.flatMap(resource => {
+    const subject = { pod, container, resource, targets: targets[resource] };
+    if (policy.mode === 'restore') return restoringProposal(subject, resource === 'memory' && obstacle !== undefined) ?? [];
     const mayShrink = Math.min(watched, now - shrunkAt, now - state.grownAt[resource]) >= calm;
-    return wishesOf(subject, mayShrink);
+    return proposalsOf(subject, mayShrink);
   });
-  return { container, state, aims, wishes, mayReclaim, obstacle };
+  return { container, state, targets, proposals, mayReclaim, obstacle };
 }
 
 /** Takes note of restarts, and of resizes by anyone. The laws' steps were relative to the old size, so they start again. */

@@ -1,9 +1,9 @@
-import { Aim, Aims, GROWTH_BAND, Raise } from './aim';
 import { cpuChange, cpuError } from './laws';
 import { ManagedContainer } from './observation';
 import { highest, RecentPeak, withValue } from './recent-peak';
+import { Target, Targets, GROWTH_BAND, Raise } from './targets';
 import { follows, intervalEnded, lessonSeconds, smallestFactor } from './timing';
-import { calmSeconds } from '../../../src/rightsizing/policy';
+import { calmSeconds } from '../../../src/rightsizing/model/policy';
 
 /** Being throttled in more than this share of an interval raises the limit. */
 const THROTTLED_SHARE = 0.05;
@@ -77,11 +77,11 @@ function continues(last: Counters, next: Counters): boolean {
     && next.values.every((value, index) => counts(last.values[index], value));
 }
 
-export function cpuAims(history: CpuHistory, container: ManagedContainer, now: number): Aims {
-  const limit = aimOf('limit', history, container);
+export function cpuTargets(history: CpuHistory, container: ManagedContainer, now: number): Targets {
+  const limit = targetOf('limit', history, container);
   const restart = raiseForRestart(container, now);
   return {
-    request: aimOf('request', history, container),
+    request: targetOf('request', history, container),
     limit: restart && restart.to > (limit.raise?.to ?? 0) ? { settle: limit.settle, raise: restart } : limit,
   };
 }
@@ -94,7 +94,7 @@ function raiseForRestart(container: ManagedContainer, now: number): Raise | unde
   return starts && (applied.cpu.limit ?? to) < to ? { to, why: 'it is starting again' } : undefined;
 }
 
-function aimOf(setting: keyof Aims, history: CpuHistory, { policy, spec, applied }: ManagedContainer): Aim {
+function targetOf(setting: keyof Targets, history: CpuHistory, { policy, spec, applied }: ManagedContainer): Target {
   const { averages, tooLow, interval, factor } = history;
   const size = spec.cpu[setting];
   const average = highest(averages);
@@ -103,17 +103,17 @@ function aimOf(setting: keyof Aims, history: CpuHistory, { policy, spec, applied
   // The law's steps down end where the average meets its target. Taking the highest average keeps noise from undoing them.
   const throttledAt = setting === 'limit' ? highest(tooLow) ?? 0 : 0;
   const settle = Math.max(average, throttledAt) / policy.cpu.targetAverage;
-  const aim = { settle, lower: Math.max(settle, size * factor) };
+  const target = { settle, lower: Math.max(settle, size * factor) };
 
   // Growth starts from the applied size, so that it does not pile up while the node defers it.
   const base = applied?.cpu[setting];
-  if (!interval || !base) return aim;
+  if (!interval || !base) return target;
   const { usedMillis, throttledShare } = interval;
   const change = cpuChange(usedMillis, base, policy.cpu);
   if (setting === 'limit' && throttledShare > THROTTLED_SHARE) {
     const step = Math.min(Math.max(change, throttledShare, GROWTH_BAND), policy.cpu.maxIncrease);
     return { settle, raise: { to: base * (1 + step), why: `it was throttled ${Math.round(throttledShare * 100)}% of the time` } };
   }
-  if (cpuError(usedMillis, base, policy.cpu) <= GROWTH_BAND) return aim;
+  if (cpuError(usedMillis, base, policy.cpu) <= GROWTH_BAND) return target;
   return { settle, raise: { to: base * (1 + change), why: `it uses ${Math.round(usedMillis)}m on average` } };
 }

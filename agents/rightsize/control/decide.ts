@@ -1,15 +1,15 @@
+import { Backoff, withoutFailure, withFailure, withSuspects } from './backoff';
 import { assess, Assessment, ContainerState } from './container';
 import { Notice, Outcome, Reclaim, Recommendation, Resize } from './decision';
 import { noticesOf } from './notices';
 import { isManaged, PodObservation, Size, withDeclaredRequests } from './observation';
 import { plan } from './plan';
+import { settledSize } from './proposals';
 import { reclaimsOf } from './reclaims';
-import { Setbacks, withoutSetback, withSetback, withSuspects } from './setbacks';
 import { isSettled, sameSizes } from './sizes';
 import { elapsed } from './timing';
 import { leftoverOf } from './usage';
-import { settledSize } from './wishes';
-import { calmSeconds, Resource } from '../../../src/rightsizing/policy';
+import { calmSeconds, Resource } from '../../../src/rightsizing/model/policy';
 
 /** How long the watch may take to show a write that was accepted. */
 const ECHO_SECONDS = 10;
@@ -20,7 +20,7 @@ const RETRY_SECONDS = { urgent: 2, other: 60 };
 /** What is remembered of one pod between samples. Losing it delays shrinking, and is otherwise safe. */
 export interface PodState {
   readonly containers: ReadonlyMap<string, ContainerState>;
-  readonly setbacks: Setbacks;
+  readonly backoff: Backoff;
   readonly shrunkAt: number;
 
   /** The last accepted write, until the node has applied it. */
@@ -30,7 +30,7 @@ export interface PodState {
   readonly noticed: readonly string[];
 }
 
-export const NEW_POD: PodState = { containers: new Map(), setbacks: {}, shrunkAt: -Infinity, noticed: [] };
+export const NEW_POD: PodState = { containers: new Map(), backoff: {}, shrunkAt: -Infinity, noticed: [] };
 
 export interface Decision {
   readonly state: PodState;
@@ -73,12 +73,12 @@ export function afterWrite(state: PodState, resize: Resize, outcome: Outcome, no
     case 'failed':
       return { ...state, failures: { count: (state.failures?.count ?? 0) + 1, at: now } };
     case 'refused':
-      return { ...state, failures: undefined, setbacks: (moves.length > 1 ? withSuspects : withSetback)(state.setbacks, moves, now) };
+      return { ...state, failures: undefined, backoff: (moves.length > 1 ? withSuspects : withFailure)(state.backoff, moves, now) };
     case 'accepted':
       return {
         ...state,
         failures: undefined,
-        setbacks: withSetback(state.setbacks, undoes, now),
+        backoff: withFailure(state.backoff, undoes, now),
         shrunkAt: moves.some(move => move.endsWith('down')) ? now : state.shrunkAt,
         sent: { resize, at: now, echoed: false },
         unsettledSince: now,
@@ -88,7 +88,7 @@ export function afterWrite(state: PodState, resize: Resize, outcome: Outcome, no
 
 /** Shows the last write in an observation that is older than it, and follows it until it is applied. */
 function withLastWrite(state: PodState, observed: PodObservation, now: number): { pod: PodObservation; state: PodState } {
-  let { sent, setbacks } = state;
+  let { sent, backoff } = state;
   let pod = observed;
   if (sent && !sent.echoed) {
     const { resize, at } = sent;
@@ -101,34 +101,34 @@ function withLastWrite(state: PodState, observed: PodObservation, now: number): 
     sent = { resize, at, echoed };
   }
   if (!isSettled(pod)) return { pod, state: { ...state, sent, unsettledSince: state.unsettledSince ?? now } };
-  if (sent) setbacks = withoutSetback(setbacks, sent.resize.moves);
-  return { pod, state: { ...state, setbacks, sent: undefined, unsettledSince: undefined } };
+  if (sent) backoff = withoutFailure(backoff, sent.resize.moves);
+  return { pod, state: { ...state, backoff, sent: undefined, unsettledSince: undefined } };
 }
 
 function nextResize(state: PodState, assessments: readonly Assessment[], pod: PodObservation, now: number): Resize | undefined {
-  const { setbacks, unsettledSince, failures } = state;
-  const wishes = assessments.flatMap(assessment => assessment.wishes);
-  if (wishes.length === 0 && unsettledSince === undefined) return undefined;
+  const { backoff, unsettledSince, failures } = state;
+  const proposals = assessments.flatMap(assessment => assessment.proposals);
+  if (proposals.length === 0 && unsettledSince === undefined) return undefined;
 
   const resizable = assessments.map(({ container }) => container).filter(({ policy }) => policy.mode !== 'recommend');
   const calm = Math.min(...resizable.map(({ policy }) => calmSeconds(policy)));
   const overdue = now - (unsettledSince ?? now) >= calm;
-  const resize = plan({ pod, resizable, wishes, setbacks, calm, overdue, wantsCpu: assessments.some(wantsCpu), now });
+  const resize = plan({ pod, resizable, proposals, backoff, calm, overdue, wantsCpu: assessments.some(wantsCpu), now });
   if (!resize || !failures) return resize;
   const wait = Math.min(2 ** (failures.count - 1), resize.urgent ? RETRY_SECONDS.urgent : RETRY_SECONDS.other);
   return elapsed(failures.at, now) >= wait ? resize : undefined;
 }
 
-function wantsCpu({ container: { policy, spec, applied }, aims: { cpu } }: Assessment): boolean {
+function wantsCpu({ container: { policy, spec, applied }, targets: { cpu } }: Assessment): boolean {
   if (policy.mode === 'restore') return true;
   // A leap to the declared limit must not shut out the law's smaller steps, for which the node may have room.
   if (cpu.limit.raise) return (spec.cpu.limit ?? 0) <= Math.ceil((applied?.cpu.limit ?? Infinity) * (1 + policy.cpu.maxIncrease));
   return (cpu.request.settle ?? Infinity) > (applied?.cpu.request ?? Infinity);
 }
 
-function recommendationOf({ container, aims }: Assessment, pod: PodObservation): Recommendation {
+function recommendationOf({ container, targets }: Assessment, pod: PodObservation): Recommendation {
   const sizeOf = (resource: Resource): Size =>
-    container.policy.resources.includes(resource) ? settledSize({ pod, container, resource, aims: aims[resource] }) : {};
+    container.policy.resources.includes(resource) ? settledSize({ pod, container, resource, targets: targets[resource] }) : {};
   return { container: container.name, sizes: { memory: sizeOf('memory'), cpu: sizeOf('cpu') } };
 }
 

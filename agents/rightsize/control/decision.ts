@@ -1,5 +1,5 @@
 import { Sizes } from './observation';
-import { Resource } from '../../../src/rightsizing/policy';
+import { Resource } from '../../../src/rightsizing/model/policy';
 
 /** What a write does; `request-up` raises no limit. A refusal of one kind does not delay the others. */
 export type Move = `${Resource}-${'up' | 'request-up' | 'down'}` | 'withdraw';

@@ -1,5 +1,5 @@
 import { ManagedContainer } from './observation';
-import { calmSeconds } from '../../../src/rightsizing/policy';
+import { calmSeconds } from '../../../src/rightsizing/model/policy';
 
 /** The cgroup's counter and the pod's status tell of one kill at different times. */
 const SAME_KILL_SECONDS = 10;

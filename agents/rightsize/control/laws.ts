@@ -1,4 +1,4 @@
-import { CpuPolicy, MemoryPolicy } from '../../../src/rightsizing/policy';
+import { CpuPolicy, MemoryPolicy } from '../../../src/rightsizing/model/policy';
 
 /** The pressure law: the fraction by which to change a memory limit, given the stall time of one interval. */
 export function memoryChange(stallMicros: number, policy: MemoryPolicy): number {

@@ -1,14 +1,14 @@
-import { Aim, Aims, DEAD_BAND, GROWTH_BAND, Raise } from './aim';
 import { Kill, Kills, NO_KILLS, watchKills } from './kills';
 import { ManagedContainer, Sample } from './observation';
 import { lifetimePeak, NO_PEAKS, Peaks, recentNeed, watchPeaks } from './peaks';
 import { NO_PRESSURE, Pressure, watchPressure } from './pressure';
 import { Probe, stepProbe } from './probe';
 import { highest } from './recent-peak';
+import { Target, Targets, DEAD_BAND, GROWTH_BAND, Raise } from './targets';
 import { lessonSeconds, smallestFactor } from './timing';
 import { totalOf, Usage, usageOf } from './usage';
 import { showMebibytes } from '../../../src/kube/quantity';
-import { ContainerPolicy } from '../../../src/rightsizing/policy';
+import { ContainerPolicy } from '../../../src/rightsizing/model/policy';
 
 /** A limit rises once less than this share of the headroom is left: by default, eight seconds of growth at 2% a second. */
 const ALARM_SHARE = 0.7;
@@ -61,15 +61,15 @@ export function peakFloor({ peaks, kills }: MemoryHistory, policy: ContainerPoli
   return peak === undefined ? undefined : Math.max(peak, kills.highestLimit) * (1 + policy.headroom);
 }
 
-export function memoryAims(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, now: number): Aims {
+export function memoryTargets(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, now: number): Targets {
   const { latest } = history.kills;
   const kill = latest && now - latest.at < lessonSeconds(container.policy) ? latest : undefined;
-  const request = requestAim(history, container);
-  const limit = limitAim(history, container, leftover, kill);
+  const request = requestTarget(history, container);
+  const limit = limitTarget(history, container, leftover, kill);
   return kill ? { request: { ...request, lower: undefined }, limit: { ...limit, lower: undefined } } : { request, limit };
 }
 
-function requestAim({ peaks }: MemoryHistory, { policy, spec, sample }: ManagedContainer): Aim {
+function requestTarget({ peaks }: MemoryHistory, { policy, spec, sample }: ManagedContainer): Target {
   const workingSet = highest(peaks.workingSet);
   const { request } = spec.memory;
   if (workingSet === undefined || request === undefined || !usageOf(sample)) return {};
@@ -81,7 +81,7 @@ function requestAim({ peaks }: MemoryHistory, { policy, spec, sample }: ManagedC
   return { settle, lower: Math.max(settle, request * smallestFactor(policy, policy.memory)) };
 }
 
-function limitAim(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, kill: Kill | undefined): Aim {
+function limitTarget(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, kill: Kill | undefined): Target {
   const { policy, sample } = container;
   const { limit } = container.spec.memory;
   if (limit === undefined) return {};

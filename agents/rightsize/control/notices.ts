@@ -2,7 +2,7 @@ import { Assessment } from './container';
 import { Notice } from './decision';
 import { PodObservation } from './observation';
 import { exceeds, settingsOf, showAmount } from './sizes';
-import { boundsOf, RESOURCES } from '../../../src/rightsizing/policy';
+import { boundsOf, RESOURCES } from '../../../src/rightsizing/model/policy';
 
 /** Everything that is worth an Event and true now. */
 export function* noticesOf(assessments: readonly Assessment[], pod: PodObservation): Generator<Notice> {
@@ -27,7 +27,7 @@ export function* noticesOf(assessments: readonly Assessment[], pod: PodObservati
 type Line = [Notice['type'], reason: string, message: string];
 
 function* containerNotices(assessment: Assessment, pod: PodObservation): Generator<Line> {
-  const { container: { policy, spec, declared, sample }, state, aims, obstacle } = assessment;
+  const { container: { policy, spec, declared, sample }, state, targets, obstacle } = assessment;
   const { mode, resources } = policy;
   const abandoned = RESOURCES.filter(resource =>
     (mode === 'recommend' || !resources.includes(resource)) && declared && exceeds(declared[resource], spec[resource]));
@@ -66,7 +66,7 @@ function* containerNotices(assessment: Assessment, pod: PodObservation): Generat
   }
   if (mode === 'recommend') return;
   if (!pod.canLowerMemoryLimit) yield ['Normal', 'MemoryLimitKept', 'Kubernetes 1.33 cannot lower a memory limit, so it only grows'];
-  const { raise } = aims.memory.limit;
+  const { raise } = targets.memory.limit;
   if (raise && limit >= (boundsOf(policy, 'memory', declared?.memory.limit).max ?? Infinity)) {
     yield ['Warning', 'AtMaximum', `${raise.why}, but ${showAmount('memory', limit)} is its maximum; raise that, or the declared size`];
   }

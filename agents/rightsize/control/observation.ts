@@ -1,4 +1,4 @@
-import { ContainerPolicy, Resource } from '../../../src/rightsizing/policy';
+import { ContainerPolicy, Resource } from '../../../src/rightsizing/model/policy';
 
 // Memory is in bytes, CPU in millicores, and times in seconds since the epoch. Whatever could not be read is left out, never zero.
 

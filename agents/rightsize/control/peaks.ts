@@ -3,7 +3,7 @@ import { highest, RecentPeak, withValue } from './recent-peak';
 import { follows, lessonSeconds } from './timing';
 import { totalOf, Usage, usageOf } from './usage';
 import { MIB } from '../../../src/kube/quantity';
-import { calmSeconds } from '../../../src/rightsizing/policy';
+import { calmSeconds } from '../../../src/rightsizing/model/policy';
 
 /** Without the kernel's peak, a first sample this soon after the start counts as having seen it. */
 const START_SEEN_SECONDS = 2;

@@ -1,9 +1,9 @@
+import { mayTry, Backoff, stepShare } from './backoff';
 import { Move, Resize } from './decision';
 import { ManagedContainer, PodObservation } from './observation';
-import { Change, resizeOf } from './resize';
-import { mayTry, Setbacks, stepShare } from './setbacks';
+import { Proposal, resizeOf } from './resize';
 import { awaits, isSettled, isTied, mapSize, roundUp, Setting, SETTINGS, settingsOf } from './sizes';
-import { Resource } from '../../../src/rightsizing/policy';
+import { Resource } from '../../../src/rightsizing/model/policy';
 
 /** The most pressing first: a limit kills or throttles, while a request only ranks the pod among its neighbours. */
 const GROWTHS: readonly Move[] = ['memory-up', 'cpu-up', 'memory-request-up', 'cpu-request-up'];
@@ -15,8 +15,8 @@ export interface Situation {
 
   /** The containers whose mode allows changes. */
   readonly resizable: readonly ManagedContainer[];
-  readonly wishes: readonly Change[];
-  readonly setbacks: Setbacks;
+  readonly proposals: readonly Proposal[];
+  readonly backoff: Backoff;
   readonly calm: number;
 
   /** Whether a resize has been waiting for a calm period. */
@@ -36,13 +36,13 @@ export function plan(situation: Situation): Resize | undefined {
   const infeasible = pod.pending === 'Infeasible' ? unapplied(situation, [...GROWTHS, ...SHRINKS], 'the node cannot apply it') : [];
   if (infeasible.length > 0) return withdraw(situation, infeasible);
 
-  const deferred = (moves: readonly Move[], why: string): Change[] => pod.pending === 'Deferred' ? unapplied(situation, moves, why) : [];
+  const deferred = (moves: readonly Move[], why: string): Proposal[] => pod.pending === 'Deferred' ? unapplied(situation, moves, why) : [];
   const abandoned = overdue && !wantsCpu ? deferred(['cpu-up', 'cpu-request-up'], 'less will do') : [];
   let awaitsGrowth = false;
   for (const [rank, move] of GROWTHS.entries()) {
     const lesser = deferred(GROWTHS.slice(rank + 1), IN_THE_WAY);
-    const wishes = wanted(situation, move);
-    const growth = wishes.length > 0 && resizeOf(pod, wishes, [...unapplied(situation, SHRINKS, IN_THE_WAY), ...lesser]);
+    const proposals = wanted(situation, move);
+    const growth = proposals.length > 0 && resizeOf(pod, proposals, [...unapplied(situation, SHRINKS, IN_THE_WAY), ...lesser]);
     if (growth) return growth;
     awaitsGrowth = unapplied(situation, [move], '').length > 0;
     if (!awaitsGrowth) continue;
@@ -56,24 +56,24 @@ export function plan(situation: Situation): Resize | undefined {
 }
 
 function shrink(situation: Situation): Resize | undefined {
-  const { pod, setbacks } = situation;
+  const { pod, backoff } = situation;
   const settled = isSettled(pod);
   // Restoring also replaces growth that is still waiting.
   const [memory, cpu] = SHRINKS.map(move => wanted(situation, move)
     .filter(({ container }) => settled || container.policy.mode === 'restore'));
-  const apart = memory.length > 0 && (setbacks['memory-down'] ?? setbacks['cpu-down']);
+  const apart = memory.length > 0 && (backoff['memory-down'] ?? backoff['cpu-down']);
   return resizeOf(pod, apart ? memory : [...memory, ...cpu], []);
 }
 
-function withdraw({ pod, setbacks, calm, now }: Situation, changes: readonly Change[]): Resize | undefined {
-  return mayTry(setbacks, 'withdraw', calm, now) ? resizeOf(pod, [], changes) : undefined;
+function withdraw({ pod, backoff, calm, now }: Situation, changes: readonly Proposal[]): Resize | undefined {
+  return mayTry(backoff, 'withdraw', calm, now) ? resizeOf(pod, [], changes) : undefined;
 }
 
-/** The wishes of one kind that may be tried now, with their steps cut after setbacks. */
-function wanted({ wishes, setbacks, calm, now }: Situation, move: Move): Change[] {
-  if (!mayTry(setbacks, move, calm, now)) return [];
-  const share = stepShare(setbacks, move);
-  return wishes.filter(wish => wish.move === move).map(({ container, resource, size, why }) => {
+/** The proposals of one kind that may be tried now, with their steps cut after failures. */
+function wanted({ proposals, backoff, calm, now }: Situation, move: Move): Proposal[] {
+  if (!mayTry(backoff, move, calm, now)) return [];
+  const share = stepShare(backoff, move);
+  return proposals.filter(proposal => proposal.move === move).map(({ container, resource, size, why }) => {
     const cut = mapSize(container.spec[resource], (from, setting) => {
       const to = size[setting] ?? from;
       if (to <= from) return Math.min(roundUp(resource, from + (to - from) * share), from);
@@ -86,7 +86,7 @@ function wanted({ wishes, setbacks, calm, now }: Situation, move: Move): Change[
 }
 
 /** Changes that take back what the spec asks for and the node has not applied. */
-function unapplied({ pod, resizable }: Situation, moves: readonly Move[], why: string): Change[] {
+function unapplied({ pod, resizable }: Situation, moves: readonly Move[], why: string): Proposal[] {
   return resizable.flatMap(container => container.policy.resources.flatMap(resource => {
     const { spec, applied, policy } = container;
     const settingsByMove: Array<[Move, readonly Setting[]]> = [[`${resource}-down`, SETTINGS], ...growthsOf(pod, container, resource)];

@@ -1,7 +1,7 @@
 import { Verdict } from './pressure';
 import { lessonSeconds } from './timing';
 import { totalOf, Usage } from './usage';
-import { ContainerPolicy } from '../../../src/rightsizing/policy';
+import { ContainerPolicy } from '../../../src/rightsizing/model/policy';
 
 /** A search for the page cache that a container needs, by holding it at less and less until that hurts. */
 export interface Probe {

@@ -1,9 +1,9 @@
-import { DEAD_BAND } from './aim';
 import { Assessment } from './container';
 import { Reclaim } from './decision';
 import { cacheMargin, peakFloor } from './memory';
 import { PodObservation } from './observation';
 import { awaits } from './sizes';
+import { DEAD_BAND } from './targets';
 import { totalOf, Usage, usageOf } from './usage';
 import { MIB } from '../../../src/kube/quantity';
 

@@ -1,10 +1,10 @@
 import { Move, Resize } from './decision';
 import { ContainerObservation, ManagedContainer, PodObservation, Size, Sizes } from './observation';
 import { lowestLimit, mapSize, sameSize, sameSizes, SETTINGS, showAmount, UNIT } from './sizes';
-import { boundsOf, resizes, Resource, RESOURCES } from '../../../src/rightsizing/policy';
+import { boundsOf, resizes, Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
 
 /** A new size for one resource of one container, with the move that it makes or takes back. */
-export interface Change {
+export interface Proposal {
   readonly container: ManagedContainer;
   readonly resource: Resource;
   readonly move: Move;
@@ -13,11 +13,11 @@ export interface Change {
 }
 
 /** Puts changes together as one write that the API server accepts, unless nothing is left of them. */
-export function resizeOf(pod: PodObservation, made: readonly Change[], undone: readonly Change[]): Resize | undefined {
+export function resizeOf(pod: PodObservation, made: readonly Proposal[], undone: readonly Proposal[]): Resize | undefined {
   if (made.length + undone.length === 0) return undefined;
   const sizes = new Map<ContainerObservation, Sizes>(pod.containers.map(container => [container, container.spec]));
   const sizesOf = (container: ContainerObservation): Sizes => sizes.get(container) ?? container.spec;
-  const set = ({ container, resource }: Change, size: Size): void => {
+  const set = ({ container, resource }: Proposal, size: Size): void => {
     sizes.set(container, { ...sizesOf(container), [resource]: size });
   };
 
@@ -39,12 +39,12 @@ export function resizeOf(pod: PodObservation, made: readonly Change[], undone: r
     set(change, justApart(change, limit));
   }
 
-  const takesEffect = ({ container, resource }: Change): boolean => !sameSize(sizesOf(container)[resource], container.spec[resource]);
+  const takesEffect = ({ container, resource }: Proposal): boolean => !sameSize(sizesOf(container)[resource], container.spec[resource]);
   const [moves, undoes] = [made, undone].map(changes => changes.filter(takesEffect));
   const changed = pod.containers.filter(container => !sameSizes(sizesOf(container), container.spec));
   if (changed.length === 0) return undefined;
 
-  const distinct = (changes: Change[]): Move[] => [...new Set(changes.map(({ move }) => move))];
+  const distinct = (changes: Proposal[]): Move[] => [...new Set(changes.map(({ move }) => move))];
   const described = [...moves, ...undoes].filter((change, index, all) =>
     all.findIndex(({ container, resource }) => container === change.container && resource === change.resource) === index);
   return {
@@ -57,14 +57,14 @@ export function resizeOf(pod: PodObservation, made: readonly Change[], undone: r
   };
 }
 
-function legal({ container, resource }: Change, size: Size, pod: PodObservation): Size {
+function legal({ container, resource }: Proposal, size: Size, pod: PodObservation): Size {
   const limit = size.limit && Math.max(size.limit, lowestLimit(pod, container, resource));
   if (!limit) return size;
   return { limit, request: pod.qos === 'Guaranteed' ? limit : size.request && Math.min(size.request, limit) };
 }
 
 /** The request gives way, unless that would take it below the minimum. */
-function justApart({ container: { policy, spec }, resource }: Change, limit: number): Size {
+function justApart({ container: { policy, spec }, resource }: Proposal, limit: number): Size {
   const unit = UNIT[resource];
   const limitGivesWay = resizes(policy) && limit - unit < boundsOf(policy, resource, undefined).min
     && limit < (spec[resource].limit ?? 0) && limit <= (spec[resource].request ?? 0);
@@ -75,13 +75,13 @@ function isGuaranteed(sizes: Sizes): boolean {
   return RESOURCES.every(resource => sizes[resource].limit && sizes[resource].request === sizes[resource].limit);
 }
 
-function reasonFor(made: readonly Change[]): Resize['reason'] {
+function reasonFor(made: readonly Proposal[]): Resize['reason'] {
   if (made.length === 0) return 'ResizeWithdrawn';
   if (made.every(({ container }) => container.policy.mode === 'restore')) return 'Restored';
   return made[0].move.endsWith('up') ? 'Grown' : 'Shrunk';
 }
 
-function describe({ container, resource, why }: Change, size: Size): string {
+function describe({ container, resource, why }: Proposal, size: Size): string {
   const before = container.spec[resource];
   const steps = SETTINGS.filter(setting => size[setting] !== before[setting])
     .map(setting => `${setting} ${showAmount(resource, before[setting] ?? 0)} to ${showAmount(resource, size[setting] ?? 0)}`);

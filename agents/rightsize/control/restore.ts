@@ -1,10 +1,10 @@
 import { MemoryHistory } from './memory';
 import { ContainerObservation, ManagedContainer, PodObservation } from './observation';
 import { recentNeed } from './peaks';
-import { Change } from './resize';
+import { Subject } from './proposals';
+import { Proposal } from './resize';
 import { exceeds, isTied, mapSize, showAmount, UNIT } from './sizes';
 import { totalOf, Usage, usageOf } from './usage';
-import { Subject } from './wishes';
 
 /** The declared limit is the owner's choice, so it needs to leave only this much room, and not the policy's headroom. */
 const MARGIN = 1.05;
@@ -38,7 +38,7 @@ export function obstacleToRestore(
 }
 
 /** The next step back to the declared size: first up, then down. */
-export function restoringWish({ pod, container, resource }: Subject, blocked: boolean): Change | undefined {
+export function restoringProposal({ pod, container, resource }: Subject, blocked: boolean): Proposal | undefined {
   const spec = container.spec[resource];
   const { limit: declaredLimit, request: declaredRequest } = container.declared?.[resource] ?? {};
   const limit = spec.limit && (blocked ? spec.limit : declaredLimit || spec.limit);
@@ -51,7 +51,7 @@ export function restoringWish({ pod, container, resource }: Subject, blocked: bo
   const why = 'that is the declared size';
   if (!exceeds(size, spec)) return exceeds(spec, size) ? { container, resource, move: `${resource}-down`, size, why } : undefined;
   const withLimit = exceeds(size, spec, 0, ['limit']) || isTied(pod, container, resource);
-  const move: Change['move'] = withLimit ? `${resource}-up` : `${resource}-request-up`;
+  const move: Proposal['move'] = withLimit ? `${resource}-up` : `${resource}-request-up`;
   return { container, resource, move, size: mapSize(spec, (amount, setting) => Math.max(amount, size[setting] ?? 0)), why };
 }
 

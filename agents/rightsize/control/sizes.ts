@@ -1,6 +1,6 @@
 import { ContainerObservation, ManagedContainer, PodObservation, Size, Sizes } from './observation';
 import { MIB, showMebibytes } from '../../../src/kube/quantity';
-import { Mode, Resource, RESOURCES } from '../../../src/rightsizing/policy';
+import { Mode, Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
 
 export const SETTINGS = ['limit', 'request'] as const;
 export type Setting = typeof SETTINGS[number];

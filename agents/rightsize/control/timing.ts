@@ -1,4 +1,4 @@
-import { calmSeconds, ContainerPolicy } from '../../../src/rightsizing/policy';
+import { calmSeconds, ContainerPolicy } from '../../../src/rightsizing/model/policy';
 
 /** Samples further apart than this say nothing about the time between them. */
 const GAP_SECONDS = 10;

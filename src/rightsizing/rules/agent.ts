@@ -8,8 +8,8 @@ import { describePermission } from '../../kube/permissions';
 import { serviceAccountOf } from '../../kube/pods';
 import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
-import { permissionsFor, writesCgroups } from '../needs';
-import { ORDERS_VERSION } from '../orders';
+import { ORDERS_VERSION } from '../model/orders';
+import { permissionsFor, writesCgroups } from '../model/permissions';
 
 export const oldCluster: Rule = {
   id: 'rightsize-kubernetes-version',

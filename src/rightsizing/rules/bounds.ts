@@ -7,8 +7,8 @@ import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { parseQuantity } from '../../kube/quantity';
 import { show } from '../../kube/wording';
-import { showAmount } from '../orders';
-import { boundsOf, Resource } from '../policy';
+import { showAmount } from '../model/orders';
+import { boundsOf, Resource } from '../model/policy';
 
 /** Between which sizes a container's resource may move, in bytes or millicores. */
 interface SizeRange {

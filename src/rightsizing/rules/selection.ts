@@ -7,8 +7,8 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { canonicalJson, groupBy } from '../../kube/json';
 import { requirementsFor } from '../../kube/selectors';
 import { show } from '../../kube/wording';
-import { describeTarget, Order, orderFor, prevailing } from '../orders';
-import { resizes } from '../policy';
+import { describeTarget, Order, orderFor, prevailing } from '../model/orders';
+import { resizes } from '../model/policy';
 
 interface Claim {
   readonly sizer: Sizer;

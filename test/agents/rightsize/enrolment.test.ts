@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { guaranteed, NodeDouble } from './support/node-double';
 import { memoryLimit, QUICK, reasonsFor, startNode, startSizer } from './support/sizer';
-import { formatOrders } from '../../../src/rightsizing/orders';
+import { formatOrders } from '../../../src/rightsizing/model/orders';
 
 const HPAS = '/apis/autoscaling/v2/namespaces/shop/horizontalpodautoscalers';
 const VPAS = '/apis/autoscaling.k8s.io/v1/namespaces/shop/verticalpodautoscalers';

@@ -2,7 +2,7 @@ import { ApiObject, App, Chart } from 'cdk8s';
 import { render } from '../../../src/cluster/objects';
 import { DEFAULT_CLUSTER, defineCluster } from '../../../src/cluster/settings';
 import { RightSizer, RightSizerProps, SizingMode } from '../../../src/rightsizing';
-import { formatOrders, ORDERS_FILE } from '../../../src/rightsizing/orders';
+import { formatOrders, ORDERS_FILE } from '../../../src/rightsizing/model/orders';
 
 export const LIMITS = { mode: 'requests-and-limits' };
 export const REQUESTS = { mode: 'requests' };

@@ -8,8 +8,8 @@ import { Manifest } from '../../../kube/manifest';
 import { requirementsFor } from '../../../kube/selectors';
 import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
-import { describeTarget, Order, policyFor, prevailing } from '../../orders';
-import { ContainerPolicy, resizes, Resource } from '../../policy';
+import { describeTarget, Order, policyFor, prevailing } from '../../model/orders';
+import { ContainerPolicy, resizes, Resource } from '../../model/policy';
 
 /** A workload, and the orders of one sizer that cover its pods. */
 export interface Coverage {

@@ -6,7 +6,7 @@ import { NodeSet, TooManyTerms } from '../../../kube/node-set';
 import { podSpecOf } from '../../../kube/pods';
 import { requirementsFor, requirementsIn } from '../../../kube/selectors';
 import { Reference } from '../../../kube/violation';
-import { Order, Orders, parseOrders, PodPolicy } from '../../orders';
+import { Order, Orders, parseOrders, PodPolicy } from '../../model/orders';
 
 /** Leaving out the others only widens a set of nodes. */
 const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];

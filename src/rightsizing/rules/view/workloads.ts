@@ -6,8 +6,8 @@ import { Manifest } from '../../../kube/manifest';
 import { OPERATOR_CONTAINER, operatorNames, operatorSelector } from '../../../kube/otel-operator';
 import { isNativeSidecar, limitOf, podTemplateOf, requestOf } from '../../../kube/pods';
 import { parseQuantity } from '../../../kube/quantity';
-import { Resource, RESOURCES } from '../../policy';
-import { workloadReference } from '../../workloads';
+import { Resource, RESOURCES } from '../../model/policy';
+import { workloadReference } from '../../model/workload-reference';
 
 /** The pods of a workload, or those that the operator makes of a collector. */
 export interface Workload extends ScaledPods {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { policyOf, ScriptedContainer, ScriptedPod, sizes, zeroCounters } from './scripted-pod';
 import { NEW_POD } from '../../../../agents/rightsize/control';
 import { MIB } from '../../../../src/kube/quantity';
-import { MODES } from '../../../../src/rightsizing/policy';
+import { MODES } from '../../../../src/rightsizing/model/policy';
 
 const oneOf = fc.constantFrom;
 const percent = (min: number, max: number) => fc.integer({ min, max }).map(value => value / 100);

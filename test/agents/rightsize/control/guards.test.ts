@@ -4,7 +4,7 @@ import { qosOf, ScriptedContainer, ScriptedPod } from './scripted-pod';
 import { Witness } from './witness';
 import { Decision, PodObservation, Sizes } from '../../../../agents/rightsize/control';
 import { MIB } from '../../../../src/kube/quantity';
-import { ContainerPolicy } from '../../../../src/rightsizing/policy';
+import { ContainerPolicy } from '../../../../src/rightsizing/model/policy';
 
 /** One container at one decision. */
 interface Moment {

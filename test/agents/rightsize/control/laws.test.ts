@@ -2,7 +2,7 @@ import { policyOf } from './scripted-pod';
 import { cpuChange, memoryChange } from '../../../../agents/rightsize/control/laws';
 import {
   boundsOf, calmSeconds, CPU_RANGES, DEFAULT_POLICY, HEADROOM_RANGE, inRange, MEMORY_RANGES,
-} from '../../../../src/rightsizing/policy';
+} from '../../../../src/rightsizing/model/policy';
 
 const { memory, cpu } = DEFAULT_POLICY;
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { afterWrite, decide, Decision, NEW_POD, Outcome, PodObservation, Sample, Sizes } from '../../../../agents/rightsize/control';
 import { MIB } from '../../../../src/kube/quantity';
-import { ContainerPolicy, CpuPolicy, DEFAULT_POLICY, MemoryPolicy } from '../../../../src/rightsizing/policy';
+import { ContainerPolicy, CpuPolicy, DEFAULT_POLICY, MemoryPolicy } from '../../../../src/rightsizing/model/policy';
 
 export type PolicyChanges = Partial<Omit<ContainerPolicy, 'memory' | 'cpu'>> & { memory?: Partial<MemoryPolicy>; cpu?: Partial<CpuPolicy> };
 

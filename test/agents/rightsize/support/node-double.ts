@@ -4,7 +4,7 @@ import { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { cgroupFiles, UNUSED, Usage, writeFiles } from './cgroup-files';
-import { formatOrders } from '../../../../src/rightsizing/orders';
+import { formatOrders } from '../../../../src/rightsizing/model/orders';
 import { ApiServerDouble } from '../../support/api-server-double';
 
 export const NODE = 'node-1';

@@ -2,12 +2,12 @@
 import {
   ContainerPolicy, CPU_RANGES, DEFAULT_POLICY, HEADROOM_RANGE, inRange, MEMORY_RANGES, Mode, MODES, Range, Resource, RESOURCES,
 } from './policy';
-import { Field } from '../kube/field';
-import { canonicalJson, compareText } from '../kube/json';
-import { isDnsLabel } from '../kube/names';
-import { MIB, parseQuantity } from '../kube/quantity';
-import { Violation } from '../kube/violation';
-import { listed, show, suggest } from '../kube/wording';
+import { Field } from '../../kube/field';
+import { canonicalJson, compareText } from '../../kube/json';
+import { isDnsLabel } from '../../kube/names';
+import { MIB, parseQuantity } from '../../kube/quantity';
+import { Violation } from '../../kube/violation';
+import { listed, show, suggest } from '../../kube/wording';
 
 /** The key in the ConfigMap. */
 export const ORDERS_FILE = 'orders.json';
@@ -20,7 +20,7 @@ const POLICY_KEYS = ['mode', ...SETTING_KEYS, 'containers', 'excludeContainers']
 const USE_A_NAME = 'use lower-case letters, digits and inner hyphens';
 
 /** The pods that an order is for: those of one workload, or those with some labels. */
-export interface Target {
+export interface PodTarget {
   readonly namespaces: readonly string[];
 
   /** `Kind/name` of the pods' top owner. */
@@ -38,7 +38,7 @@ export interface PodPolicy {
   readonly excluded: readonly string[];
 }
 
-export interface Order extends Target {
+export interface Order extends PodTarget {
   readonly at: Field;
 
   /** Unset when the order is faulty: its pods hold. */
@@ -71,7 +71,7 @@ class Fault extends Error {
 }
 
 /** The file's text. It depends on neither the order of the entries nor that of their keys. */
-export function formatOrders(entries: ReadonlyArray<Target & { readonly policy: object }>): string {
+export function formatOrders(entries: ReadonlyArray<PodTarget & { readonly policy: object }>): string {
   const sorted = (value: object | undefined): unknown => value && JSON.parse(canonicalJson(value));
   const orders = entries.map(({ namespaces, workload, labels, policy }) =>
     ({ namespaces: [...new Set(namespaces)].sort(), workload, labels: sorted(labels), policy: sorted(policy) }));
@@ -136,7 +136,7 @@ export function policyFor({ policy }: Order, container: string): ContainerPolicy
 }
 
 /** `Deployment/web`, `tier=backend` or `every pod`. */
-export function describeTarget({ workload, labels = {} }: Target): string {
+export function describeTarget({ workload, labels = {} }: PodTarget): string {
   return workload ?? (Object.entries(labels).map(([key, value]) => `${key}=${value}`).join() || 'every pod');
 }
 
@@ -146,13 +146,13 @@ export function showAmount(amount: number, resource: Resource): string {
   return amount % MIB === 0 ? `${amount / MIB}Mi` : `${amount / 1e6}M`;
 }
 
-export function covers({ namespaces, workload, labels = {} }: Target, pod: PodIdentity): boolean {
+export function covers({ namespaces, workload, labels = {} }: PodTarget, pod: PodIdentity): boolean {
   if (!namespaces.includes(pod.namespace)) return false;
   if (workload !== undefined) return workload === `${pod.workload?.kind}/${pod.workload?.name}`;
   return Object.entries(labels).every(([key, value]) => pod.labels?.[key] === value);
 }
 
-function outranks(order: Target, other: Target): boolean {
+function outranks(order: PodTarget, other: PodTarget): boolean {
   if (order.workload !== undefined || other.workload !== undefined) return other.workload === undefined;
   const [keys, otherKeys] = [order, other].map(({ labels = {} }) => Object.keys(labels));
   return keys.length > otherKeys.length && otherKeys.every(key => keys.includes(key));
@@ -177,7 +177,7 @@ function parseJson(text: string, within: Field): unknown {
   }
 }
 
-function readTarget(order: Field): Target {
+function readTarget(order: Field): PodTarget {
   const [namespaces, workload, labels] = ['namespaces', 'workload', 'labels'].map(key => order.get(key));
   const names = readNames(namespaces, 'namespace');
   if (names.length === 0) fail(namespaces, 'names no namespace', 'list those of the pods');

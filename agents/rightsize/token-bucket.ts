@@ -1,5 +1,5 @@
 /** A token bucket that holds one minute's worth. */
-export class Allowance {
+export class TokenBucket {
   private left: number;
   private countedAt?: number;
 

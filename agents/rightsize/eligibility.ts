@@ -5,8 +5,8 @@ import { declaredSizes, evidentOrigin, needsDefaults, Origin, Workload } from '.
 import { Pod } from './cluster/pod';
 import { sameSizes } from './control/sizes';
 import { horizontalConflict, Obstacle, obstacleToMeasuring, obstacleToResizing, Terms, verticalConflict } from './obstacles';
-import { Order, orderFor, Orders, policyFor } from '../../src/rightsizing/orders';
-import { calmSeconds, Mode } from '../../src/rightsizing/policy';
+import { Order, orderFor, Orders, policyFor } from '../../src/rightsizing/model/orders';
+import { calmSeconds, Mode } from '../../src/rightsizing/model/policy';
 
 /** How old the lists of autoscalers and LimitRanges may be. Within these bounds, they are read between any two shrinks. */
 const LIST_AGE_SECONDS = { least: 30, most: 300 };
@@ -31,7 +31,7 @@ interface Skipped {
 }
 
 /** What is to be done with a pod. It is `undecided` while the cluster has yet to answer. */
-export type Standing = Sized | Skipped | { readonly kind: 'undecided' | 'not-enrolled' };
+export type Eligibility = Sized | Skipped | { readonly kind: 'undecided' | 'not-enrolled' };
 
 export interface Surroundings {
   readonly orders: Orders;
@@ -39,7 +39,7 @@ export interface Surroundings {
   readonly cgroups: CgroupVersion;
 }
 
-export function standingOf(pod: Pod, { orders, facts, cgroups }: Surroundings): Standing {
+export function eligibilityOf(pod: Pod, { orders, facts, cgroups }: Surroundings): Eligibility {
   const origin = facts.originOf(pod);
   if (!origin.value && !origin.failure) return { kind: 'undecided' };
   const order = orderFor(orders, { ...pod, workload: (origin.value ?? evidentOrigin(pod)).workload });
@@ -48,10 +48,10 @@ export function standingOf(pod: Pod, { orders, facts, cgroups }: Surroundings): 
   if (!order.policy) return skipped({ reason: 'UnusablePolicy', message: order.fault ?? '' });
 
   const obstacle = obstacleToMeasuring(pod, cgroups);
-  return obstacle ? skipped(obstacle) : standingUnder(order, order.policy.mode, pod, origin.value, facts);
+  return obstacle ? skipped(obstacle) : eligibilityUnder(order, order.policy.mode, pod, origin.value, facts);
 }
 
-function standingUnder(order: Order, mode: Mode, pod: Pod, origin: Origin, facts: Facts): Standing {
+function eligibilityUnder(order: Order, mode: Mode, pod: Pod, origin: Origin, facts: Facts): Eligibility {
   const covered = pod.containers.flatMap(({ name, spec, runsToCompletion }) => {
     const policy = policyFor(order, name);
     // A pod without a template is never resized, so it still has the size that it was given.
@@ -89,14 +89,14 @@ function standingUnder(order: Order, mode: Mode, pod: Pod, origin: Origin, facts
 }
 
 /** An HPA that comes after a shrink would read the small request as overload, so the pod is restored before it is left alone. */
-function givingWay(pod: Pod, sized: Sized, obstacle: Obstacle): Standing {
+function givingWay(pod: Pod, sized: Sized, obstacle: Obstacle): Eligibility {
   if (pod.containers.every(({ name, spec }) => sameSizes(spec, sized.terms.get(name)?.declared ?? spec))) return skipped(obstacle);
   const mode = 'restore';
   const terms: Terms = new Map(Array.from(sized.terms, ([name, term]) => [name, { ...term, policy: { ...term.policy, mode } }]));
   return { ...sized, mode, terms, obstacle };
 }
 
-function lacking(...answers: Array<Answer<unknown> | undefined>): Standing {
+function lacking(...answers: Array<Answer<unknown> | undefined>): Eligibility {
   const failure = answers.find(answer => answer?.failure && !answer.value)?.failure;
   return failure ? skipped({ reason: 'LookupFailed', message: failure }) : { kind: 'undecided' };
 }

@@ -1,5 +1,5 @@
 /** What a law and its guards make of one request or limit, before bounds and the dead band. */
-export interface Aim {
+export interface Target {
   /** Where it would end up, if that is known. */
   readonly settle?: number;
 
@@ -15,9 +15,9 @@ export interface Raise {
   readonly why: string;
 }
 
-export interface Aims {
-  readonly request: Aim;
-  readonly limit: Aim;
+export interface Targets {
+  readonly request: Target;
+  readonly limit: Target;
 }
 
 /** A shrink by less than this fraction is not worth a write. */

@@ -1,4 +1,4 @@
-import { MIB } from '../kube/quantity';
+import { MIB } from '../../kube/quantity';
 
 export const MODES = ['recommend', 'requests', 'requests-and-limits', 'restore'] as const;
 export type Mode = typeof MODES[number];

@@ -1,5 +1,5 @@
-import { Manifest } from '../kube/manifest';
-import { operatorNames } from '../kube/otel-operator';
+import { Manifest } from '../../kube/manifest';
+import { operatorNames } from '../../kube/otel-operator';
 
 const KIND_BY_MODE = new Map([['deployment', 'Deployment'], ['statefulset', 'StatefulSet'], ['daemonset', 'DaemonSet']]);
 

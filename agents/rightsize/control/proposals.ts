@@ -1,19 +1,19 @@
-import { Aims, DEAD_BAND } from './aim';
 import { ManagedContainer, PodObservation, Size } from './observation';
-import { Change } from './resize';
+import { Proposal } from './resize';
 import { exceeds, isTied, lowestLimit, mapSize, roundUp, Setting, settingsOf } from './sizes';
-import { boundsOf, Resource } from '../../../src/rightsizing/policy';
+import { Targets, DEAD_BAND } from './targets';
+import { boundsOf, Resource } from '../../../src/rightsizing/model/policy';
 
 /** One resource of one container, and what its law makes of it. */
 export interface Subject {
   readonly pod: PodObservation;
   readonly container: ManagedContainer;
   readonly resource: Resource;
-  readonly aims: Aims;
+  readonly targets: Targets;
 }
 
-/** Turns aims into the sizes that the mode, the bounds and the dead band allow. Growth comes first. */
-export function wishesOf(subject: Subject, mayShrink: boolean): Change[] {
+/** Turns targets into the sizes that the mode, the bounds and the dead band allow. Growth comes first. */
+export function proposalsOf(subject: Subject, mayShrink: boolean): Proposal[] {
   const { mode } = subject.container.policy;
   if (mode === 'recommend') return [];
   const givenBack = mode === 'requests' ? declaredLimit(subject) : [];
@@ -23,37 +23,37 @@ export function wishesOf(subject: Subject, mayShrink: boolean): Change[] {
 }
 
 /** A limit that an earlier mode lowered would have nothing left to raise it. */
-function declaredLimit({ container, resource }: Subject): Change[] {
+function declaredLimit({ container, resource }: Subject): Proposal[] {
   const { request, limit = Infinity } = container.spec[resource];
   const declared = container.declared?.[resource].limit ?? 0;
   if (limit >= declared) return [];
   return [{ container, resource, move: `${resource}-up`, size: { request, limit: declared }, why: 'limits are no longer managed' }];
 }
 
-function growth(subject: Subject): Change[] {
-  const { container, resource, aims } = subject;
+function growth(subject: Subject): Proposal[] {
+  const { container, resource, targets } = subject;
   const spec = container.spec[resource];
   const size = resized(subject, (amount, setting) => {
     const declared = container.declared?.[resource][setting];
     const { min, max = amount } = boundsOf(container.policy, resource, declared);
     // The default minimum must not inflate a container that was declared smaller.
     const least = Math.min(min, declared ?? 0);
-    return Math.max(amount, least, Math.min(roundUp(resource, aims[setting].raise?.to ?? 0), max));
+    return Math.max(amount, least, Math.min(roundUp(resource, targets[setting].raise?.to ?? 0), max));
   });
-  const wish = (move: Change['move'], setting: Setting, to: Size): Change[] =>
-    exceeds(to, spec) ? [{ container, resource, move, size: to, why: aims[setting].raise?.why ?? 'that is the minimum' }] : [];
-  if (isTied(subject.pod, container, resource)) return wish(`${resource}-up`, 'limit', size);
+  const proposal = (move: Proposal['move'], setting: Setting, to: Size): Proposal[] =>
+    exceeds(to, spec) ? [{ container, resource, move, size: to, why: targets[setting].raise?.why ?? 'that is the minimum' }] : [];
+  if (isTied(subject.pod, container, resource)) return proposal(`${resource}-up`, 'limit', size);
   // Only a request needs room on the node, so the limit does not wait for it.
   return [
-    ...wish(`${resource}-up`, 'limit', { ...spec, limit: size.limit }),
-    ...nearlyAtLimit(spec, resource) ? [] : wish(`${resource}-request-up`, 'request', { ...spec, request: size.request }),
+    ...proposal(`${resource}-up`, 'limit', { ...spec, limit: size.limit }),
+    ...nearlyAtLimit(spec, resource) ? [] : proposal(`${resource}-request-up`, 'request', { ...spec, request: size.request }),
   ];
 }
 
-function shrink(subject: Subject): Change[] {
-  const { container, resource, aims } = subject;
+function shrink(subject: Subject): Proposal[] {
+  const { container, resource, targets } = subject;
   const size = resized(subject, (amount, setting) => {
-    const { lower, raise, settle = 0 } = aims[setting];
+    const { lower, raise, settle = 0 } = targets[setting];
     const { min, max } = boundsOf(container.policy, resource, container.declared?.[resource][setting]);
     // Without a maximum, or with one below the need, there would be no way back up.
     if (lower === undefined || raise || max === undefined || settle > max) return amount;
@@ -76,13 +76,13 @@ function resized(subject: Subject, change: (amount: number, setting: Setting) =>
 
 /** The size at which a resource would settle, within its bounds. In recommend mode, as if requests and limits were managed. */
 export function settledSize(subject: Subject): Size {
-  const { pod, container, resource, aims } = subject;
+  const { pod, container, resource, targets } = subject;
   const { policy, spec, declared } = container;
   if (policy.mode === 'restore') return declared?.[resource] ?? {};
   if (policy.mode === 'requests' && pod.qos === 'Guaranteed') return spec[resource];
 
   const settled = (setting: Setting): number | undefined => {
-    const [amount, settle] = [spec[resource][setting], aims[setting].settle];
+    const [amount, settle] = [spec[resource][setting], targets[setting].settle];
     if (!amount || settle === undefined) return undefined;
     const { min, max = amount } = boundsOf(policy, resource, declared?.[resource][setting]);
     if (settle > max) return Math.max(max, amount);

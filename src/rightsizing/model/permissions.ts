@@ -1,7 +1,7 @@
 // What the agent needs for a policy. The construct grants it, and the rules look for it.
 import { PodPolicy } from './orders';
 import { ContainerPolicy } from './policy';
-import { may, Permission } from '../kube/permissions';
+import { may, Permission } from '../../kube/permissions';
 
 /** Its rights in one of the policy's namespaces. */
 export function permissionsFor({ mode }: PodPolicy, namespace: string): Permission[] {
