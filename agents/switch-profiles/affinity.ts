@@ -2,7 +2,7 @@ import { Node } from './world';
 import { nonEmpty } from '../../src/kube/json';
 import { intersectTerms } from '../../src/kube/selectors';
 import { NodeSelectorTerm } from '../../src/kube/shapes';
-import { NodeLabel } from '../../src/tuned/switching/orders';
+import { NodeLabel } from '../../src/tuned/model/orders';
 
 const HOSTNAME = 'kubernetes.io/hostname';
 

@@ -6,7 +6,7 @@ import { fail, forget, free, label, Notice, release, remember, restore, share, w
 import { isApplied, isRolledBack } from './tuning';
 import { isStored, Moment, Seat, Turns } from './turns';
 import { Node, World } from './world';
-import { describeSelector } from '../../src/tuned/switching/orders';
+import { describeSelector } from '../../src/tuned/model/orders';
 
 export interface Decision {
   readonly writes: Write[];

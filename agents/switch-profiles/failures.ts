@@ -4,7 +4,7 @@ import { LiveRun, waitingSince } from './runs';
 import { describeStatus, hasLabel, isDegraded } from './tuning';
 import { Moment, Seat } from './turns';
 import { Node, World } from './world';
-import { describeSelector } from '../../src/tuned/switching/orders';
+import { describeSelector } from '../../src/tuned/model/orders';
 
 /** What can be told before a node is touched. */
 export function unfit({ order: { profile, nodes } }: LiveRun, selected: readonly Node[], { tuneds, profiles }: World): Failure | undefined {

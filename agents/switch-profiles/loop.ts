@@ -5,7 +5,7 @@ import { Run } from './runs';
 import { Notice, warning, Write } from './steps';
 import { Refusal } from './turns';
 import { Node, Pod, World } from './world';
-import { SwitcherName } from '../../src/tuned/switching/orders';
+import { SwitcherName } from '../../src/tuned/model/orders';
 import { AgentContext } from '../runtime/agent';
 import { ApiError } from '../runtime/api-client';
 import { apiPath } from '../runtime/api-path';

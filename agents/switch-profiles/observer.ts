@@ -1,9 +1,8 @@
 import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, World } from './world';
 import { Field } from '../../src/kube/field';
 import { requirementsFor } from '../../src/kube/selectors';
-import {
-  describeSelector, OPERATOR_NAMESPACE, ORDERS_KEY, readOrders, switcherLabels, SwitcherName,
-} from '../../src/tuned/switching/orders';
+import { OPERATOR_NAMESPACE } from '../../src/tuned/model/operator';
+import { describeSelector, ORDERS_KEY, readOrders, switcherLabels, SwitcherName } from '../../src/tuned/model/orders';
 import { AgentContext } from '../runtime/agent';
 import { KubeObject, Informer, InformerOptions } from '../runtime/informer';
 import { LEASES } from '../runtime/leadership';

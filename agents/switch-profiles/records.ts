@@ -1,6 +1,6 @@
 // What the agent stores in annotations. All of its state is here, so a later release must read these formats as they are.
 import { Field } from '../../src/kube/field';
-import { FORMAT_VERSION, labelIn, NodeLabel, storedDocument } from '../../src/tuned/switching/orders';
+import { FORMAT_VERSION, labelIn, NodeLabel, storedDocument } from '../../src/tuned/model/orders';
 
 const LONGEST_MESSAGE = 400;
 

@@ -2,7 +2,7 @@ import { Failure, Holder, Turn } from './records';
 import { Job, Node, Pod, World } from './world';
 import { compareText, groupBy } from '../../src/kube/json';
 import { meets } from '../../src/kube/selectors';
-import { Order, orderKey } from '../../src/tuned/switching/orders';
+import { Order, orderKey } from '../../src/tuned/model/orders';
 
 /** Objects that are applied together arrive one by one, and controllers take a moment to follow. */
 export const SETTLING_MS = 10_000;

@@ -3,7 +3,8 @@ import { Failure, readFailure, readPreviousLabel, readTurn, Turn } from './recor
 import { Field } from '../../src/kube/field';
 import { Annotation, PROFILE_GATE } from '../../src/kube/keys';
 import { NodeSelectorTerm } from '../../src/kube/shapes';
-import { DEFERRED_ANNOTATION, Order, ProfileRequest, readRequest } from '../../src/tuned/switching/orders';
+import { DEFERRED_ANNOTATION } from '../../src/tuned/model/operator';
+import { Order, ProfileRequest, readRequest } from '../../src/tuned/model/orders';
 import { EventSubject } from '../runtime/events';
 
 export type Labels = Readonly<Record<string, string>>;

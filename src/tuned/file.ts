@@ -1,9 +1,9 @@
 import { ApiObjectProps } from 'cdk8s';
 import { Construct } from 'constructs';
-import { definitionsIn, describeIniError, includesIn } from './definition';
-import { Ini, parseIni, tidy } from './ini';
-import { MATCH_KEYS, OPERATOR_NAMESPACE } from './operator';
-import { isEnabled, MAIN, PLUGINS, typeOf, VARIABLES } from './plugins';
+import { definitionsIn, describeIniError, includesIn } from './model/definition';
+import { Ini, parseIni, tidy } from './model/ini';
+import { MATCH_KEYS, OPERATOR_NAMESPACE } from './model/operator';
+import { isEnabled, MAIN, PLUGINS, typeOf, VARIABLES } from './model/plugins';
 import { expectIncludes } from './profile-text';
 import { RECOMMENDATION_PROPS, recommendationsOf } from './recommendation';
 import { identityOf, metadataOf, singleProfileTuned } from './resource';

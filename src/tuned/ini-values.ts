@@ -1,5 +1,5 @@
 // Text on its way into a profile. TuneD's dialect has no quoting, so what it would misread is refused.
-import { holdsComment, strip } from './ini';
+import { holdsComment, strip } from './model/ini';
 import { refuse } from '../document/error';
 import { expectText, required } from '../document/expect';
 import { Field } from '../kube/field';

@@ -1,6 +1,6 @@
 import { expectExpression, expectValue, expectVariableValue, expectWord } from './ini-values';
-import { isProfileName, NODE_PROFILE, PROFILE_NAME_FORM } from './operator';
-import { MAIN, PLUGINS, UNIT_OPTIONS, VARIABLES } from './plugins';
+import { isProfileName, NODE_PROFILE, PROFILE_NAME_FORM } from './model/operator';
+import { MAIN, PLUGINS, UNIT_OPTIONS, VARIABLES } from './model/plugins';
 import { selectsNoNode } from './recommendation';
 import { TunedSection } from './section';
 import { GivenSection, Line, Unit, unitOf } from './unit';

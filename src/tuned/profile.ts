@@ -1,11 +1,11 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { bootProfileIn, bootSettingIn, Catalog } from './catalog';
-import { fingerprintOf } from './comparison';
-import { definitionsIn } from './definition';
+import { bootProfileIn, bootSettingIn, Catalog } from './model/catalog';
+import { fingerprintOf } from './model/comparison';
+import { definitionsIn } from './model/definition';
 import { readTunedFile, TunedObjects } from './file';
 import { TunedNodes } from './nodes';
-import { DEFERRED_ANNOTATION } from './operator';
+import { DEFERRED_ANNOTATION } from './model/operator';
 import { profileText, SETTINGS_PROPS } from './profile-text';
 import { ITunedProfile, TunedDeferral, TunedFileOptions, TunedNodeLabel, TunedProfileProps, TunedSettings } from './props';
 import { RECOMMENDATION_PROPS } from './recommendation';

@@ -1,6 +1,6 @@
 import { ApiObjectMetadata, ApiObjectProps } from 'cdk8s';
 import { Construct } from 'constructs';
-import { DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from './operator';
+import { DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from './model/operator';
 import { expectProfileName } from './profile-text';
 import { TunedDeferral } from './props';
 import { recommendationsOf } from './recommendation';

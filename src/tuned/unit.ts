@@ -1,7 +1,7 @@
-import { DEFAULT_SECTION } from './ini';
+import { DEFAULT_SECTION } from './model/ini';
 import { expectItem, expectKey, expectValue, expectWord } from './ini-values';
 import { TunedSchedulingPolicy } from './options/scheduler';
-import { MAIN, PLUGINS, UNIT_OPTIONS, VARIABLES } from './plugins';
+import { MAIN, PLUGINS, UNIT_OPTIONS, VARIABLES } from './model/plugins';
 import { refuse } from '../document/error';
 import { expectInteger, expectList, expectMap, expectOneOf, expectSwitch, required } from '../document/expect';
 import { Field } from '../kube/field';

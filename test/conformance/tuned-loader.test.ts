@@ -4,7 +4,7 @@ import { readWithTuned } from './tuned-loader';
 import { InputError } from '../../src/document/error';
 import { parseYaml } from '../../src/document/yaml';
 import { TunedProfile, TunedProfileProps, TunedSection } from '../../src/tuned';
-import { Ini, parseIni, tidy } from '../../src/tuned/ini';
+import { Ini, parseIni, tidy } from '../../src/tuned/model/ini';
 import { hostileText, iniText, tunedProps } from '../support/arbitrary-tuned';
 import { synth } from '../support/synth';
 

@@ -7,7 +7,7 @@ import { Checks } from '../../src/stack/checks';
 import {
   TunedDeferral, TunedHugePages, TunedNodes, TunedProfile, TunedProfileProps, TunedSchedulingPolicy, TunedSection,
 } from '../../src/tuned';
-import { PLUGINS } from '../../src/tuned/plugins';
+import { PLUGINS } from '../../src/tuned/model/plugins';
 import { tunedProps, tunedSelector } from '../support/arbitrary-tuned';
 import { synth } from '../support/synth';
 

@@ -4,7 +4,7 @@ import * as kplus from 'cdk8s-plus-33';
 import { Construct } from 'constructs';
 import { TargetCluster, TargetClusterProps } from '../../src/stack/target-cluster';
 import { ProfileSwitcher, TunedDeferral, TunedNodes, TunedProfile } from '../../src/tuned';
-import { readOrders } from '../../src/tuned/switching/orders';
+import { readOrders } from '../../src/tuned/model/orders';
 import { synth, tempFile } from '../support/synth';
 
 const CLUSTER = { agentImage: 'registry.example.com/agents:1' };

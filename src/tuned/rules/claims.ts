@@ -6,7 +6,7 @@ import { canonicalJson, compareText } from '../../kube/json';
 import {
   CATCH_ALL_PRIORITY, CONTROL_PLANE_PRIORITY, CONTROL_PLANE_PROFILE, DEFAULT_TUNED, NODE_PROFILE, NODE_ROLE_PREFIX,
   PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY, POOL_ROLE_LABEL,
-} from '../operator';
+} from '../model/operator';
 
 /** What a node must have, all of it, sorted. `key=value` comes with `key`. */
 export type Term = readonly string[];

@@ -1,9 +1,9 @@
 import { atSection, atSetting, profilesIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { show } from '../../kube/wording';
-import { describeIniError } from '../definition';
-import { DEFAULT_SECTION, IniEntry, IniLine, isCutShort } from '../ini';
-import { MAIN, MAIN_OPTIONS, PLUGINS, takesOption, TRUE_WORDS, UNIT_OPTIONS, UNIT_SWITCHES } from '../plugins';
+import { describeIniError } from '../model/definition';
+import { DEFAULT_SECTION, IniEntry, IniLine, isCutShort } from '../model/ini';
+import { MAIN, MAIN_OPTIONS, PLUGINS, takesOption, TRUE_WORDS, UNIT_OPTIONS, UNIT_SWITCHES } from '../model/plugins';
 
 /** Text in another format has an error on every line. */
 const MOST_SYNTAX_ERRORS = 10;

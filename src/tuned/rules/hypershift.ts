@@ -5,7 +5,7 @@ import { schemaProblems } from '../../document/schema';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
-import { DEFERRED_ANNOTATION } from '../operator';
+import { DEFERRED_ANNOTATION } from '../model/operator';
 
 export const hostedDelivery: Rule = {
   id: 'tuned-hypershift-config',

@@ -4,10 +4,10 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
-import { Catalog, profileNamesIn } from '../catalog';
-import { CONTROL_PLANE_PROFILE, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM } from '../operator';
-import { MAIN } from '../plugins';
-import { COMPAT_PROFILES, STOCK_PROFILES } from '../stock';
+import { Catalog, profileNamesIn } from '../model/catalog';
+import { CONTROL_PLANE_PROFILE, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM } from '../model/operator';
+import { MAIN } from '../model/plugins';
+import { COMPAT_PROFILES, STOCK_PROFILES } from '../model/stock';
 
 /** Suggestions come from this many of the manifests' own names, which keeps the checks linear. */
 const MOST_CANDIDATES = 200;

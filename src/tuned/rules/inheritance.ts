@@ -2,10 +2,10 @@ import { atSection, atSetting, owners, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { show } from '../../kube/wording';
-import { Layer } from '../catalog';
-import { Definition } from '../definition';
-import { IniSection } from '../ini';
-import { isEnabled, PLUGINS, settingsOf, switchOf, typeOf } from '../plugins';
+import { Layer } from '../model/catalog';
+import { Definition } from '../model/definition';
+import { IniSection } from '../model/ini';
+import { isEnabled, PLUGINS, settingsOf, switchOf, typeOf } from '../model/plugins';
 
 /** A section, and the last profile before its own that has one of the same name. */
 interface Override {

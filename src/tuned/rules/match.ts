@@ -6,7 +6,7 @@ import { isLabelKey, isLabelValue } from '../../kube/names';
 import { podSpecOf } from '../../kube/pods';
 import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
-import { CONTROL_PLANE_PRIORITY, MATCH_KEYS, NODE_ROLE_PREFIX } from '../operator';
+import { CONTROL_PLANE_PRIORITY, MATCH_KEYS, NODE_ROLE_PREFIX } from '../model/operator';
 
 const EMPTY_ROLE_LABEL = /^node-role\.kubernetes\.io\/(worker|master|control-plane)$/;
 const VALUED_LABEL = /^((beta|topology)\.)?kubernetes\.io\/(hostname|os|arch|zone|region)$|kubernetes\.io\/instance-type$/;

@@ -2,12 +2,12 @@ import { nameOf, owners, profilesIn, recommendationsIn, scopesIn } from './view'
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
-import { profileNamesIn } from '../catalog';
-import { definitionsIn } from '../definition';
+import { profileNamesIn } from '../model/catalog';
+import { definitionsIn } from '../model/definition';
 import {
   CONTROL_PLANE_PROFILE, DEFAULT_TUNED, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM,
-} from '../operator';
-import { STOCK_PROFILES } from '../stock';
+} from '../model/operator';
+import { STOCK_PROFILES } from '../model/stock';
 
 export const profileName: Rule = {
   id: 'tuned-profile-name',

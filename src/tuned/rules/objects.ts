@@ -2,7 +2,7 @@ import { nodePools } from './hosted';
 import { recommendationsIn, tunedsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
-import { DEFAULT_TUNED, DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from '../operator';
+import { DEFAULT_TUNED, DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from '../model/operator';
 
 const DEFERRALS = ['always', 'update', 'never'];
 

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { atSection, atSetting, pluginSettingsIn, profilesIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
-import { Setting } from '../catalog';
-import { IniSection } from '../ini';
-import { isEnabled, MAIN, MAIN_OPTIONS, PLUGINS, takesOption, typeOf, UNIT_OPTIONS, VARIABLES } from '../plugins';
+import { Setting } from '../model/catalog';
+import { IniSection } from '../model/ini';
+import { isEnabled, MAIN, MAIN_OPTIONS, PLUGINS, takesOption, typeOf, UNIT_OPTIONS, VARIABLES } from '../model/plugins';
 
 const SECTION_NAMES = [MAIN, VARIABLES, ...PLUGINS.keys()];
 const DYNAMIC_CPU_OPTIONS = ['load_threshold', 'latency_low', 'latency_high'];

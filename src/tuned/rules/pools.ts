@@ -8,10 +8,10 @@ import { Manifest } from '../../kube/manifest';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { selects } from '../../kube/selectors';
 import { show } from '../../kube/wording';
-import { bootProfileIn, bootSettingIn, settingsIn } from '../catalog';
-import { NODE_ROLE_PREFIX, PERFORMANCE_PREFIX, POOL_ROLE_LABEL } from '../operator';
-import { itemsOf, switchOf } from '../plugins';
-import { NOT_IN_REAL_TIME_KERNELS, unquoted } from '../sysctls';
+import { bootProfileIn, bootSettingIn, settingsIn } from '../model/catalog';
+import { NODE_ROLE_PREFIX, PERFORMANCE_PREFIX, POOL_ROLE_LABEL } from '../model/operator';
+import { itemsOf, switchOf } from '../model/plugins';
+import { NOT_IN_REAL_TIME_KERNELS, unquoted } from '../model/sysctls';
 
 const BUILT_IN_ROLES = ['master', 'worker'];
 

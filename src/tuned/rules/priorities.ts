@@ -5,7 +5,7 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { compareText, groupBy } from '../../kube/json';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
-import { PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY } from '../operator';
+import { PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY } from '../model/operator';
 
 const NO_WORKERS = ['master', 'control-plane'].map(roleCondition);
 

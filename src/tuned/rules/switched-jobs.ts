@@ -7,7 +7,7 @@ import { NodeSet } from '../../kube/node-set';
 import { requirementsFor, requirementsIn } from '../../kube/selectors';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
-import { describeSelector } from '../switching/orders';
+import { describeSelector } from '../model/orders';
 
 const USE_THE_CONSTRUCT = 'pass the job to applyDuring() of a ProfileSwitcher, and leave what that adds as it is';
 

@@ -7,10 +7,10 @@ import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { Requirement } from '../../kube/selectors';
 import { show } from '../../kube/wording';
-import { bootProfileIn, bootSettingIn } from '../catalog';
-import { DEFERRED_ANNOTATION, NODE_ROLE_PREFIX } from '../operator';
+import { bootProfileIn, bootSettingIn } from '../model/catalog';
+import { DEFERRED_ANNOTATION, NODE_ROLE_PREFIX } from '../model/operator';
 import { TunedDeferral } from '../props';
-import { describeSelector } from '../switching/orders';
+import { describeSelector } from '../model/orders';
 
 export const switchNeedsReboot: Rule = {
   id: 'tuned-switch-reboot',

@@ -4,7 +4,7 @@ import { Field } from '../../kube/field';
 import { Annotation, Label, PROFILE_GATE } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
 import { podSpecOf, podTemplateOf } from '../../kube/pods';
-import { Order, orderKey, ORDERS_KEY, ProfileRequest, readOrders, readRequest } from '../switching/orders';
+import { Order, orderKey, ORDERS_KEY, ProfileRequest, readOrders, readRequest } from '../model/orders';
 
 /** A workload whose pods have the switcher's gate. */
 export interface GatedWorkload {

@@ -2,8 +2,8 @@ import { distance } from 'fastest-levenshtein';
 import { atSetting, pluginSettingsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
-import { MAIN_OPTIONS, UNIT_OPTIONS } from '../plugins';
-import { COMMON_SYSCTLS, MOVED_TO_SCHEDULER, SYSCTL_ROOTS, unquoted } from '../sysctls';
+import { MAIN_OPTIONS, UNIT_OPTIONS } from '../model/plugins';
+import { COMMON_SYSCTLS, MOVED_TO_SCHEDULER, SYSCTL_ROOTS, unquoted } from '../model/sysctls';
 
 /** A sysctl of one interface, whose name may hold dots. */
 const PER_INTERFACE = /^(net\.\w+\.(?:conf|neigh))\.(.+)\.(\w+)$/;

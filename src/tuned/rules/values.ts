@@ -2,9 +2,9 @@ import { atSetting, pluginSettingsIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { Setting } from '../catalog';
+import { Setting } from '../model/catalog';
 import { TunedHugePages } from '../options/system';
-import { isEnabled, itemsOf, typeOf, VARIABLES } from '../plugins';
+import { isEnabled, itemsOf, typeOf, VARIABLES } from '../model/plugins';
 
 const SERVICE_ACTIONS = ['start', 'stop', 'enable', 'disable'];
 const UNIT_REGEXES = ['uname_regex', 'cpuinfo_regex', 'devices_udev_regex'];

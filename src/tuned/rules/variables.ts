@@ -2,9 +2,9 @@ import { atSetting, owners, pluginSettingsIn, profilesIn, Scope, scopesIn, units
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
-import { Chain, Setting } from '../catalog';
-import { expansionsIn, FUNCTIONS, INNER, isVariableName, variablesIn } from '../expansions';
-import { isEnabled, MAIN, settingsOf, switchOf, typeOf, VARIABLES } from '../plugins';
+import { Chain, Setting } from '../model/catalog';
+import { expansionsIn, FUNCTIONS, INNER, isVariableName, variablesIn } from '../model/expansions';
+import { isEnabled, MAIN, settingsOf, switchOf, typeOf, VARIABLES } from '../model/plugins';
 
 /** The variables of a chain in the order of their expansion. Those of stock profiles have no setting. */
 type Variables = Map<string, Setting | undefined>;

@@ -6,11 +6,11 @@ import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
-import { Catalog, Chain, Setting } from '../catalog';
-import { Definition, definitionsIn } from '../definition';
-import { IniSection } from '../ini';
-import { DEFAULT_TUNED } from '../operator';
-import { isEnabled, settingsOf, typeOf } from '../plugins';
+import { Catalog, Chain, Setting } from '../model/catalog';
+import { Definition, definitionsIn } from '../model/definition';
+import { IniSection } from '../model/ini';
+import { DEFAULT_TUNED } from '../model/operator';
+import { isEnabled, settingsOf, typeOf } from '../model/plugins';
 
 /** One item of a Tuned's `spec.recommend`. */
 export interface Recommendation {

@@ -1,4 +1,4 @@
-import { NodeLabel, switcherLabels, SwitcherName } from './orders';
+import { NodeLabel, switcherLabels, SwitcherName } from '../model/orders';
 import { compareText } from '../../kube/json';
 import { Annotation, PROFILE_GATE } from '../../kube/keys';
 

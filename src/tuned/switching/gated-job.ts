@@ -1,5 +1,5 @@
 import { Switch } from './options';
-import { switcherLabels, SwitcherName, writeRequest } from './orders';
+import { switcherLabels, SwitcherName, writeRequest } from '../model/orders';
 import { amend } from '../../cluster/users-workloads';
 import { Field } from '../../kube/field';
 import { isRecord, nonEmpty } from '../../kube/json';

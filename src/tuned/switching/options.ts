@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { NodeLabel, Order, SELECTOR_OPERATORS } from './orders';
+import { NodeLabel, Order, SELECTOR_OPERATORS } from '../model/orders';
 import { expectMilliseconds } from '../../cluster/duration';
 import { expectNamespace } from '../../cluster/identity';
 import { clusterScopeOf } from '../../cluster/settings';

@@ -4,7 +4,7 @@ import { SwitcherAccess } from './access';
 import { admissionPolicySpec } from './admission';
 import { gateJob } from './gated-job';
 import { expectSwitchOf } from './options';
-import { Order, orderKey, ORDERS_KEY, writeOrders } from './orders';
+import { Order, orderKey, ORDERS_KEY, writeOrders } from '../model/orders';
 import { ProfileSwitcherProps, ProfileSwitchOptions } from './props';
 import { Identity } from '../../cluster/identity';
 import { emit, lazy } from '../../cluster/objects';

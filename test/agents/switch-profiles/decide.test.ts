@@ -5,7 +5,7 @@ import { ClusterModel, failureOn, isGated } from './model';
 import { narrowed, termFor } from '../../../agents/switch-profiles/affinity';
 import { failedJobs, tunedJobs } from '../../../agents/switch-profiles/metrics';
 import { digestNode, digestPod } from '../../../agents/switch-profiles/world';
-import { writeRequest } from '../../../src/tuned/switching/orders';
+import { writeRequest } from '../../../src/tuned/model/orders';
 
 const [FAST, FRUGAL, ALONE] = [order('fast'), order('frugal'), order('fast', { exclusive: true })];
 

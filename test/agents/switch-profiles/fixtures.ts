@@ -1,5 +1,5 @@
 // Objects as the API server holds them, for tests without one.
-import { Order, orderKey, writeOrders, writeRequest } from '../../../src/tuned/switching/orders';
+import { Order, orderKey, writeOrders, writeRequest } from '../../../src/tuned/model/orders';
 
 export const LABEL = 'cdk8s-efficiency/tuned-profile';
 export const [TURN, PREVIOUS, REQUEST, FAILURE] = ['profile-turn', 'previous-label', 'profile-request', 'profile-failure']

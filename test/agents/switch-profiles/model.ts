@@ -7,7 +7,7 @@ import { Refusal } from '../../../agents/switch-profiles/turns';
 import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, World } from '../../../agents/switch-profiles/world';
 import { isRecord } from '../../../src/kube/json';
 import { meets } from '../../../src/kube/selectors';
-import { Order } from '../../../src/tuned/switching/orders';
+import { Order } from '../../../src/tuned/model/orders';
 
 export const isGated = (pod: any) => pod.spec.schedulingGates !== undefined;
 export const isUnfinished = (pod: any) => pod.status.phase === 'Pending';

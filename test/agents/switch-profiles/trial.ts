@@ -2,7 +2,7 @@ import { LABEL, order, TURN } from './fixtures';
 import { ClusterModel, failureOn, isGated, isUnfinished } from './model';
 import { Write } from '../../../agents/switch-profiles/steps';
 import { meets } from '../../../src/kube/selectors';
-import { Order } from '../../../src/tuned/switching/orders';
+import { Order } from '../../../src/tuned/model/orders';
 
 const on = (...values: string[]) => [{ key: 'pool', operator: 'In', values }];
 export const DECLARED = [

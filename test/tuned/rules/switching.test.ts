@@ -3,7 +3,7 @@ import {
   switchElsewhere, switchWithNodeName, switchWithoutDeadline, undeclaredSwitch, unreadableOrders,
 } from '../../../src/tuned/rules/switched-jobs';
 import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from '../../../src/tuned/rules/switched-profiles';
-import { Order, writeOrders, writeRequest } from '../../../src/tuned/switching/orders';
+import { Order, writeOrders, writeRequest } from '../../../src/tuned/model/orders';
 import { describeRule } from '../../support/check';
 
 const ORDER: Order = {

@@ -1,12 +1,10 @@
-// What the construct, its rules and its agent must agree on. The agent bundles this file, so it imports no cdk8s.
+// What the construct, its rules and its agent must agree on.
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText, nonEmpty } from '../../kube/json';
 import { Label } from '../../kube/keys';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { Requirement, requirementsIn } from '../../kube/selectors';
 import { show } from '../../kube/wording';
-
-export { DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from '../operator';
 
 /** Every JSON document that the switcher stores has this `version`. A later release reads it as it is. */
 export const FORMAT_VERSION = 1;

@@ -3,7 +3,7 @@ import { IniEntry, IniSection } from './ini';
 import { NODE_PROFILE, performanceProfileNames } from './operator';
 import { isEnabled, itemsOf, settingsOf, switchOf, typeOf } from './plugins';
 import { STOCK_PROFILES, StockProfile } from './stock';
-import { groupBy } from '../kube/json';
+import { groupBy } from '../../kube/json';
 
 /** Past this many profiles a chain counts as incomplete, which keeps the checks linear. */
 const LONGEST_CHAIN = 100;

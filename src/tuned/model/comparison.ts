@@ -2,7 +2,7 @@ import { Catalog, Layer } from './catalog';
 import { IniSection } from './ini';
 import { isEnabled, itemsOf, MAIN, switchOf, typeOf, UNIT_SWITCHES } from './plugins';
 import { unquoted } from './sysctls';
-import { canonicalJson, groupBy } from '../kube/json';
+import { canonicalJson, groupBy } from '../../kube/json';
 
 /** Keys that TuneD acts on in the order in which they stand, by plugin. */
 const ORDERED_KEYS = new Map([['variables', /^/], ['bootloader', /^cmdline/], ['scheduler', /^group\./]]);

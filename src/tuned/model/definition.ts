@@ -1,9 +1,9 @@
 import { expansionsIn, INNER } from './expansions';
 import { Ini, IniError, IniSection, parseIni, strip } from './ini';
 import { MAIN } from './plugins';
-import { Field, Path } from '../kube/field';
-import { Violation } from '../kube/violation';
-import { show } from '../kube/wording';
+import { Field, Path } from '../../kube/field';
+import { Violation } from '../../kube/violation';
+import { show } from '../../kube/wording';
 
 /** One item of `[main] include`. */
 export interface Include {
