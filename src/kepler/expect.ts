@@ -21,11 +21,10 @@ export function expectMadeBy(field: Field, factory: { readonly name: string; rea
 export function expectUrl(field: Field, schemes: readonly string[] = ['https', 'http']): string | undefined {
   const text = expectText(field);
   if (text === undefined) return undefined;
-  const url = URL.canParse(text) && /^[!-~]+$/.test(text) ? new URL(text) : undefined;
-  if (url?.username || url?.password) {
-    refuse(field, 'holds credentials, which would be written into a ConfigMap', 'use a server that needs none');
+  if (/\?|^[^/]*(?:\/\/)?[^/]*@/.test(text)) {
+    refuse(field, 'holds credentials or a query, which would be written into a ConfigMap', 'use a server that needs neither');
   }
-  if (url && schemes.some(scheme => text.startsWith(`${scheme}://`))) return text;
+  if (URL.canParse(text) && /^[!-~]+$/.test(text) && schemes.some(scheme => text.startsWith(`${scheme}://`))) return text;
   return refuse(field, `is ${show(text)}, which is not a URL that Kepler can fetch`,
     `start it with ${schemes.map(scheme => `${scheme}://`).join(' or ')}, and percent-encode spaces and characters beyond ASCII`);
 }
@@ -33,10 +32,10 @@ export function expectUrl(field: Field, schemes: readonly string[] = ['https', '
 /** A URL to which paths are appended, and which is safe in `MODEL_CONFIG` and in a comma-separated list. */
 export function expectDownloadUrl(field: Field, schemes?: readonly string[]): string | undefined {
   const url = expectUrl(field, schemes);
-  const [character] = /[=#?,]/.exec(url ?? '') ?? [];
+  const [character] = /[=#,$]/.exec(url ?? '') ?? [];
   if (character === undefined) return url?.replace(/\/$/, '');
   return refuse(field, `is ${show(url)}, but Kepler's settings cannot carry its ${show(character)}`,
-    'use a URL without "=", "#", "?" or ","; signed URLs do not work');
+    'use a URL without "=", "#", "," or "$"');
 }
 
 export function expectHostPath(field: Field): string | undefined {

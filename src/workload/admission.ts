@@ -81,7 +81,7 @@ function hostAccessOf(workload: Manifest): string[] {
   return Object.keys(uses).filter(use => uses[use]);
 }
 
-/** Others' workloads usually come without their Namespace, and OpenShift derives the level from the constraints of a namespace's accounts. */
+/** Others' workloads usually come without their Namespace, and OpenShift derives the level from the constraints of its accounts. */
 function dependsOnClusterDefault(manifests: ManifestSet, workload: Manifest): boolean {
   const isCollector = workload.knownKind === 'OpenTelemetryCollector';
   const holders: Field[] = isCollector ? [workload] : [workload, podTemplateOf(workload)];

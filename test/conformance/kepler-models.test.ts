@@ -2,7 +2,7 @@ import { KeplerSources, ModelCatalog } from '../../src/kepler';
 import { kepler } from '../kepler/support';
 import { referencePath } from '../support/reference';
 
-const BASE = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7';
+const BASE = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7';
 const load = (pipeline: string, source: string) => ModelCatalog.fromCsv(
   referencePath('upstream', 'kepler-models', pipeline, `${source}_AbsPower_model_metadata.csv`),
   `${BASE}/${pipeline}`,

@@ -80,7 +80,7 @@ test.each<[string, string, RegExp]>([
 });
 
 test.each([
-  ['https://example.com/m?token=a', /cannot carry its "\?"/],
+  ['https://example.com/m?token=a', /holds credentials or a query/],
   ['https://example.com/a#b', /cannot carry its "#"/],
   ['https://example.com/a b', /not a URL/],
   ['s3://bucket/models', /not a URL/],

@@ -1,6 +1,7 @@
 import { parse } from 'yaml';
 import { kepler, monitor, podOf } from './support';
 import { KeplerModelStorage, KeplerTls } from '../../src/kepler';
+import { Monitoring } from '../../src/monitoring';
 
 const openShift = { cluster: { openShift: true } };
 
@@ -43,6 +44,14 @@ describe.each([['Kepler', kepler, 9102], ['KeplerPowerMonitor', monitor, 28282]]
       podSelector: { matchLabels: { app: 'prometheus' } },
     }]);
     expect(() => ingressOf({ scraperNamespaces: [] })).toThrow(/nothing could scrape/);
+  });
+
+  test('lets only Prometheus in unasked, where its account is known', () => {
+    const monitoring = Monitoring.podMonitors({ prometheusAccount: { name: 'prometheus', namespace: 'watch' } });
+    expect(build({}, { cluster: { monitoring } }).one('NetworkPolicy').spec.ingress).toEqual([{
+      from: [{ namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['watch'] }] } }],
+      ports: [{ protocol: 'TCP', port }],
+    }]);
   });
 
   test('emits none of these unasked', () => {

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { App, Chart } from 'cdk8s';
 import { parse } from 'yaml';
-import { CAMEL_FILE, containerOf, ignoredIn, KEBAB_FILE, kepler, podOf } from './support';
+import { CAMEL_FILE, containerOf, ignoredIn, KEBAB_FILE, kepler, podOf, synth } from './support';
 import { InputError } from '../../src/document/error';
 import { Kepler, KeplerProps, ModelCatalog } from '../../src/kepler';
-import { synth, tempFile } from '../support/synth';
+import { tempFile } from '../support/synth';
 
 const fromPath = (path: string, options?: KeplerProps) => synth(chart => Kepler.fromFile(chart, 'kepler', path, options));
 const fromText = (text: string, options?: KeplerProps) => fromPath(tempFile(text), options);

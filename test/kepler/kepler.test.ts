@@ -5,15 +5,15 @@ import { join } from 'node:path';
 import { Duration, JsonPatch, Size } from 'cdk8s';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
-import { containerOf, ignoredIn, kepler, podOf } from './support';
+import { containerOf, ignoredIn, kepler, podOf, synth } from './support';
 import { Kepler, KeplerModelStorage, KeplerProps, KeplerTls, KeplerUsageMetric, ModelCatalog } from '../../src/kepler';
 import { Env } from '../../src/workload/env';
 import { arbitraryKeplerProps } from '../support/arbitrary-kepler';
-import { synth, tempFolder } from '../support/synth';
+import { tempFolder } from '../support/synth';
 
 const IMAGE = 'quay.io/sustainable_computing_io/kepler';
 const DIGEST = `${IMAGE}@sha256:${'a'.repeat(64)}`;
-const MODELS = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7';
+const MODELS = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7';
 
 describe('defaults', () => {
   test('names and selectors never change', () => {
@@ -67,7 +67,7 @@ describe('the collector', () => {
   test.each([
     ['0.7.10', { EXPOSE_CGROUP_METRICS: 'false' }],
     ['0.7.12', { EXPOSE_BPF_METRICS: 'false' }],
-    ['0.8.0', { EXPOSE_BPF_METRICS: 'false', PROC_DIR: '/host/proc' }],
+    ['0.8.0', { EXPOSE_BPF_METRICS: 'false', PROC_DIR: '/host/proc', EXCLUDE_SWAPPER_PROCESS: 'true' }],
   ])('of %s gets the keys that it reads', (version, own) => {
     const { one } = kepler({ gpu: true, collector: { version, sources: off, exposeEstimatedIdlePower: true, verbosity: 3 } });
     expect(one('ConfigMap', 'kepler').data).toEqual({
@@ -157,7 +157,7 @@ describe('the collector', () => {
 describe('the estimator', () => {
   test('starts first as a native sidecar from Kubernetes 1.29', () => {
     const daemonSet = kepler({}, { cluster: { kubernetesVersion: '1.29' } }).one('DaemonSet', 'kepler-estimator');
-    expect(podOf(daemonSet).initContainers).toMatchObject([{
+    expect(podOf(daemonSet).initContainers).toMatchObject([{ name: 'download-model' }, {
       command: ['estimator'], restartPolicy: 'Always', startupProbe: { exec: { command: ['test', '-S', '/tmp/estimator.sock'] } },
     }]);
     expect(containerOf(daemonSet, 'collector').command).toEqual(['/usr/bin/kepler']);
@@ -169,7 +169,7 @@ describe('the estimator', () => {
 
   test('before that, a real shell holds the collector until the socket exists, and passes arguments as they are', async () => {
     const pod = podOf(kepler({}, { cluster: { kubernetesVersion: '1.28' } }).one('DaemonSet', 'kepler-estimator'));
-    expect([pod.initContainers, pod.containers.map(({ name }: any) => name)]).toEqual([undefined, ['collector', 'estimator']]);
+    expect(pod.containers.map(({ name }: any) => name)).toEqual(['collector', 'estimator']);
 
     // Test doubles: echo stands for Kepler, and `sleep` reports each wait instead of taking a second.
     const socket = join(tempFolder(), 's');

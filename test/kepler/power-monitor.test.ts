@@ -23,7 +23,7 @@ test('by default it reads RAPL, unprivileged, and gets its node\'s name by flag'
   const { config, pod, warnings } = monitor();
   expect(config).toEqual({
     host: { sysfs: '/host/sys', procfs: '/host/proc' },
-    exporter: { prometheus: { enabled: true } },
+    exporter: { prometheus: { enabled: true, metricsLevel: ['node', 'container', 'pod'] } },
     web: { listenAddresses: [':28282'] },
     kube: { podInformer: { mode: 'apiserver' } },
   });
@@ -51,8 +51,8 @@ test.each([
   expect(securityContext.appArmorProfile).toEqual(field);
 });
 
-test('on all nodes it warns of those without RAPL, and invents no readings', () => {
-  const { warnings, config } = monitor({ nodeSelector: undefined });
+test('kept to nodes without RAPL it warns, and invents no readings', () => {
+  const { warnings, config } = monitor({ nodeSelector: { 'kubernetes.io/arch': 'arm64' } });
   expect(warnings).toEqual([expect.stringContaining('RAPL')]);
   expect(config.dev).toBeUndefined();
 });

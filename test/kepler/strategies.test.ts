@@ -104,7 +104,7 @@ describe('node groups', () => {
   test('an image for more architectures takes those nodes too', () => {
     const { all } = kepler({ estimator: { image: 'registry.example.com/estimator:1', architectures: ['amd64', 'arm64'] } });
     expect(all('DaemonSet').filter(each => runsOn({ name: 'n', labels: machines[1] }, each)).map(podOf))
-      .toMatchObject([{ initContainers: [{ image: 'registry.example.com/estimator:1' }] }]);
+      .toMatchObject([{ initContainers: Array(2).fill({ image: 'registry.example.com/estimator:1' }) }]);
   });
 
   test.each<[string, KeplerProps['estimator'], RegExp]>([

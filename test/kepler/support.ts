@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { Kepler, KeplerPowerMonitor, KeplerPowerMonitorProps, KeplerProps } from '../../src/kepler';
-import { synth, SynthOptions } from '../support/synth';
+import { synth as synthAll, SynthOptions } from '../support/synth';
 
 export const KEBAB_FILE = join(__dirname, 'files', 'kepler-kebab-case.yaml');
 export const CAMEL_FILE = join(__dirname, 'files', 'kepler-camel-case.yaml');
@@ -10,6 +10,12 @@ export const podOf = (workload: any) => workload.spec.template.spec;
 
 export const containerOf = (workload: any, name: string) =>
   [...podOf(workload).initContainers ?? [], ...podOf(workload).containers].find(container => container.name === name);
+
+/** Without the warning that the namespace's Pod Security level is unknown, which has tests of its own. */
+export const synth: typeof synthAll = (build, options) => {
+  const result = synthAll(build, options);
+  return { ...result, warnings: result.warnings.filter(warning => !warning.includes('pod-security-level')) };
+};
 
 export function kepler(props?: KeplerProps, options?: SynthOptions) {
   return synth(chart => new Kepler(chart, 'kepler', props), options);

@@ -63,7 +63,7 @@ export interface KeplerCommonProps extends ResourceProps {
   /**
    * Emits NetworkPolicies that let only scrapers reach the metrics, and only collectors the model server.
    *
-   * @default - no NetworkPolicy
+   * @default - Prometheus's namespace, where the cluster's `monitoring` names its account; otherwise no NetworkPolicy
    */
   readonly networkPolicy?: KeplerNetworkPolicyOptions;
 }

@@ -27,7 +27,7 @@ export function commonSettingsOf(scope: IConstruct, props: Field): CommonSetting
     gpu: expectSwitch(props.get('gpu')) ?? false,
     tls: tlsOf(scope, props.get('tls')),
     createNamespace: expectSwitch(props.get('createNamespace')) ? props.get('createNamespace') : undefined,
-    scrapers: scrapersOf(props.get('networkPolicy')),
+    scrapers: scrapersOf(props.get('networkPolicy')) ?? knownScrapers(scope),
   };
 }
 
@@ -38,6 +38,12 @@ function tlsOf(scope: IConstruct, field: Field): CommonSettings['tls'] {
   if (clusterOf(scope).openShift) return {};
   return refuse(field, 'asks for OpenShift\'s service CA, but the cluster is not OpenShift',
     'set openShift on the TargetCluster, or use KeplerTls.fromSecret()');
+}
+
+/** The collector's profiler and the power monitor's second port cannot be turned off, so they are closed where we know who scrapes. */
+function knownScrapers(scope: IConstruct): CommonSettings['scrapers'] {
+  const account = clusterOf(scope).monitoring.monitors?.account;
+  return account && { namespaces: [account.namespace] };
 }
 
 function scrapersOf(policy: Field): CommonSettings['scrapers'] {

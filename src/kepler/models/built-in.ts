@@ -2,7 +2,10 @@
 // github.com/sustainable-computing-io/kepler-model-db at commit 3bb4d645 (Apache-2.0).
 import { Cell, ModelRow } from './table';
 
-export const MODEL_DB_URL = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7';
+/** A model is a pickle, and so runs code when it is loaded. A branch could change under us. */
+const COMMIT = '3bb4d645243226603b052938f653f94f1ff50878';
+
+export const MODEL_DB_URL = `https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/${COMMIT}/models/v0.7`;
 export const BUILT_IN_PIPELINE = 'ec2-0.7.11';
 
 const FIGURES = ['node_type', 'mae', 'mape', 'package_mae', 'package_mape', 'dram_mae', 'dram_mape'];

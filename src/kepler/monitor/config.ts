@@ -75,7 +75,7 @@ export function choice<T extends string>(field: Field, choices: Record<string, T
   return expectOneOf(field, Object.values(choices));
 }
 
-function otherMeterOf(props: Field): string | undefined {
+export function otherMeterOf(props: Field): string | undefined {
   return ['fakeCpuMeter', 'hwmon'].find(key => props.get(key).exists);
 }
 
@@ -86,7 +86,7 @@ function exportersOf(props: Field): object {
     return { stdout, prometheus: { enabled: false } };
   }
   const debugCollectors = expectEach(props.get('debugCollectors'), item => choice(item, KeplerDebugCollector));
-  const metricsLevel = someOf(props.get('metricLevels'), KeplerMetricLevel);
+  const metricsLevel = someOf(props.get('metricLevels'), KeplerMetricLevel) ?? ['node', 'container', 'pod'];
   return { stdout, prometheus: { enabled: true, debugCollectors: debugCollectors && [...new Set(debugCollectors)], metricsLevel } };
 }
 

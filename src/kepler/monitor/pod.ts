@@ -1,5 +1,5 @@
 import { KeplerPodInformer } from './choices';
-import { ConfigContext, HOST_PROC, HOST_SYS, REDFISH_DIR, REDFISH_FILE } from './config';
+import { ConfigContext, HOST_PROC, HOST_SYS, otherMeterOf, REDFISH_DIR, REDFISH_FILE } from './config';
 import { refuse } from '../../document/error';
 import { expectText, required } from '../../document/expect';
 import { Field } from '../../kube/field';
@@ -17,6 +17,22 @@ const CONTAINER = 'kepler';
 const CONFIG_DIR = '/etc/kepler';
 const DRIVER_DIR = '/run/nvidia/driver';
 const LIBRARY_DIRS = ['usr/lib64', 'usr/lib/x86_64-linux-gnu', 'usr/lib/aarch64-linux-gnu'];
+
+const KEPLER = '/usr/bin/kepler';
+
+/**
+ * Kepler exits on a node without RAPL. There it gets a still counter and no processes to look at, and exports only the level of
+ * virtual machines, of which it so finds none. It passes its probes and answers scrapes, and gives no figure but that of Redfish.
+ */
+const MEASURE_OR_STAND_BY = `for zone in ${HOST_SYS}/class/powercap/*:*; do
+  if [ -d "$zone" ]; then exec ${KEPLER} "$@"; fi
+done
+echo "This node has no RAPL, so Kepler stands by."
+empty=/dev/shm/standby; zone=$empty/class/powercap/intel-rapl:0
+mkdir -p $zone; ln -sf /proc/stat /proc/cpuinfo $empty
+echo package-0 > $zone/name; echo 0 > $zone/energy_uj; echo 1 > $zone/max_energy_range_uj
+exec ${KEPLER} "$1" --kube.node-name="$NODE_NAME" --host.sysfs=$empty --host.procfs=$empty --metrics=vm
+`;
 
 /** An unprivileged container gets the GPUs' device files only from NVIDIA's container toolkit, which the last two ask for. */
 const GPU_ENV: EnvVar[] = [
@@ -61,7 +77,7 @@ export function podOf(props: Field, { image, configMapName, exporter, appArmor, 
   const container = withOptions({
     name: CONTAINER,
     image,
-    command: ['/usr/bin/kepler'],
+    command: otherMeterOf(props) ? [KEPLER] : ['/bin/sh', '-c', MEASURE_OR_STAND_BY, 'kepler'],
     args: [`--config.file=${CONFIG_DIR}/${CONFIG_FILE}`, ...usesApi ? ['--kube.enable'] : [], '--kube.node-name=$(NODE_NAME)'],
     env: [fieldVariable('NODE_NAME', 'spec.nodeName'), ...gpu ? GPU_ENV : []],
     // There is no health endpoint, and /metrics would measure every process for each probe.

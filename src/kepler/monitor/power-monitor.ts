@@ -16,6 +16,7 @@ import { may, Permission, READ } from '../../kube/permissions';
 import { Version } from '../../kube/version';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
+import { emitCriticalQuota } from '../../workload/admission';
 import { emitConstraints, EVERY_REAL_NODE, ROLLING_UPDATE } from '../../workload/host-access';
 import { WORKLOAD_KEYS } from '../../workload/options';
 import { podTemplate } from '../../workload/pods';
@@ -38,7 +39,7 @@ const PERMISSIONS: Record<KeplerPodInformer, Permission[]> = {
 /**
  * Kepler's rewrite, from 0.11.4, which measures power and never estimates it. It runs unprivileged.
  *
- * It exits on nodes without RAPL, which includes most virtual machines, so select the nodes that have it, or use `Kepler`.
+ * On nodes without RAPL, which includes most virtual machines, it stands by and exports no power.
  */
 export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
   /** Kepler's release. */
@@ -101,6 +102,7 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
     const appArmor = withoutAppArmor(clusterOf(this).kubernetesVersion);
     const pod = podOf(given, { ...context, image, configMapName: this.configMap.name, exporter, appArmor });
     this.securityContextConstraints = emitConstraints(this, { identity, component: COMPONENT, pods: [pod] });
+    emitCriticalQuota(this, identity, COMPONENT, props.priorityClassName);
     const selector = identity.selector(COMPONENT);
     const configMaps = [this.configMap, ...this.webConfigMap ? [this.webConfigMap] : []];
     this.daemonSet = emit(this, 'DaemonSet', 'DaemonSet', identity.metadata(COMPONENT, { annotations }), {

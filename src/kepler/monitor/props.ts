@@ -27,9 +27,9 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
   readonly port?: number;
 
   /**
-   * The levels at which it exports power. `PROCESS` adds series for every process of every node.
+   * The levels at which it exports power. `PROCESS` adds series for every process of every node, with its command.
    *
-   * @default - all
+   * @default - node, container and pod
    */
   readonly metricLevels?: KeplerMetricLevel[];
 

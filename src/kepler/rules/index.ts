@@ -12,12 +12,13 @@ import { fakeMeter, invalidConfig, unknownConfigKey } from './monitor-config';
 import { wrongNodeName } from './node-name';
 import { contestedHostPort, failingProbe, wrongPort } from './ports';
 import { noPowerSource } from './power-source';
-import { missingPermissions, missingPrivileges, podSecurityLevel } from './privileges';
+import { missingPermissions, missingPrivileges } from './privileges';
 import { invalidRedfish } from './redfish';
 import { discoveryRights, monitorMissesKepler, unselectedMonitor } from './scraping';
 import { misplacedConfiguration, missingFile, modelStorage, unwritableDirectory } from './storage';
 import { invalidValue } from './values';
 import { Rule } from '../../checks/engine/rule';
+import { podSecurityLevel } from '../../workload/admission';
 import { keplerSettingRules } from '../setting-rules';
 
 export const keplerRules: readonly Rule[] = [

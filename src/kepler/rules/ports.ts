@@ -1,5 +1,5 @@
 import { describeListening, foreignContainers, Listening, listeningOf, portNumber } from './reading/listening';
-import { monitorOf } from './reading/monitor';
+import { informerOf, monitorOf } from './reading/monitor';
 import { Program, programsIn, programsOf } from './reading/program';
 import { keplerServices } from './reading/services';
 import { ManifestSet } from '../../checks/engine/manifest-set';
@@ -12,6 +12,9 @@ import { listed, show } from '../../kube/wording';
 
 /** OVN-Kubernetes, OpenShift's network plugin, serves its own metrics on these ports of the node. */
 const OVN_PORTS = [9102, 9103];
+
+/** The power monitor watches pods with controller-runtime, which listens here and cannot be told not to. */
+const INFORMER_PORT = 8080;
 
 export const wrongPort: Rule = {
   id: 'kepler-wrong-port',
@@ -30,6 +33,10 @@ export const wrongPort: Rule = {
 
       const wrong = (declared.length > 0 && declared.every(isWrong) ? declared : aimed).find(isWrong);
       if (wrong) yield { ...mismatch(program, listening, wrong, Number(wrong.scalar)), unproven };
+      if (listening.given && listening.ports.includes(INFORMER_PORT) && informerOf(manifests, program) === 'apiserver') {
+        const message = `asks for port ${INFORMER_PORT}, which the pod informer takes for metrics of its own, so ${program.title} exits`;
+        yield { at: listening.given.at, related: [workload], unproven, message, fix: 'choose another port' };
+      }
       if (listening.loopbackOnly && listening.given && !hasNeighbours && !program.podSpec.get('hostNetwork').boolean) {
         const { at, name, value } = listening.given;
         const message = `sets ${name} to ${show(value)}, which neither probes nor Prometheus can reach`;

@@ -14,7 +14,7 @@ const VIRTUAL_WORD = /(?:^|[-_.])(?:vms?|virtual|virtuali[sz]ed|kvm|qemu|vmware|
 const PHYSICAL_WORD = /metal|physical|hosts?\b|\bno[nt]?\b/i;
 const NEGATIVE = /^(?:false|no|none|0)$/i;
 
-const FIX = 'select bare-metal nodes with RAPL, and measure the others with the estimates of Kepler 0.8';
+const FIX = 'select bare-metal nodes with RAPL, and leave the others to estimates';
 
 export const noPowerSource: Rule = {
   id: 'kepler-nodes-without-rapl',
@@ -22,13 +22,14 @@ export const noPowerSource: Rule = {
   why: 'Kepler 0.10 and later estimate nothing, and exit on a node without RAPL counters, as most virtual machines and all ARM nodes are.',
   *check(manifests) {
     for (const monitor of monitorsIn(manifests)) {
-      const { podSpec, title } = monitor.program;
+      const { podSpec, title, origin } = monitor.program;
+      const looksFirst = origin.commandLine.script?.text.includes('powercap') ?? false;
       const otherMeters = ['experimental.hwmon.enabled', 'dev.fake-cpu-meter.enabled'].map(key => monitor.switchOr(key, false));
       if (otherMeters.includes(true)) continue;
       for (const term of nodeTermsOf(podSpec)) {
-        const violation = withoutRapl(term, title);
-        if (violation) yield { ...violation, unproven: violation.unproven || otherMeters.includes(undefined) };
-        else if (!term.some(selectsHardware)) {
+        const violation = withoutRapl(term, `${title} ${looksFirst ? 'measures nothing there' : 'exits'}`);
+        if (violation) yield { ...violation, unproven: violation.unproven || looksFirst || otherMeters.includes(undefined) };
+        else if (!looksFirst && !term.some(selectsHardware)) {
           const message = `selects no particular nodes, but ${title} exits on any without RAPL, such as a virtual machine`;
           yield { at: podSpec.get('nodeSelector'), unproven: true, message, fix: FIX };
         }
@@ -41,18 +42,18 @@ function selectsHardware({ key, operator, values = [] }: NodeRequirement): boole
   return !NEUTRAL_LABEL.test(key) && !(operator === 'NotIn' && values.every(value => SERVERLESS.includes(value)));
 }
 
-function withoutRapl(term: readonly NodeRequirement[], title: string): Violation | undefined {
+function withoutRapl(term: readonly NodeRequirement[], outcome: string): Violation | undefined {
   const architecture = term.find(isAboutArchitecture);
   const admitted = architecturesOf(term);
   if (architecture && admitted.length > 0 && !admitted.includes('amd64')) {
-    const message = `selects ${admitted[0]} nodes, which have no RAPL, so ${title} exits`;
+    const message = `selects ${admitted[0]} nodes, which have no RAPL, so ${outcome}`;
     return { at: architecture.at, message, fix: 'select amd64 nodes, or enable experimental.hwmon' };
   }
   for (const { key, operator, values = [], at } of term) {
     for (const value of operator === 'In' ? values : operator === 'Exists' ? ['true'] : []) {
       const evidence = virtuality(key, value);
       if (!evidence) continue;
-      const message = `selects virtual machines (${key} is ${show(value)}), which have no RAPL, so ${title} exits`;
+      const message = `selects virtual machines (${key} is ${show(value)}), which have no RAPL, so ${outcome}`;
       return { at, unproven: evidence === 'named', message, fix: FIX };
     }
   }

@@ -1,4 +1,4 @@
-import { monitorOf } from './reading/monitor';
+import { informerOf, monitorOf } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -52,22 +52,6 @@ function* checkCapabilities({ container, role, title, place, unproven }: Program
   }
 }
 
-export const podSecurityLevel: Rule = {
-  id: 'kepler-pod-security-level',
-  severity: Severity.ERROR,
-  why: 'Only the privileged Pod Security level admits hostPID and hostPath volumes. '
-    + 'Under another, the DaemonSet is accepted and gets no pods.',
-  *check(manifests) {
-    for (const { workload } of programsIn(manifests, 'collector', 'monitor')) {
-      const namespace = manifests.find('Namespace', undefined, workload.namespace);
-      const at = namespace?.get('metadata', 'labels', 'pod-security.kubernetes.io/enforce');
-      if (at?.text !== 'baseline' && at?.text !== 'restricted') continue;
-      const message = `is ${show(at.text)}, which refuses the pods of ${workload.kind} ${show(workload.name)}: they need the host`;
-      yield { at, related: [workload], message, fix: 'set it to privileged, or give Kepler a namespace of its own' };
-    }
-  },
-};
-
 export const missingPermissions: Rule = {
   id: 'kepler-missing-permissions',
   severity: Severity.ERROR,
@@ -89,8 +73,7 @@ function permissionsOf(manifests: ManifestSet, program: Program): Permission[] {
     if (program.flag('kubeconfig')?.raw) return [];
     return program.switchOr('apiserver', true) === false ? askKubelet : [...watchPods, ...askKubelet];
   }
-  if (!monitor.switchOr('kube.enabled', false) || monitor.get('kube.config')?.value) return [];
-  const mode = program.dialect.keys.has('kube.podInformer.mode') ? monitor.valueOr('kube.podInformer.mode', 'kubelet') : 'apiserver';
+  const mode = monitor.get('kube.config')?.value ? undefined : informerOf(manifests, program);
   if (mode === 'apiserver') return watchPods;
   return mode === 'kubelet' ? [...may(['get'], '', 'nodes'), ...askKubelet] : [];
 }

@@ -50,6 +50,8 @@ export function collectorSettingsOf(scope: IConstruct, options: Field, gpu: bool
   const wanted = {
     BIND_ADDRESS: `0.0.0.0:${COLLECTOR_PORT}`,
     PROC_DIR: HOST_PROC,
+    // The idle task would count as CPU use, and every node would look fully loaded.
+    EXCLUDE_SWAPPER_PROCESS: 'true',
     ENABLE_EBPF_CGROUPID: `${cgroupv2}`,
     EXPOSE_CGROUP_METRICS: `${cgroupv2}`,
     EXPOSE_BPF_METRICS: `${bpf}`,

@@ -3,6 +3,7 @@ import { EstimatorSettings } from './plan';
 import { Container } from '../../kube/shapes';
 import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
 import { Exporter, Mount, readOnlyMount } from '../exporter/exporter';
+import { PowerModel } from '../models/table';
 
 /** Every program of the trio reads one file per setting here. */
 export const CONFIG_DIR = '/etc/kepler/kepler.config';
@@ -13,16 +14,29 @@ const SOCKET = '/tmp/estimator.sock';
 /** The flags reach the collector as the shell's arguments, which it never interprets. */
 const AFTER_SOCKET = ['/bin/sh', '-c', `until [ -S ${SOCKET} ]; do sleep 1; done; exec ${KEPLER} "$@"`, 'kepler'];
 
-/** Both images run as root by default. The collector's SecurityContextConstraints allow this id on OpenShift. */
+/** Under hostPID a process can read the files, tokens included, of every other with its id. So this is not the usual 65534. */
+const ESTIMATOR_ID = 64102;
+
+/** Both images run as root by default. The collector's SecurityContextConstraints allow any id on OpenShift. */
 const UNPRIVILEGED: Container['securityContext'] = {
   ...RESTRICTED_CONTAINER,
   runAsNonRoot: true,
-  runAsUser: 65534,
-  runAsGroup: 65534,
+  runAsUser: ESTIMATOR_ID,
+  runAsGroup: ESTIMATOR_ID,
   seccompProfile: { type: 'RuntimeDefault' },
 };
 
 export const PYTHON_RESOURCES: Container['resources'] = { requests: { cpu: '50m', memory: '256Mi' }, limits: { memory: '1Gi' } };
+
+/** For the collector alone, since the estimator runs whatever code its model holds. */
+export const TOKEN = readOnlyMount('token', '/var/run/secrets/kubernetes.io/serviceaccount', {
+  projected: {
+    sources: [
+      { serviceAccountToken: { path: 'token', expirationSeconds: 3600 } },
+      { configMap: { name: 'kube-root-ca.crt', items: [{ key: 'ca.crt', path: 'ca.crt' }] } },
+    ],
+  },
+});
 
 /** No volume has a type, since the kubelet's check of it fails where the kubelet itself runs in a container. */
 export function hostMounts({ config, mountKernelModules }: CollectorSettings): Mount[] {
@@ -66,6 +80,33 @@ export function estimatorContainer({ image, options }: EstimatorSettings, mounts
     securityContext: UNPRIVILEGED,
     volumeMounts: mounts.map(({ mount }) => mount),
   }, options);
+}
+
+const DOWNLOAD = `import io, os, sys, urllib.request, zipfile
+url, folder, *meter = sys.argv[1:]
+if not any(map(os.path.exists, [folder, *meter])):
+    archive = urllib.request.urlopen(url, timeout=60).read()
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder + ".part")
+    os.rename(folder + ".part", folder)
+`;
+
+/**
+ * The estimator exits when its own download fails, and the collector never asks again. This one fails in sight, is retried by
+ * the kubelet, and leaves the model in the estimator's cache. A node with RAPL does not use a RAPL model, and need not wait for it.
+ */
+export function modelDownload(estimator: EstimatorSettings, model: PowerModel, { flags }: CollectorSettings, models: Mount): Container {
+  const source = model.energySource === 'acpi' ? 'acpi' : 'rapl-sysfs';
+  const prefersMeter = source !== 'acpi' && !flags.includes('-disable-power-meter=true');
+  const meter = '/host/sys/class/powercap/intel-rapl:0/energy_uj';
+  return withOptions({
+    name: 'download-model',
+    image: estimator.image,
+    command: ['python3', '-c', DOWNLOAD],
+    args: [model.url, `${models.mount.mountPath}/download/${source}/AbsPower`, ...prefersMeter ? [meter] : []],
+    resources: PYTHON_RESOURCES,
+    securityContext: UNPRIVILEGED,
+    volumeMounts: [models.mount, { name: 'sys', mountPath: '/host/sys', readOnly: true }],
+  }, estimator.options);
 }
 
 /**

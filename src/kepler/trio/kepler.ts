@@ -9,6 +9,7 @@ import { Identity } from '../../cluster/identity';
 import { propsOf } from '../../cluster/props';
 import { may, READ } from '../../kube/permissions';
 import { checkAtSynthesis } from '../../synthesis/validation';
+import { emitCriticalQuota } from '../../workload/admission';
 import { emitConstraints } from '../../workload/host-access';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
 import { Exporter } from '../exporter/exporter';
@@ -101,6 +102,8 @@ export class Kepler extends Construct implements IScrapeTarget {
     this.modelServer = plan.server && emitModelServer(this, identity, plan.server, settings.scrapers !== undefined);
     const groups = plan.groups.map(group => emitNodeGroup(this, group, { identity, plan, exporter, serverUrl: this.modelServer?.url }));
     this.securityContextConstraints = emitConstraints(this, { identity, component: COLLECTOR, pods: groups.map(({ pod }) => pod) });
+
+    emitCriticalQuota(this, identity, COLLECTOR, plan.collector.options.get('priorityClassName').text);
 
     this.version = plan.collector.release.version;
     this.nodeGroups = groups.map(({ group }) => group);

@@ -8,6 +8,7 @@ import { Identity } from '../../cluster/identity';
 import { emit } from '../../cluster/objects';
 import { clusterOf } from '../../cluster/settings';
 import { Container, PodSpec, Volume } from '../../kube/shapes';
+import { emitCriticalQuota } from '../../workload/admission';
 import { RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
 import { emitConstraints } from '../../workload/host-access';
 import { LINUX } from '../../workload/placement';
@@ -69,6 +70,7 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
   const securityContextConstraints = hostPath
     ? emitConstraints(scope, { identity, component: COMPONENT, suffix: COMPONENT, pods: [pod] })
     : undefined;
+  emitCriticalQuota(scope, identity, COMPONENT, options.get('priorityClassName').text);
   const configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data: config });
   const claim = newClaim && emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
     spec: {

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { collectorContainer, CONFIG_DIR, estimatorContainer, hostMounts, serverWait } from './containers';
+import { collectorContainer, CONFIG_DIR, estimatorContainer, hostMounts, modelDownload, serverWait, TOKEN } from './containers';
 import { GroupPlan, KeplerPlan } from './plan';
 import { PLAIN_GROUP } from './strategies';
 import { Identity } from '../../cluster/identity';
@@ -15,6 +15,9 @@ import { Exporter, readOnlyMount, writableMount } from '../exporter/exporter';
 import { PowerModel } from '../models/table';
 
 export const COLLECTOR = 'collector';
+
+/** On the pods whose model the user chose: what it estimates. The recording rules take no other model's figures. */
+const CHOSEN_MODEL = 'cdk8s-efficiency/chosen-model';
 
 const FIRST_WITH_NATIVE_SIDECARS = '1.29';
 
@@ -69,7 +72,11 @@ export function emitNodeGroup(parent: Construct, group: GroupPlan, context: Grou
   const pod = podOf(scope, group, { ...context, serverUrl }, configMap);
   const configMaps = [configMap, ...exporter.tls ? [exporter.tls.configMap] : []];
   const template = podTemplate(scope, collector.options, {
-    selector, configMaps, annotations: exporter.discovery.podAnnotations, needs: EVERY_REAL_NODE, spec: pod,
+    selector: { ...selector, ...group.chosen && { [CHOSEN_MODEL]: model?.energySource === 'acpi' ? 'platform' : 'components' } },
+    configMaps,
+    annotations: exporter.discovery.podAnnotations,
+    needs: EVERY_REAL_NODE,
+    spec: pod,
   });
   const pin = model && { [Annotation.POWER_MODEL]: model.name, [Annotation.POWER_MODEL_MAE]: `${model.mae}` };
   const annotations = { ...collector.annotations, ...pin };
@@ -98,16 +105,18 @@ function podOf(scope: Construct, group: GroupPlan, context: GroupContext, config
   // On disk, the socket would outlive a reboot and tell the collector that the estimator is up.
   const socket = writableMount('socket', '/tmp', { emptyDir: { medium: 'Memory', sizeLimit: '64Mi' } });
   const models = writableMount('models', '/mnt', { emptyDir: {} });
-  const mounts = [...hostMounts(collector), config, ...exporter.tls?.mounts ?? [], ...group.estimator ? [socket] : []];
+  const mounts = [...hostMounts(collector), TOKEN, config, ...exporter.tls?.mounts ?? [], ...group.estimator ? [socket] : []];
 
   const estimators = group.estimator ? [estimatorContainer(group.estimator, [config, socket, models])] : [];
+  const downloads = group.estimator && group.model ? [modelDownload(group.estimator, group.model, collector, models)] : [];
   const native = clusterOf(scope).kubernetesVersion.atLeast(FIRST_WITH_NATIVE_SIDECARS);
   const sidecars = native ? estimators.map(estimator => ({ ...estimator, restartPolicy: 'Always' as const })) : [];
   const peers = native ? [] : estimators;
   return {
     serviceAccountName: exporter.serviceAccount.name,
+    automountServiceAccountToken: false,
     hostPID: true,
-    initContainers: nonEmpty([...serverUrl ? [serverWait(collector, serverUrl)] : [], ...sidecars]),
+    initContainers: nonEmpty([...serverUrl ? [serverWait(collector, serverUrl)] : [], ...downloads, ...sidecars]),
     containers: [collectorContainer(collector, exporter, mounts, peers.length > 0), ...peers],
     volumes: [...mounts, ...group.estimator ? [models] : []].map(({ volume }) => volume),
   };

@@ -39,6 +39,7 @@ export interface GroupPlan {
 
   /** Without a pinned model, the group asks the model server if there is one. */
   readonly model?: PowerModel;
+  readonly chosen?: boolean;
 }
 
 /** Everything that `Kepler` will emit, decided and checked. */
@@ -105,13 +106,13 @@ function partition(collector: Field, estimator: EstimatorSettings, claims: reado
   const groups: GroupPlan[] = [];
   let unclaimed = capable;
 
-  for (const [index, { at, name, nodes, model }] of claims.entries()) {
+  for (const [index, { at, name, nodes, model, chosen }] of claims.entries()) {
     const selected = exactly(at, () => capable.intersect(nodes));
     // Starting from the unclaimed nodes would change a group's terms, and so roll its pods, when an unrelated group is added.
     const own = exactly(at, () => claims.slice(0, index).reduce((rest, earlier) => rest.subtract(earlier.nodes), selected));
     unclaimed = exactly(at, () => unclaimed.subtract(nodes));
     if (!own.isEmpty) {
-      groups.push({ name, terms: own.toTerms(fixedLabels), estimator, model });
+      groups.push({ name, terms: own.toTerms(fixedLabels), estimator, model, chosen });
     } else if (at === estimator.options) {
       // The collector is kept to other architectures, which matters only if the estimator was asked for.
       const reason = `its image is built for ${listed(estimator.architectures)}, and the collector runs on no such node`;

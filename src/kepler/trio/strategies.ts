@@ -32,6 +32,9 @@ export interface Strategy {
   readonly name: string;
   readonly nodes: NodeSet;
   readonly model: PowerModel;
+
+  /** Whether the user said anything about the model. A bare selector gets the default one. */
+  readonly chosen?: boolean;
 }
 
 export interface ModelContext {
@@ -59,7 +62,9 @@ export function strategiesOf(field: Field, context: ModelContext): Strategy[] {
     const name = agreed(fields, 'name', expectGroupName) ?? selector.name ?? ESTIMATOR_GROUP;
     if (names.has(name)) refuse(at.get('name'), `is ${show(name)}, like that of a strategy with another selector`, 'rename one of them');
     names.add(name);
-    return { at, name, nodes: selector.nodes, model: modelOf(fields, context) };
+    const chosen = fields.some(entry => entry.get('nodeType').exists || entry.get('catalog').exists
+      || entry.get('filters').items().some(filter => filter.get('test').text !== 'any'));
+    return { at, name, nodes: selector.nodes, model: modelOf(fields, context), chosen };
   });
 }
 

@@ -5,7 +5,7 @@ import {
 import { fragileMount, hostDirectories } from '../../../src/kepler/rules/host';
 import { missingNodePower } from '../../../src/kepler/rules/levels';
 import { contestedHostPort, failingProbe, wrongPort } from '../../../src/kepler/rules/ports';
-import { missingPermissions, missingPrivileges, podSecurityLevel } from '../../../src/kepler/rules/privileges';
+import { missingPermissions, missingPrivileges } from '../../../src/kepler/rules/privileges';
 import { discoveryRights, monitorMissesKepler, unselectedMonitor } from '../../../src/kepler/rules/scraping';
 import { missingFile, modelStorage, unwritableDirectory } from '../../../src/kepler/rules/storage';
 import { describeRule } from '../../support/check';
@@ -92,17 +92,6 @@ describeRule(missingPrivileges, {
   ],
   passes: [
     ['the rewrite as its operator runs it', monitor('', secured({ runAsUser: 0, capabilities: { drop: ['ALL'], add: ['SYS_PTRACE'] } }))],
-  ],
-});
-
-const namespace = (mode: string, level: string) =>
-  object('v1', 'Namespace', 'power', {}, { labels: { [`pod-security.kubernetes.io/${mode}`]: level } });
-
-describeRule(podSecurityLevel, {
-  fails: [['baseline', [namespace('enforce', 'baseline'), ...collector()], { object: 'Namespace/power', message: /"meter"/ }]],
-  passes: [
-    ['a level that only warns', [namespace('warn', 'restricted'), ...collector()]],
-    ['the model server alone', [namespace('enforce', 'baseline'), server()]],
   ],
 });
 

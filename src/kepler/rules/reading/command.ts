@@ -52,8 +52,11 @@ export function commandLineOf(container: Field, entrypoint: readonly string[], e
   if (position === undefined) return { commands: [words], swallowed: [], unresolved };
 
   const script = words[position];
+  // The word after the script is its $0.
+  const passed = words.slice(position + 2);
   return {
-    commands: simpleCommands(script.text).map(each => each.map(({ text, expands }) => ({ text, at: script.at, dynamic: expands }))),
+    commands: simpleCommands(script.text)
+      .map(each => each.flatMap(({ text, expands }) => text === '$@' ? passed : [{ text, at: script.at, dynamic: expands }])),
     script,
     swallowed: /\$\{?[@*\d]/.test(script.text) ? [] : words.slice(position + 1),
     // In a script, `$(hostname)` is the shell's own syntax.

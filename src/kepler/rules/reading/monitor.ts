@@ -95,6 +95,13 @@ export function monitorOf(manifests: ManifestSet, program: Program): Monitor | u
   return manifests.view(monitorsByProgram).get(program);
 }
 
+/** Where a power monitor learns the names of pods: `apiserver` or `kubelet`. Unset if nowhere, or if the manifests do not show it. */
+export function informerOf(manifests: ManifestSet, program: Program): string | undefined {
+  const monitor = monitorOf(manifests, program);
+  if (!monitor?.switchOr('kube.enabled', false)) return undefined;
+  return program.dialect.keys.has('kube.podInformer.mode') ? monitor.valueOr('kube.podInformer.mode', 'kubelet') : 'apiserver';
+}
+
 function monitorsByProgram(manifests: ManifestSet): Map<Program, Monitor> {
   return new Map(programsIn(manifests, 'monitor').map(program => [program, new Monitor(program)]));
 }
