@@ -120,7 +120,8 @@ task('test:package', 'Install the package as users do, and synthesize with it', 
 task('bench', 'Run the benchmarks', 'tsx bench/run.ts');
 task('lint', 'Lint all code', 'eslint --max-warnings=0 .');
 task('typecheck', 'Type-check the library, the agents and the examples', 'tsc --noEmit', 'tsc -p agents', 'tsc -p examples');
-task('generate', 'Regenerate imports/ and docs/rules.md', 'tsx scripts/generate-imports.ts', 'tsx scripts/generate-rules-doc.ts');
+task('generate', 'Regenerate imports/ and docs/rules.md',
+  'tsx scripts/generate-props.ts', 'tsx scripts/generate-imports.ts', 'tsx scripts/generate-rules-doc.ts');
 task('regenerate', 'Bring every generated file up to date', 'PROJEN_DISABLE_POST=true tsx .projenrc.ts',
   ...['generate', 'compile', 'docgen', 'start'].map(script => `npm run --silent ${script}`));
 

@@ -1,7 +1,4 @@
-import { Settings } from './check/settings';
-import { expectList, expectMap, expectSwitch, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
-import { expectKubernetesVersion } from '../stack/target-cluster';
+import { validateProps } from '../cluster/props';
 
 /** The plugin's `properties` in `cdk8s.yaml`. */
 export interface ValidationPluginProps {
@@ -16,6 +13,7 @@ export interface ValidationPluginProps {
    * The cluster's Kubernetes version, such as `1.31`, in quotes; the oldest is 1.27.
    *
    * @default '1.34'
+   * @format kubernetes-version
    */
   readonly kubernetesVersion?: string;
 
@@ -36,17 +34,10 @@ export interface ValidationPluginProps {
 
 /** Checks everything that `cdk8s synth` writes, each file on its own. Name it under `validations:` in `cdk8s.yaml`. */
 export class ValidationPlugin {
-  private readonly settings: Settings;
+  private readonly settings: ValidationPluginProps;
 
   public constructor(props: ValidationPluginProps = {}) {
-    const given = Field.of({ properties: props }, { file: 'cdk8s.yaml', lineOf: () => undefined }).get('properties');
-    expectMap(given, ['strict', 'kubernetesVersion', 'crds', 'rules']);
-    this.settings = {
-      strict: expectSwitch(given.get('strict')) ?? false,
-      kubernetesVersion: expectKubernetesVersion(given.get('kubernetesVersion')),
-      crds: pathsIn(given.get('crds')),
-      rules: pathsIn(given.get('rules')),
-    };
+    this.settings = validateProps('cdk8s.yaml', 'ValidationPluginProps', props);
   }
 
   /**
@@ -60,10 +51,4 @@ export class ValidationPlugin {
     const { validateFiles } = require('./validation') as typeof import('./validation');
     await validateFiles(context as Parameters<typeof validateFiles>[0], this.settings);
   }
-}
-
-/** A lone path needs no brackets in YAML. */
-function pathsIn(field: Field): string[] {
-  const paths = field.text === undefined ? expectList(field) ?? [] : [field];
-  return paths.map(path => required(path, expectText, 'write a path'));
 }

@@ -3,6 +3,11 @@ import { refuse } from '../document/error';
 import { Field } from '../kube/field';
 import { show } from '../kube/wording';
 
+/** A validated `Duration` in whole milliseconds. cdk8s's own conversion throws on floating-point dust. */
+export function millisecondsOf(duration: Duration): number {
+  return Math.round(duration.toMilliseconds({ integral: false }));
+}
+
 /** A `Duration` among some props. */
 export function expectMilliseconds(field: Field): number | undefined {
   if (!field.exists) return undefined;

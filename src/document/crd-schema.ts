@@ -1,25 +1,5 @@
-import type { Options } from 'ajv';
+import { JsonSchema } from './json-schema';
 import { Field } from '../kube/field';
-
-/** The part of JSON Schema that a CRD can express. */
-export interface JsonSchema {
-  /** What a value with a `pattern` is, where we can tell. */
-  title?: 'quantity' | 'duration';
-  type?: string[];
-  enum?: unknown[];
-  minimum?: number;
-  pattern?: string;
-  required?: string[];
-  properties?: Record<string, JsonSchema>;
-  additionalProperties?: JsonSchema | false;
-  items?: JsonSchema;
-  [keyword: string]: unknown;
-}
-
-/** Every error, each with the schema that it broke. We word the messages ourselves. */
-export const AJV_OPTIONS: Options = {
-  allErrors: true, verbose: true, messages: false, strict: false, strictNumbers: true, ownProperties: true, logger: false,
-};
 
 const TYPES = ['object', 'array', 'string', 'integer', 'number', 'boolean'];
 const SIZE_KEYWORDS = ['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties', 'multipleOf'];

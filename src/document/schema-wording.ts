@@ -1,9 +1,11 @@
 import type { ErrorObject } from 'ajv';
-import { JsonSchema } from './crd-schema';
+import { FORMATS } from './formats';
+import { instanceViolation } from './instances';
+import { JsonSchema } from './json-schema';
 import { hintFor } from './schema-hints';
 import { Field } from '../kube/field';
 import { groupBy } from '../kube/json';
-import { Violation } from '../kube/violation';
+import { Violation, Wording } from '../kube/violation';
 import { listed, nearest, show, suggest } from '../kube/wording';
 
 /** A problem, and the JSON Schema keyword that it breaks. */
@@ -11,7 +13,7 @@ export interface SchemaProblem extends Violation {
   readonly keyword: string;
 }
 
-type Wording = Omit<Violation, 'at'>;
+type Definitions = Readonly<Record<string, JsonSchema>>;
 
 export const UNKNOWN_FIELD = 'is not a known field';
 
@@ -28,12 +30,13 @@ const TYPE_FIXES: Record<string, string> = {
 };
 
 /** Ajv's errors in our words: one problem for each faulty field. */
-export function problemsFrom(errors: readonly ErrorObject[], document: Field): SchemaProblem[] {
+export function problemsFrom(errors: readonly ErrorObject[], document: Field, definitions: Definitions = {}): SchemaProblem[] {
   // Of alternatives that all fail, only the fact that they do is of use.
   const decisive = errors.filter(({ keyword, schemaPath }) => keyword !== 'if' && !/\/(?:anyOf|oneOf)\/\d+\//.test(schemaPath));
   const problems = decisive.flatMap(error => {
-    const problem = problemFrom(error, fieldAt(document, error.instancePath));
-    return problem ? [{ ...problem, keyword: error.keyword }] : [];
+    const problem = problemFrom(error, fieldAt(document, error.instancePath), definitions);
+    const { fix } = error.parentSchema as JsonSchema;
+    return problem ? [{ ...problem, fix: fix ?? problem.fix, keyword: error.keyword }] : [];
   });
   return [...groupBy(problems, problem => problem.at.location).values()].map(([first]) => first);
 }
@@ -66,14 +69,22 @@ function fieldAt(document: Field, pointer: string): Field {
   return keys.reduce((field, key) => field.get(field.isList ? Number(key) : key), document);
 }
 
-function problemFrom(error: ErrorObject, at: Field): Violation | undefined {
+function problemFrom(error: ErrorObject, at: Field, definitions: Definitions): Violation | undefined {
   const schema = error.parentSchema as JsonSchema;
   const params = error.params as Record<string, string>;
   switch (error.keyword) {
     case 'additionalProperties':
-      return unknownField(at.get(params.additionalProperty), Object.keys(schema.properties ?? {}));
+      return unknownTo(schema, at.get(params.additionalProperty));
     case 'required':
-      return missing(at, params.missingProperty, schema);
+      return missing(at, params.missingProperty, schema, definitions);
+    case 'form':
+      return placed(at, FORMATS[error.schema as string](error.data as string));
+    case 'keyForm':
+      return at.keys().map(key => placed(at.get(key), FORMATS[error.schema as string](key))).find(Boolean);
+    case 'instanceOf':
+      return placed(at, instanceViolation(error.data, schema.instanceOf ?? []));
+    case 'uniqueItems':
+      return { at: at.get(Math.max(+params.i, +params.j)), message: `repeats ${show(at.get(+params.i).value)}`, fix: 'remove it' };
     case 'type':
       return typeProblem(at, schema);
     case 'enum':
@@ -85,21 +96,34 @@ function problemFrom(error: ErrorObject, at: Field): Violation | undefined {
   }
 }
 
-function missing(map: Field, name: string, { properties = {}, additionalProperties }: JsonSchema): Violation | undefined {
-  if (additionalProperties === false && isMisspelt(name, map, Object.keys(properties))) return undefined;
-  const schema = properties[name] ?? {};
-  return { at: map.get(name), message: 'is missing', fix: schema.type ? `set it to ${expected(schema)}` : 'add it' };
+function placed(at: Field, wording: Wording | undefined): Violation | undefined {
+  return wording && { at, ...wording };
 }
 
-function expected({ title, type = [], enum: choices, required = [] }: JsonSchema): string {
+function unknownTo({ properties = {}, extensible }: JsonSchema, at: Field): Violation | undefined {
+  const known = Object.keys(properties);
+  return extensible && nearest(String(at.key), known) === undefined ? undefined : unknownField(at, known);
+}
+
+function missing(map: Field, name: string, parent: JsonSchema, definitions: Definitions): Violation | undefined {
+  const { properties = {}, additionalProperties } = parent;
+  if (additionalProperties === false && isMisspelt(name, map, Object.keys(properties))) return undefined;
+  const schema = definitions[properties[name]?.$ref ?? ''] ?? properties[name] ?? {};
+  const fix = schema.fix ?? (schema.type ?? schema.enum ? `set it to ${expected(schema)}` : 'add it');
+  return { at: map.get(name), message: 'is missing', fix };
+}
+
+function expected({ title, type = [], enum: choices, required = [], instanceOf }: JsonSchema): string {
+  if (instanceOf) return `an instance of ${listed(instanceOf.map(kind => kind.class ?? kind.interface ?? ''), 'or')}`;
   if (choices) return listed(choices.filter(choice => choice !== null).map(show), 'or');
   if (required.length > 0) return `a map with ${listed(required)}`;
   return title ? `a ${title}` : listed(type.flatMap(name => TYPE_NAMES[name] ?? []), 'or');
 }
 
-function typeProblem(at: Field, schema: JsonSchema): Violation {
+function typeProblem(at: Field, schema: JsonSchema): Violation | undefined {
   if (!at.exists) return { at, message: 'is empty', fix: `set it to ${expected(schema)}` };
   const types = schema.type?.filter(type => type !== 'null') ?? [];
+  if (schema.instanceOf) return placed(at, instanceViolation(at.value, schema.instanceOf));
   if (schema.enum) return notAChoice(at, schema.enum);
   if (schema.title === 'duration') return patternProblem(at, schema);
   if (schema.title !== 'quantity') return wrongType(at, types);
@@ -119,6 +143,7 @@ export function notAChoice(at: Field, choices: readonly unknown[]): Violation {
 function patternProblem(at: Field, { title, pattern = '' }: JsonSchema): Violation {
   if (title === 'quantity') return notAQuantity(at);
   if (title === 'duration') return { at, message: `is ${show(at.value)}, which is not a duration`, fix: 'write it like 30s or 5m' };
+  if (title) return { at, message: `is ${show(at.value)}, which is not a ${title}`, fix: `make it match ${pattern}` };
   const choices = /^\^\(([\w|-]+)\)\$$/.exec(pattern)?.[1].split('|');
   if (choices) return notAChoice(at, choices);
   return { at, message: `is ${show(at.value)}, which does not have the required form`, fix: `make it match ${pattern}` };

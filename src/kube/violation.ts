@@ -27,3 +27,6 @@ export interface Violation {
   /** Other objects that share the fault. At synthesis it is reported when any of them is ours. */
   readonly related?: readonly Manifest[];
 }
+
+/** A violation that has no place yet. */
+export type Wording = Pick<Violation, 'message' | 'fix'>;
