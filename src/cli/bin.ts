@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { isatty } from 'node:tty';
 import { main } from './main';
+import { ExitCode, Terminal } from './terminal';
 
 // A reader such as `head` may leave early. The exit code still tells the result.
 for (const stream of [process.stdout, process.stderr]) {
@@ -9,14 +10,15 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-const terminal = {
+const terminal: Terminal = {
   interactive: isatty(0),
   colour: isatty(1) && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+  stdout: process.stdout,
+  stderr: process.stderr,
+  exitCode: ExitCode.PASSED,
 };
 
-void main(process.argv.slice(2), terminal).then(({ stdout, stderr, exitCode }) => {
+void main(process.argv.slice(2), terminal).then(() => {
   // Not `process.exit()`, which would cut off what a pipe has not yet taken.
-  process.exitCode = exitCode;
-  process.stdout.write(stdout);
-  process.stderr.write(stderr);
+  process.exitCode = terminal.exitCode;
 });

@@ -1,5 +1,6 @@
 import { Checker } from './check/checker';
-import { printable, problemOf } from './check/formats';
+import { problemOf } from './check/formats';
+import { printable } from './terminal';
 import { Settings } from './check/settings';
 
 /** What we use of the `ValidationContext` of cdk8s-cli. */

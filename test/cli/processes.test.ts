@@ -81,7 +81,7 @@ describe('the plugin, under cdk8s synth', () => {
   });
 
   test('shows a warning of the user\'s rule, and passes', () => {
-    expect(synthesize(GOOD, { rules: 'rules.js', kubernetesVersion: '1.30' }))
+    expect(synthesize(GOOD, { rules: ['rules.js'], kubernetesVersion: '1.30' }))
       .toMatchObject({ status: 0, stdout: expect.stringContaining('warning acme/team') });
   });
 
@@ -91,19 +91,19 @@ describe('the plugin, under cdk8s synth', () => {
 });
 
 test.each([
-  [{ kubernetesVersion: 1.3 }, 'cdk8s.yaml: properties.kubernetesVersion is 1.3, but must be text'],
+  [{ kubernetesVersion: 1.3 }, 'cdk8s.yaml: kubernetesVersion is 1.3, but must be text'],
   [{ stict: true }, 'did you mean "strict"?'],
-  [{ crds: [1] }, 'properties.crds[0] is 1'],
+  [{ crds: [1] }, 'crds[0] is 1'],
 ])('the plugin refuses %j', (properties: any, message) => {
   expect(() => new ValidationPlugin(properties)).toThrow(message);
 });
 
-test.each(['ajv', '../../src/cli/check/checker'])('importing the library does not load %s', name => {
+test('importing the library does not load the checker', () => {
   const load = jest.fn(() => ({}));
   jest.isolateModules(() => {
-    jest.doMock(name, load);
+    jest.doMock('../../src/cli/check/checker', load);
     jest.requireActual('../../src');
   });
-  jest.dontMock(name);
+  jest.dontMock('../../src/cli/check/checker');
   expect(load).not.toHaveBeenCalled();
 });

@@ -24,8 +24,16 @@ export function folderWith(files: Record<string, string | Buffer>) {
   return folder;
 }
 
-/** Runs the command line within this process, with no terminal on its output. */
-export const run = (...args: string[]) => main(args, { interactive: true, colour: false });
+/** Runs the command line within this process. */
+export async function runWith({ colour }: { colour: boolean }, ...args: string[]) {
+  const written = { stdout: '', stderr: '' };
+  const stream = (name: keyof typeof written) => ({ write: (text: string) => written[name] += text });
+  const terminal = { interactive: true, colour, stdout: stream('stdout'), stderr: stream('stderr'), exitCode: 0 };
+  await main(args, terminal);
+  return { ...written, exitCode: terminal.exitCode };
+}
+
+export const run = (...args: string[]) => runWith({ colour: false }, ...args);
 
 export async function checkAsJson(...args: string[]) {
   const { stdout, stderr, exitCode } = await run('check', '--format', 'json', ...args);

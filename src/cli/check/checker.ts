@@ -29,17 +29,17 @@ export interface Report {
 export class Checker {
   /** Throws an `InputError` if the CRDs or rules cannot be read. */
   public static async with(settings: Settings): Promise<Checker> {
-    const schemas = schemasFrom(settings.crds);
+    const schemas = schemasFrom(settings.crds ?? []);
     const withSchemas = [schemaViolationWith(schemas), unknownApiWith(schemas)];
     const ours = ALL_RULES.map(rule => withSchemas.find(({ id }) => id === rule.id) ?? rule);
-    return new Checker(settings, [...ours, ...await loadRules(settings.rules)]);
+    return new Checker(settings, [...ours, ...await loadRules(settings.rules ?? [])]);
   }
 
   private constructor(private readonly settings: Settings, private readonly rules: readonly Rule[]) {}
 
   /** Checks each path on its own, as the objects of one cluster. `piped` is standard input, if that has been read. */
   public check(paths: readonly string[], piped?: Boundary): Report {
-    const { strict, kubernetesVersion = Version.of(DEFAULT_KUBERNETES_VERSION) } = this.settings;
+    const kubernetesVersion = Version.of(this.settings.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION);
     const results = [...new Set(paths)].map(path => {
       const { manifests, kustomizations, unreadable, unrendered } = path === STANDARD_INPUT && piped ? piped : readBoundary(path);
       const findings = check(new ManifestSet(manifests, { kubernetesVersion }), this.rules);
@@ -48,7 +48,7 @@ export class Checker {
     const findings = results.flatMap(result => result.findings);
     return {
       findings,
-      failed: findings.some(({ severity }) => strict || severity === Severity.ERROR),
+      failed: findings.some(({ severity }) => this.settings.strict === true || severity === Severity.ERROR),
       unreadable: results.flatMap(result => result.unreadable),
       objects: results.reduce((sum, { objects }) => sum + objects, 0),
       unrendered: results.reduce((sum, { unrendered }) => sum + unrendered, 0),

@@ -1,7 +1,8 @@
 import type { Ajv } from 'ajv';
 import { LARGEST_INPUT_BYTES } from './sources';
 import { filesBelow, isFolder } from './walk';
-import { AJV_OPTIONS, schemasOf } from '../../document/crd-schema';
+import { schemasOf } from '../../document/crd-schema';
+import { AJV_OPTIONS } from '../../document/json-schema';
 import { InputError, refuse } from '../../document/error';
 import { expectText, required } from '../../document/expect';
 import { manifestsIn } from '../../document/manifests';

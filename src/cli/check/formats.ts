@@ -5,15 +5,13 @@ import { externalName, invalidSuppression, unusedSuppression } from '../../check
 import { Place } from '../../document/error';
 import { Annotation } from '../../kube/keys';
 import { listed } from '../../kube/wording';
+import { printable } from '../terminal';
 
 export const FORMATS = ['text', 'json', 'github'] as const;
 export type Format = typeof FORMATS[number];
 
 const STYLES = { error: '1;31', warning: '1;33', strong: '1', faint: '2', good: '32' };
 type Paint = (style: keyof typeof STYLES, text: string) => string;
-
-/** Control characters, and those that break a line or turn its direction. */
-const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 
 export function format(report: Report, name: Format, colour: boolean): string {
   switch (name) {
@@ -24,11 +22,6 @@ export function format(report: Report, name: Format, colour: boolean): string {
     case 'text':
       return asText(report, (style, text) => colour ? `\u001B[${STYLES[style]}m${text}\u001B[0m` : text);
   }
-}
-
-/** Text from a manifest, with nothing left in it that a terminal would obey. The escapes are also valid in JSON. */
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 /** The field and what is wrong with it. */

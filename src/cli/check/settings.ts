@@ -1,13 +1,11 @@
-import { Version } from '../../kube/version';
-
 /** What the command line and the plugin's properties both can set. */
 export interface Settings {
-  readonly strict: boolean;
-  readonly kubernetesVersion?: Version;
+  readonly strict?: boolean;
+  readonly kubernetesVersion?: string;
 
   /** Files and folders of CRDs. */
-  readonly crds: readonly string[];
+  readonly crds?: readonly string[];
 
   /** Modules that export users' rules. */
-  readonly rules: readonly string[];
+  readonly rules?: readonly string[];
 }
