@@ -1,5 +1,5 @@
 import type { k8s } from 'cdk8s-plus-27';
-import { canonicalQuantity } from './canonical-quantity';
+import { canonicalQuantity } from './model/canonical-quantity';
 import { ScalingMetric } from './metric';
 import { refuse } from '../document/error';
 import { expectMap, expectNumber, expectQuantity, expectText, required } from '../document/expect';

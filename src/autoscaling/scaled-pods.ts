@@ -1,4 +1,4 @@
-import { ResourceMetric } from './resource-metrics';
+import { ResourceMetric } from './model/resource-metrics';
 import { describeScaler, Scaler } from './scalers';
 import { ManifestSet } from '../checks/engine/manifest-set';
 import { defaultRequest } from '../checks/views/limit-ranges';

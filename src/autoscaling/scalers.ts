@@ -1,5 +1,5 @@
 import { ScaleTarget } from './autoscaling';
-import { autoscalerResourceMetrics, ResourceMetric, triggerResourceMetrics } from './resource-metrics';
+import { autoscalerResourceMetrics, ResourceMetric, triggerResourceMetrics } from './model/resource-metrics';
 import { ManifestSet } from '../checks/engine/manifest-set';
 import { Field } from '../kube/field';
 import { groupBy } from '../kube/json';

@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
-import { AllocatorSpec, Blueprint } from './blueprint';
-import { CollectorMode } from './enums';
+import { AllocatorSpec, CollectorSpec } from './model/spec';
+import { CollectorMode } from './model/enums';
 import { chooseImage, STOCK_IMAGES } from '../cluster/images';
 import { expectMap } from '../document/expect';
 import { Field } from '../kube/field';
@@ -12,7 +12,7 @@ import { restrictedPod } from '../workload/pods';
 const DEFAULT_RESOURCES = { requests: { cpu: '20m', memory: '64Mi' }, limits: { memory: '256Mi' } };
 
 /** The target allocator for some `CollectorTargetAllocatorOptions`. It runs on the nodes that the collector may use. */
-export function allocatorSpec(scope: Construct, { site, spec }: Blueprint, options: Field): AllocatorSpec {
+export function allocatorSpec(scope: Construct, { site, spec }: CollectorSpec, options: Field): AllocatorSpec {
   expectMap(options, ['image', 'version', 'resources', 'env']);
   const perNode = site.mode === CollectorMode.DAEMON_SET;
   return {

@@ -1,8 +1,8 @@
 import { CollectorExtension } from './components/extension';
 import { CollectorPipeline } from './components/pipeline';
-import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './enums';
-import { CollectorMount } from './mount';
-import { CollectorPreset } from './preset';
+import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './model/enums';
+import { CollectorMount } from './components/mount';
+import { CollectorPreset } from './components/preset';
 import { Autoscaling } from '../autoscaling/autoscaling';
 import { ResourceProps } from '../cluster/identity';
 import { ContainerOptions, WorkloadOptions } from '../workload/options';

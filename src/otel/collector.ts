@@ -1,10 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { CollectorAccess } from './access';
-import { Addresses } from './addresses';
+import { CollectorAccess } from './objects/access';
+import { Addresses } from './model/addresses';
 import { allocatorSpec } from './allocator';
-import { Additions, assemble, Assembly } from './assembly';
-import { AllocatorSpec, Blueprint, COMPONENT, isScalable, Site } from './blueprint';
+import { Additions, assemble, ResolvedSpec } from './model/resolve';
+import { AllocatorSpec, CollectorSpec, COMPONENT, isScalable, CollectorContext } from './model/spec';
 import { OtelCollectorFileOptions, OtelCollectorProps } from './collector-props';
 import { expectInstance } from '../cluster/instance';
 import { CollectorConnector } from './components/connector';
@@ -13,20 +13,20 @@ import { CollectorExtension } from './components/extension';
 import { CollectorPipeline, expectPipeline } from './components/pipeline';
 import { CollectorProcessor } from './components/processor';
 import { CollectorReceiver } from './components/receiver';
-import { Recipe } from './components/recipe';
-import { Membership } from './config/builder';
-import { discoverCollector, withPodAnnotations } from './discovery';
-import { CollectorMode } from './enums';
-import { PipelineRole } from './facts/components';
-import { blueprintFromFile, CollectorFile, passThrough, readCollectorFile } from './files/from-file';
-import { blueprintFromProps, ordersIn } from './from-props';
-import { Orders } from './orders';
-import { CollectorPreset } from './preset';
-import { CollectorResource } from './resource';
+import { ComponentFactory } from './components/factory';
+import { Membership } from './model/config-builder';
+import { discoverCollector, withPodAnnotations } from './objects/discovery';
+import { CollectorMode } from './model/enums';
+import { PipelineRole } from './model/facts/components';
+import { specFromFile, CollectorFile, passThrough, readCollectorFile } from './files/from-file';
+import { specFromProps, ordersIn } from './from-props';
+import { ConfigFragment } from './model/fragment';
+import { CollectorPreset } from './components/preset';
+import { CollectorResource } from './objects/resource';
 import { otelRules } from './rules';
-import { CollectorScrapeOptions, expectScrape } from './scraping';
-import { CollectorServices } from './services';
-import { PlainWorkload } from './workload';
+import { CollectorScrapeOptions, expectScrape } from './model/scraping';
+import { CollectorServices } from './objects/services';
+import { PlainWorkload } from './objects/workload';
 import { emitAutoscaler } from '../autoscaling/autoscaler';
 import { ScaleTarget } from '../autoscaling/autoscaling';
 import { autoscalingRules } from '../autoscaling/rules';
@@ -90,19 +90,19 @@ export class OtelCollector extends Construct implements IScrapeTarget {
   /** The other objects of its file, in the file's order. */
   public readonly otherObjects: ApiObject[];
 
-  private readonly blueprint: Blueprint;
+  private readonly blueprint: CollectorSpec;
   private readonly access: CollectorAccess;
   private readonly services: CollectorServices;
   private readonly customResource?: CollectorResource;
   private additions: Additions = { orders: [], scrapes: [] };
-  private draft: Assembly;
-  private finished?: Assembly;
+  private draft: ResolvedSpec;
+  private finished?: ResolvedSpec;
 
   public constructor(scope: Construct, id: string, props: OtelCollectorProps = {}) {
     super(scope, id);
     const file = files.get(props);
     const given = propsOf(this, props);
-    this.blueprint = file ? blueprintFromFile(this, file) : blueprintFromProps(this, props);
+    this.blueprint = file ? specFromFile(this, file) : specFromProps(this, props);
     const { site, apiVersion, metadata } = this.blueprint;
     this.name = site.name;
     this.namespace = site.namespace;
@@ -246,40 +246,40 @@ export class OtelCollector extends Construct implements IScrapeTarget {
 
   /** Adds a receiver to pipelines from `config` or from code. Name none if `config` lists it already. */
   public addReceiver(receiver: CollectorReceiver, ...pipelines: string[]): void {
-    const { _recipe } = expectInstance(this.argument('receiver', receiver), CollectorReceiver);
-    this.order({ members: [this.member('addReceiver()', 'receivers', _recipe, pipelines)] });
+    const { _factory } = expectInstance(this.argument('receiver', receiver), CollectorReceiver);
+    this.order({ members: [this.member('addReceiver()', 'receivers', _factory, pipelines)] });
   }
 
   /** Adds a processor to the end of pipelines, or a memory limiter to their start. Name none if `config` lists it already. */
   public addProcessor(processor: CollectorProcessor, ...pipelines: string[]): void {
-    const { _recipe } = expectInstance(this.argument('processor', processor), CollectorProcessor);
-    this.order({ members: [this.member('addProcessor()', 'processors', _recipe, pipelines)] });
+    const { _factory } = expectInstance(this.argument('processor', processor), CollectorProcessor);
+    this.order({ members: [this.member('addProcessor()', 'processors', _factory, pipelines)] });
   }
 
   /** Adds an exporter to pipelines from `config` or from code. Name none if `config` lists it already. */
   public addExporter(exporter: CollectorExporter, ...pipelines: string[]): void {
-    const { _recipe } = expectInstance(this.argument('exporter', exporter), CollectorExporter);
-    this.order({ members: [this.member('addExporter()', 'exporters', _recipe, pipelines)] });
+    const { _factory } = expectInstance(this.argument('exporter', exporter), CollectorExporter);
+    this.order({ members: [this.member('addExporter()', 'exporters', _factory, pipelines)] });
   }
 
   /** Leads the data of some pipelines through a connector into others. */
   public addConnector(connector: CollectorConnector, sources: string[], destinations: string[]): void {
-    const { _recipe } = expectInstance(this.argument('connector', connector), CollectorConnector).asExporter;
+    const { _factory } = expectInstance(this.argument('connector', connector), CollectorConnector).asExporter;
     const members = [
-      this.member('addConnector()', 'exporters', _recipe, sources),
-      this.member('addConnector()', 'receivers', _recipe, destinations),
+      this.member('addConnector()', 'exporters', _factory, sources),
+      this.member('addConnector()', 'receivers', _factory, destinations),
     ];
     this.order({ members });
   }
 
   /** Defines an extension and starts it. */
   public addExtension(extension: CollectorExtension): void {
-    this.order({ extensions: [expectInstance(this.argument('extension', extension), CollectorExtension)._recipe] });
+    this.order({ extensions: [expectInstance(this.argument('extension', extension), CollectorExtension)._factory] });
   }
 
   /** Collects a kind of Kubernetes telemetry. */
   public addPreset(preset: CollectorPreset): void {
-    this.order(expectInstance(this.argument('preset', preset), CollectorPreset)._ordersFor(this.site));
+    this.order(expectInstance(this.argument('preset', preset), CollectorPreset)._fragmentFor(this.site));
   }
 
   /**
@@ -306,7 +306,7 @@ export class OtelCollector extends Construct implements IScrapeTarget {
     return new Addresses(this.site, this.blueprint.identity, this.draft.ports);
   }
 
-  private get site(): Site {
+  private get site(): CollectorContext {
     return this.blueprint.site;
   }
 
@@ -314,12 +314,12 @@ export class OtelCollector extends Construct implements IScrapeTarget {
     return propsOf(this, { [name]: value }).get(name);
   }
 
-  private member(origin: string, role: PipelineRole, recipe: Recipe, pipelines: string[]): Membership {
+  private member(origin: string, role: PipelineRole, factory: ComponentFactory, pipelines: string[]): Membership {
     const ids = expectList(this.argument('pipelines', pipelines))?.map(item => required(item, expectText, 'name a pipeline'));
-    return { origin, role, recipe, pipelines: ids ?? [] };
+    return { origin, role, factory, pipelines: ids ?? [] };
   }
 
-  private order(orders: Orders): void {
+  private order(orders: ConfigFragment): void {
     this.update({ ...this.additions, orders: [...this.additions.orders, orders] });
   }
 
@@ -335,11 +335,11 @@ export class OtelCollector extends Construct implements IScrapeTarget {
     this.customResource?.keepNulls(draft.spec.config);
   }
 
-  private current(): Assembly {
+  private current(): ResolvedSpec {
     return this.finished ??= withPodAnnotations(this.assemble(this.additions, true), this.discovery.podAnnotations);
   }
 
-  private assemble(additions: Additions, final: boolean): Assembly {
+  private assemble(additions: Additions, final: boolean): ResolvedSpec {
     const allocator = (): AllocatorSpec => allocatorSpec(this, this.blueprint, this.site.at.get('targetAllocator'));
     return assemble(this.blueprint, additions, { final, allocator });
   }

@@ -1,16 +1,16 @@
 import { Construct } from 'constructs';
-import { APPLICATION, Blueprint, COMPONENT, CollectorSpec, DeclaredPort, isScalable, Site } from './blueprint';
+import { APPLICATION, CollectorSpec, COMPONENT, ResourceSpec, DeclaredPort, isScalable, CollectorContext } from './model/spec';
 import { OtelCollectorProps } from './collector-props';
 import { expectInstance } from '../cluster/instance';
 import { CollectorExtension } from './components/extension';
 import { expectPipeline } from './components/pipeline';
-import { configIn, expectConfig } from './config/read';
-import { Settings } from './config/settings';
-import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './enums';
-import { expectMounts } from './mount';
-import { Orders } from './orders';
-import { CollectorPreset } from './preset';
-import { defaultResources, goMemoryLimit } from './sizing';
+import { configIn, expectConfig } from './model/read-config';
+import { Settings } from './model/settings';
+import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './model/enums';
+import { expectMounts } from './components/mount';
+import { ConfigFragment } from './model/fragment';
+import { CollectorPreset } from './components/preset';
+import { defaultResources, goMemoryLimit } from './model/sizing';
 import { Identity } from '../cluster/identity';
 import { chooseImage, ChosenImage, STOCK_IMAGES } from '../cluster/images';
 import { propsOf } from '../cluster/props';
@@ -54,7 +54,7 @@ const EVERY_NODE: PlacementNeeds = {
 };
 
 /** Reads a collector's props, except for those that add to its config or make an object of their own. */
-export function blueprintFromProps(collector: Construct, props: OtelCollectorProps): Blueprint {
+export function specFromProps(collector: Construct, props: OtelCollectorProps): CollectorSpec {
   const given = propsOf(collector, props);
   expectMap(given, PROPS);
   const identity = new Identity(collector, { application: APPLICATION, metadata: props.metadata });
@@ -66,7 +66,7 @@ export function blueprintFromProps(collector: Construct, props: OtelCollectorPro
   const replicas = replicasOf(given, mode);
   const resources = nonEmpty(expectResources(given.get('resources')) ?? defaultResources(mode, given.get('autoscaling')));
 
-  const site: Site = {
+  const site: CollectorContext = {
     at: given,
     name: identity.name,
     namespace: identity.namespace,
@@ -79,7 +79,7 @@ export function blueprintFromProps(collector: Construct, props: OtelCollectorPro
     hasMemoryLimit: resources?.limits?.memory !== undefined,
     imported: false,
   };
-  const spec: CollectorSpec = {
+  const spec: ResourceSpec = {
     mode,
     image,
     // The operator would otherwise rewrite the resource when it is upgraded, and git would write it back.
@@ -107,12 +107,12 @@ export function blueprintFromProps(collector: Construct, props: OtelCollectorPro
 }
 
 /** What the props add to the config. */
-export function ordersIn(given: Field, site: Site): Orders[] {
+export function ordersIn(given: Field, site: CollectorContext): ConfigFragment[] {
   const pipelines = expectMap(given.get('pipelines'))?.entries().filter(([, pipeline]) => pipeline.declared) ?? [];
   return [
     { pipelines: pipelines.map(([id, pipeline]) => expectPipeline(id, pipeline)) },
-    { extensions: expectList(given.get('extensions'))?.map(item => expectInstance(item, CollectorExtension)._recipe) },
-    ...expectList(given.get('presets'))?.map(item => expectInstance(item, CollectorPreset)._ordersFor(site)) ?? [],
+    { extensions: expectList(given.get('extensions'))?.map(item => expectInstance(item, CollectorExtension)._factory) },
+    ...expectList(given.get('presets'))?.map(item => expectInstance(item, CollectorPreset)._fragmentFor(site)) ?? [],
   ];
 }
 
@@ -163,7 +163,7 @@ function configOf(given: Field): Settings {
   return expectConfig(configIn(file));
 }
 
-function argumentsOf(featureGates: Field): CollectorSpec['args'] {
+function argumentsOf(featureGates: Field): ResourceSpec['args'] {
   const gates = expectList(featureGates)?.map(item => {
     const gate = required(item, expectText, 'name a gate');
     return /^[+-]?[\w.]+$/.test(gate)
@@ -199,8 +199,8 @@ function placementNeeds(given: Field, mode: CollectorMode): PlacementNeeds {
 function securityOf(
   collector: Construct,
   given: Field,
-  site: Site,
-): Pick<CollectorSpec, 'serviceAccount' | 'securityContext' | 'podSecurityContext'> {
+  site: CollectorContext,
+): Pick<ResourceSpec, 'serviceAccount' | 'securityContext' | 'podSecurityContext'> {
   const serviceAccount = expectObjectName(given.get('serviceAccountName'));
   // A sidecar's pod, and its account, are the application's.
   if (site.mode === CollectorMode.SIDECAR) {
@@ -214,7 +214,7 @@ function securityOf(
 }
 
 /** The labels of the pods. The resource has no field for them, but the operator copies its own. */
-function labelsOf(given: Field, site: Site, identity: Identity): Record<string, string> {
+function labelsOf(given: Field, site: CollectorContext, identity: Identity): Record<string, string> {
   const podLabels = given.get('podLabels');
   if (site.mode === CollectorMode.SIDECAR && podLabels.keys().length > 0) {
     refuse(podLabels, 'is set, but a sidecar has no pods of its own', 'put the labels on the application\'s pods');

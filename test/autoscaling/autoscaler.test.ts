@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { autoscaled } from './autoscaled';
 import { ScalingMetric, ScalingPolicy, ScalingPolicySelection } from '../../src/autoscaling';
 import { scaledResources } from '../../src/autoscaling/autoscaler';
-import { canonicalQuantity } from '../../src/autoscaling/canonical-quantity';
+import { canonicalQuantity } from '../../src/autoscaling/model/canonical-quantity';
 import { Field } from '../../src/kube/field';
 import { arbitraryAutoscaling } from '../support/arbitrary-autoscaling';
 

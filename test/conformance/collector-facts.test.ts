@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { COMPONENT_KINDS, REMOVED, RENAMED, SHIPPED, TABLE_VERSION } from '../../src/otel/facts/component-table';
-import { distributionOf, DISTRIBUTIONS } from '../../src/otel/facts/distributions';
+import { COMPONENT_KINDS, REMOVED, RENAMED, SHIPPED, TABLE_VERSION } from '../../src/otel/model/facts/component-table';
+import { distributionOf, DISTRIBUTIONS } from '../../src/otel/model/facts/distributions';
 import { referencePath } from '../support/reference';
 
 const reference = JSON.parse(readFileSync(referencePath('notes', 'otel-components.json'), 'utf8'));

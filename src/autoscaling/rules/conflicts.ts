@@ -6,7 +6,7 @@ import { groupBy } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';
 import { show } from '../../kube/wording';
 import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
-import { controls, isActive } from '../vertical';
+import { controls, isActive } from '../model/vertical';
 
 export const severalScalers: Rule = {
   id: 'hpa-several-scalers',

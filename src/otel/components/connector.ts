@@ -1,6 +1,6 @@
 import { CollectorExporter } from './exporter';
 import { CollectorReceiver } from './receiver';
-import { passedThrough, Recipe, referredTo } from './recipe';
+import { passedThrough, ComponentFactory, referredTo } from './factory';
 
 /** Leads the data of some pipelines into others. */
 export class CollectorConnector {
@@ -24,8 +24,8 @@ export class CollectorConnector {
   /** The end that feeds a pipeline. */
   public readonly asReceiver: CollectorReceiver;
 
-  private constructor(recipe: Recipe) {
-    this.asExporter = CollectorExporter._from(recipe);
-    this.asReceiver = CollectorReceiver._from(recipe);
+  private constructor(factory: ComponentFactory) {
+    this.asExporter = CollectorExporter._from(factory);
+    this.asReceiver = CollectorReceiver._from(factory);
   }
 }

@@ -1,4 +1,4 @@
-import { CollectorComponentOptions } from './recipe';
+import { CollectorComponentOptions } from './factory';
 import { Env } from '../../workload/env';
 
 /** What an exporter that sends to a server takes. Its text is sent as written, dollar signs included. */

@@ -3,15 +3,15 @@ import {
   PrometheusExporterOptions, PushExporterOptions,
 } from './exporter-options';
 import { expectUrl, PUSH_KEYS, pushExporter } from './push';
-import { CollectorComponentOptions, componentOptions, passedThrough, Recipe, referredTo, typed } from './recipe';
+import { CollectorComponentOptions, componentOptions, passedThrough, ComponentFactory, referredTo, typed } from './factory';
 import { refuse } from '../../document/error';
 import { expectInteger, expectOneOf, expectSwitch } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { show } from '../../kube/wording';
-import { Addresses } from '../addresses';
-import { isScalable } from '../blueprint';
+import { Addresses } from '../model/addresses';
+import { isScalable } from '../model/spec';
 import type { OtelCollector } from '../collector';
-import { ANY_HOST } from '../facts/listeners';
+import { ANY_HOST } from '../model/facts/listeners';
 
 /** Beside the collector's own metrics, which are on 8888. */
 const PROMETHEUS_PORT = 8889;
@@ -98,15 +98,15 @@ export class CollectorExporter {
   }
 
   /** @internal */
-  public static _from(recipe: Recipe): CollectorExporter {
-    return new CollectorExporter(recipe);
+  public static _from(factory: ComponentFactory): CollectorExporter {
+    return new CollectorExporter(factory);
   }
 
   /** @internal */
-  public readonly _recipe: Recipe;
+  public readonly _factory: ComponentFactory;
 
-  private constructor(recipe: Recipe) {
-    this._recipe = recipe;
+  private constructor(factory: ComponentFactory) {
+    this._factory = factory;
   }
 }
 

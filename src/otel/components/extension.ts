@@ -1,4 +1,4 @@
-import { passedThrough, Recipe, referredTo } from './recipe';
+import { passedThrough, ComponentFactory, referredTo } from './factory';
 
 /** Something that runs beside the pipelines, such as an authenticator or a store. */
 export class CollectorExtension {
@@ -17,9 +17,9 @@ export class CollectorExtension {
   }
 
   /** @internal */
-  public readonly _recipe: Recipe;
+  public readonly _factory: ComponentFactory;
 
-  private constructor(recipe: Recipe) {
-    this._recipe = recipe;
+  private constructor(factory: ComponentFactory) {
+    this._factory = factory;
   }
 }

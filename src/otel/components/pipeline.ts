@@ -1,13 +1,13 @@
 import { CollectorExporter } from './exporter';
 import { CollectorProcessor } from './processor';
 import { CollectorReceiver } from './receiver';
-import { expectId, Recipe } from './recipe';
+import { expectId, ComponentFactory } from './factory';
 import { expectInstance } from '../../cluster/instance';
 import { refuse } from '../../document/error';
 import { expectList, expectMap, required } from '../../document/expect';
 import { Field } from '../../kube/field';
-import { PipelineOrder } from '../config/builder';
-import { PIPELINE_ROLES } from '../facts/components';
+import { PipelineFragment } from '../model/config-builder';
+import { PIPELINE_ROLES } from '../model/facts/components';
 
 /** The way that one signal takes through a collector. */
 export interface CollectorPipeline {
@@ -30,15 +30,15 @@ export interface CollectorPipeline {
 }
 
 /** @internal */
-export function expectPipeline(id: string, pipeline: Field): PipelineOrder {
+export function expectPipeline(id: string, pipeline: Field): PipelineFragment {
   required(pipeline, field => expectMap(field, PIPELINE_ROLES), 'give its receivers and exporters');
   if (!pipeline.get('exporters').exists) refuse(pipeline.get('exporters'), 'is missing', 'say where the data goes');
-  const recipes = (role: string, type: { prototype: { _recipe: Recipe }; name: string }): Recipe[] =>
-    expectList(pipeline.get(role))?.map(item => expectInstance(item, type)._recipe) ?? [];
+  const factories = (role: string, type: { prototype: { _factory: ComponentFactory }; name: string }): ComponentFactory[] =>
+    expectList(pipeline.get(role))?.map(item => expectInstance(item, type)._factory) ?? [];
   return {
     id: expectId(pipeline, id),
-    receivers: recipes('receivers', CollectorReceiver),
-    processors: recipes('processors', CollectorProcessor),
-    exporters: recipes('exporters', CollectorExporter),
+    receivers: factories('receivers', CollectorReceiver),
+    processors: factories('processors', CollectorProcessor),
+    exporters: factories('exporters', CollectorExporter),
   };
 }

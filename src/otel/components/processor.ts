@@ -4,16 +4,16 @@ import {
   componentOptions,
   expectDuration,
   passedThrough,
-  Recipe,
+  ComponentFactory,
   referredTo,
   typed,
-} from './recipe';
+} from './factory';
 import { expectInstance } from '../../cluster/instance';
 import { refuse } from '../../document/error';
 import { expectInteger } from '../../document/expect';
 import { Field } from '../../kube/field';
-import { MEMORY_LIMITER } from '../config/defaults';
-import { Settings } from '../config/settings';
+import { MEMORY_LIMITER } from '../model/config-defaults';
+import { Settings } from '../model/settings';
 
 /** What a batch processor takes. */
 export interface BatchProcessorOptions extends CollectorComponentOptions {
@@ -113,10 +113,10 @@ export class CollectorProcessor {
   }
 
   /** @internal */
-  public readonly _recipe: Recipe;
+  public readonly _factory: ComponentFactory;
 
-  private constructor(recipe: Recipe) {
-    this._recipe = recipe;
+  private constructor(factory: ComponentFactory) {
+    this._factory = factory;
   }
 }
 

@@ -1,4 +1,4 @@
-import { literal, Parts, Recipe, typed } from './recipe';
+import { literal, Parts, ComponentFactory, typed } from './factory';
 import { expectInstance } from '../../cluster/instance';
 import { refuse } from '../../document/error';
 import { expectMap, expectText, required } from '../../document/expect';
@@ -6,7 +6,7 @@ import { Field } from '../../kube/field';
 import { groupBy, nonEmpty } from '../../kube/json';
 import { show } from '../../kube/wording';
 import { Env } from '../../workload/env';
-import { Settings } from '../config/settings';
+import { Settings } from '../model/settings';
 
 export const PUSH_KEYS: readonly string[] = ['endpoint', 'headers', 'headersFromEnv', 'bearerToken'];
 
@@ -21,7 +21,7 @@ interface Header {
 }
 
 /** An exporter with `PushExporterOptions`. */
-export function pushExporter(type: string, options: Field, own: Settings = {}): Recipe {
+export function pushExporter(type: string, options: Field, own: Settings = {}): ComponentFactory {
   const endpoint = required(options.get('endpoint'), expectText, 'say where to send the data');
   const headers = headersOf(options);
   // The present name of the type, so that a new release does not rename the variables.

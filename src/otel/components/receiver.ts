@@ -1,10 +1,10 @@
-import { CollectorComponentOptions, componentOptions, literal, passedThrough, Recipe, referredTo, typed } from './recipe';
+import { CollectorComponentOptions, componentOptions, literal, passedThrough, ComponentFactory, referredTo, typed } from './factory';
 import { refuse } from '../../document/error';
 import { expectInteger, expectList, expectMap, expectSwitch, required } from '../../document/expect';
-import { expectData, Settings } from '../config/settings';
-import { CollectorMode } from '../enums';
-import { ANY_HOST } from '../facts/listeners';
-import { forAllocator } from '../scraping';
+import { expectData, Settings } from '../model/settings';
+import { CollectorMode } from '../model/enums';
+import { ANY_HOST } from '../model/facts/listeners';
+import { forAllocator } from '../model/scraping';
 
 /** What an OTLP receiver takes. */
 export interface OtlpReceiverOptions extends CollectorComponentOptions {
@@ -90,14 +90,14 @@ export class CollectorReceiver {
   }
 
   /** @internal */
-  public static _from(recipe: Recipe): CollectorReceiver {
-    return new CollectorReceiver(recipe);
+  public static _from(factory: ComponentFactory): CollectorReceiver {
+    return new CollectorReceiver(factory);
   }
 
   /** @internal */
-  public readonly _recipe: Recipe;
+  public readonly _factory: ComponentFactory;
 
-  private constructor(recipe: Recipe) {
-    this._recipe = recipe;
+  private constructor(factory: ComponentFactory) {
+    this._factory = factory;
   }
 }

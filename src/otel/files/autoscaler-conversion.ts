@@ -7,7 +7,7 @@ import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
 import { apiVersionOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
-import { expectData, Settings } from '../config/settings';
+import { expectData, Settings } from '../model/settings';
 
 const VERSIONS = ['autoscaling/v2', 'autoscaling/v2beta2', 'autoscaling/v2beta1', 'autoscaling/v1'] as const;
 

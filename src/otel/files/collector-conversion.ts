@@ -4,7 +4,7 @@ import { without } from '../../document/manifests';
 import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
-import { Settings } from '../config/settings';
+import { Settings } from '../model/settings';
 
 /** The config that a v1alpha1 resource holds as text. */
 export function embeddedConfig(text: Field): Field {

@@ -18,13 +18,13 @@ import { Manifest } from '../../kube/manifest';
 import { isServiceName, kebabCase } from '../../kube/names';
 import { imageVersionOf, limitOf } from '../../kube/pods';
 import { listed, show, suggest } from '../../kube/wording';
-import { APPLICATION, Blueprint, CollectorSpec, isScalable } from '../blueprint';
+import { APPLICATION, CollectorSpec, ResourceSpec, isScalable } from '../model/spec';
 import { OtelCollectorFileOptions } from '../collector-props';
-import { configIn, expectWholeConfig } from '../config/read';
-import { merged, Settings } from '../config/settings';
-import { CollectorApiVersion, CollectorMode } from '../enums';
+import { configIn, expectWholeConfig } from '../model/read-config';
+import { merged, Settings } from '../model/settings';
+import { CollectorApiVersion, CollectorMode } from '../model/enums';
 import { collectorImage } from '../from-props';
-import { CollectorResource, pointersToNulls } from '../resource';
+import { CollectorResource, pointersToNulls } from '../objects/resource';
 
 /** A file that has been read and checked in full. */
 export interface CollectorFile {
@@ -57,7 +57,7 @@ export function readCollectorFile(scope: Construct, id: string, file: string, op
   return { collector: withImages(scope, chosen, given), autoscaler, others, bare: !holdsObjects };
 }
 
-export function blueprintFromFile(owner: Construct, { collector, others, bare }: CollectorFile): Blueprint {
+export function specFromFile(owner: Construct, { collector, others, bare }: CollectorFile): CollectorSpec {
   const { spec, name, namespace } = collector;
   const identity = new Identity(owner, { application: APPLICATION, metadata: { name, namespace }, anyObjectName: true });
   const mode = spec.get('mode').text as CollectorMode | undefined ?? CollectorMode.DEPLOYMENT;
@@ -81,7 +81,7 @@ export function blueprintFromFile(owner: Construct, { collector, others, bare }:
     identity,
     apiVersion: CollectorApiVersion.V1BETA1,
     metadata: metadataOf(collector),
-    spec: spec.value as CollectorSpec,
+    spec: spec.value as ResourceSpec,
     // Whoever wrote a resource has seen to its rights. Without a namespace, no binding could name the account.
     hasRights: !bare || site.namespace === undefined,
   };
@@ -95,7 +95,7 @@ export function passThrough(scope: Construct, object: Manifest): ApiObject {
     if (!object.knownKind) for (const pointer of pointersToNulls(object.spec)) emitted.addJsonPatch(JsonPatch.add(pointer, null));
     return emitted;
   }
-  const spec = object.spec.value as CollectorSpec;
+  const spec = object.spec.value as ResourceSpec;
   const resource = new CollectorResource(scope, idOf(object), CollectorApiVersion.V1BETA1, metadataOf(object), () => spec);
   resource.keepNulls(spec.config);
   return resource.object;

@@ -12,9 +12,9 @@ import { groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
 import { isDnsSubdomain } from '../../kube/names';
 import { nearest, show } from '../../kube/wording';
-import { expectWholeConfig } from '../config/read';
-import { expectData, merged, nested, Settings } from '../config/settings';
-import { CollectorApiVersion } from '../enums';
+import { expectWholeConfig } from '../model/read-config';
+import { expectData, merged, nested, Settings } from '../model/settings';
+import { CollectorApiVersion } from '../model/enums';
 
 export const COLLECTOR_KIND = 'OpenTelemetryCollector';
 

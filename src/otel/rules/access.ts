@@ -10,8 +10,8 @@ import { operatorNames } from '../../kube/otel-operator';
 import { may, Permission } from '../../kube/permissions';
 import { Reference, Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
-import { describeComponent } from '../facts/components';
-import { Need, needsOf } from '../facts/permissions';
+import { describeComponent } from '../model/facts/components';
+import { Need, needsOf } from '../model/facts/permissions';
 
 const TOKEN_PATH = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 

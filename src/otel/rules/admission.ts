@@ -6,8 +6,8 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
-import { ofType } from '../facts/components';
-import { scrapeJobsOf } from '../facts/prometheus';
+import { ofType } from '../model/facts/components';
+import { scrapeJobsOf } from '../model/facts/prometheus';
 
 const WORKLOAD_MODES = ['deployment', 'statefulset', 'daemonset'];
 const MODES = [...WORKLOAD_MODES, 'sidecar'];

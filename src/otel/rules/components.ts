@@ -5,9 +5,9 @@ import { isPinned, parseImage } from '../../kube/image';
 import { Version } from '../../kube/version';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { COMPONENT_KINDS, ComponentKind, Distribution, SHIPPED, TABLE_VERSION } from '../facts/component-table';
-import { Component, describeComponent, idFault } from '../facts/components';
-import { DISTRIBUTIONS, removedIn, renameOf, ships, typeNameIn } from '../facts/distributions';
+import { COMPONENT_KINDS, ComponentKind, Distribution, SHIPPED, TABLE_VERSION } from '../model/facts/component-table';
+import { Component, describeComponent, idFault } from '../model/facts/components';
+import { DISTRIBUTIONS, removedIn, renameOf, ships, typeNameIn } from '../model/facts/distributions';
 
 const SUCCESSORS = new Map(Object.entries({
   'receivers/opencensus': 'use the otlp receiver',

@@ -3,9 +3,9 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
-import { COMPONENT_KINDS } from '../facts/component-table';
-import { PIPELINE_ROLES } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
+import { COMPONENT_KINDS } from '../model/facts/component-table';
+import { PIPELINE_ROLES } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
 
 export const configUnreadable: Rule = {
   id: 'collector-config-unreadable',

@@ -2,9 +2,9 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { Component, idsIn, parseId, Pipeline, PipelineRole } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { connectorOutputs, SIGNALS, STABLE_SIGNALS } from '../facts/signals';
+import { Component, idsIn, parseId, Pipeline, PipelineRole } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { connectorOutputs, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
 

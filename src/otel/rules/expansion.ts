@@ -1,8 +1,8 @@
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show, suggest } from '../../kube/wording';
-import { ofType } from '../facts/components';
-import { expansionsIn, hasExpansion, isVariableName } from '../facts/expansion';
+import { ofType } from '../model/facts/components';
+import { expansionsIn, hasExpansion, isVariableName } from '../model/facts/expansion';
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
 

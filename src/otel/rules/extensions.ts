@@ -1,8 +1,8 @@
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show } from '../../kube/wording';
-import { idsIn, ofType, parseId } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
+import { idsIn, ofType, parseId } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
 

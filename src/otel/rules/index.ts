@@ -19,7 +19,7 @@ import { scalingMetric } from './scaling-metrics';
 import { resolverChoice, scrapeJobs, settingType } from './setting-values';
 import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from './settings';
 import { Rule } from '../../checks/engine/rule';
-import { collectorSettingRules } from '../setting-rules';
+import { collectorSettingRules } from './pull-secrets';
 
 export const otelRules: readonly Rule[] = [
   configUnreadable, configMissing, configOutline, nullBody,

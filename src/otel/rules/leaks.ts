@@ -2,8 +2,8 @@ import { isConfigured } from './view/collectors';
 import { eachCollector, eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
-import { credentialVariables, holdsCredential, isCredentialName, schemeOf, settingName } from '../facts/credentials';
-import { describeListener, isLoopback } from '../facts/listeners';
+import { credentialVariables, holdsCredential, isCredentialName, schemeOf, settingName } from '../model/facts/credentials';
+import { describeListener, isLoopback } from '../model/facts/listeners';
 
 const DEBUG_SERVERS = ['pprof', 'remotetap', 'zpages'];
 

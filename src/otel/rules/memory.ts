@@ -6,10 +6,10 @@ import { limitOf } from '../../kube/pods';
 import { MIB, showMebibytes } from '../../kube/quantity';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
-import { idsIn, ofType } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { limiterThresholds, parseGoMemoryLimit } from '../facts/memory';
-import { isGoDuration, settingsOf } from '../facts/settings';
+import { idsIn, ofType } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { limiterThresholds, parseGoMemoryLimit } from '../model/facts/memory';
+import { isGoDuration, settingsOf } from '../model/facts/settings';
 
 const RECOMMENDED_SHARE = 0.8;
 

@@ -5,10 +5,10 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
-import { Component, describeComponent, idsIn, ofType, PipelineRole } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { logPatternsOf } from '../facts/node-paths';
-import { NODE_RECEIVERS } from '../facts/replicas';
+import { Component, describeComponent, idsIn, ofType, PipelineRole } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { logPatternsOf } from '../model/facts/node-paths';
+import { NODE_RECEIVERS } from '../model/facts/replicas';
 
 const NODE_LOGS = /^\/var\/(log\/(pods|containers)|lib\/docker\/containers)(\/|$)/;
 const JOURNALS = ['/run/log/journal', '/var/log/journal'];

@@ -5,10 +5,10 @@ import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
-import { COMPONENT_KINDS, ComponentKind } from '../facts/component-table';
-import { ComponentId, describeComponent, idFault, idsIn } from '../facts/components';
-import { canonicalType } from '../facts/distributions';
-import { onlySignalOf, PROFILES_GATE, SIGNALS, STABLE_SIGNALS } from '../facts/signals';
+import { COMPONENT_KINDS, ComponentKind } from '../model/facts/component-table';
+import { ComponentId, describeComponent, idFault, idsIn } from '../model/facts/components';
+import { canonicalType } from '../model/facts/distributions';
+import { onlySignalOf, PROFILES_GATE, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
 
 export const pipelineIncomplete: Rule = {
   id: 'collector-pipeline-incomplete',

@@ -5,9 +5,9 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { isPortName, isPortNumber } from '../../kube/names';
 import { show } from '../../kube/wording';
-import { idFault } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { describeListener, isAnyHost, isLoopback, Listener } from '../facts/listeners';
+import { idFault } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { describeListener, isAnyHost, isLoopback, Listener } from '../model/facts/listeners';
 
 const PORT_NAME_FORM = 'at most 15 lower-case letters, digits and single inner hyphens';
 const FIRST_WITH_NETWORK_POLICY = '0.158.0';

@@ -7,10 +7,10 @@ import { Field } from '../../kube/field';
 import { isPortNumber } from '../../kube/names';
 import { networkProbesOf } from '../../kube/probes';
 import { listed, show } from '../../kube/wording';
-import { Component, ofType } from '../facts/components';
-import { ships } from '../facts/distributions';
-import { hasExpansion } from '../facts/expansion';
-import { componentListeners, describeListener, isLoopback, Listener } from '../facts/listeners';
+import { Component, ofType } from '../model/facts/components';
+import { ships } from '../model/facts/distributions';
+import { hasExpansion } from '../model/facts/expansion';
+import { componentListeners, describeListener, isLoopback, Listener } from '../model/facts/listeners';
 
 /** Something that connects to a collector's pod from outside. */
 interface Caller {

@@ -7,10 +7,10 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { operatorNames } from '../../kube/otel-operator';
 import { listed, show } from '../../kube/wording';
-import { Component, describeComponent, idsIn, ofType, Pipeline } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { parseAddress } from '../facts/listeners';
-import { Affinity, affinityOf, CLUSTER_RECEIVERS, ROUTING_KEYS, sharedSourceOf } from '../facts/replicas';
+import { Component, describeComponent, idsIn, ofType, Pipeline } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { parseAddress } from '../model/facts/listeners';
+import { Affinity, affinityOf, CLUSTER_RECEIVERS, ROUTING_KEYS, sharedSourceOf } from '../model/facts/replicas';
 
 const HARM: Readonly<Record<Affinity, string>> = {
   trace: 'needs every span of a trace',

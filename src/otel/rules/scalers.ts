@@ -11,8 +11,8 @@ import { limitOf, requestOf } from '../../kube/pods';
 import { showMebibytes } from '../../kube/quantity';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
-import { ofType } from '../facts/components';
-import { IDLE_MEMORY, limiterThresholds } from '../facts/memory';
+import { ofType } from '../model/facts/components';
+import { IDLE_MEMORY, limiterThresholds } from '../model/facts/memory';
 
 /** The memory that the collector itself uses when a metric is on target. */
 interface MemoryTarget {

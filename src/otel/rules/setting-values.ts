@@ -4,10 +4,10 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { listed, show, suggest } from '../../kube/wording';
-import { describeComponent, ofType } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { scrapeJobsOf } from '../facts/prometheus';
-import { isGoDuration, SettingType, typedSettingsOf } from '../facts/settings';
+import { describeComponent, ofType } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { scrapeJobsOf } from '../model/facts/prometheus';
+import { isGoDuration, SettingType, typedSettingsOf } from '../model/facts/settings';
 
 interface Form {
   readonly fits: (at: Field) => boolean;

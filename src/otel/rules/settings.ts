@@ -2,11 +2,11 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { TABLE_VERSION } from '../facts/component-table';
-import { Component, describeComponent, ofType } from '../facts/components';
-import { hasExpansion } from '../facts/expansion';
-import { parseAddress, protocolsOf } from '../facts/listeners';
-import { DEFAULT_BATCH_SIZE, settingsOf } from '../facts/settings';
+import { TABLE_VERSION } from '../model/facts/component-table';
+import { Component, describeComponent, ofType } from '../model/facts/components';
+import { hasExpansion } from '../model/facts/expansion';
+import { parseAddress, protocolsOf } from '../model/facts/listeners';
+import { DEFAULT_BATCH_SIZE, settingsOf } from '../model/facts/settings';
 import { eachConfigured } from './view/each';
 
 const READERS = 'readers: [{pull: {exporter: {prometheus: {host: 0.0.0.0, port: 8888}}}}]';

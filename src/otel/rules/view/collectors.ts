@@ -8,11 +8,11 @@ import { Manifest } from '../../../kube/manifest';
 import { OPERATOR_CONTAINER, operatorNames } from '../../../kube/otel-operator';
 import { imageVersionOf, isNativeSidecar, podSpecOf, serviceAccountOf } from '../../../kube/pods';
 import { Version } from '../../../kube/version';
-import { COMPONENT_KINDS, Distribution } from '../../facts/component-table';
-import { Component, componentsInUse, definedComponents, Pipeline, pipelinesOf } from '../../facts/components';
-import { distributionOf } from '../../facts/distributions';
-import { hasExpansion } from '../../facts/expansion';
-import { Listener, listenersOf } from '../../facts/listeners';
+import { COMPONENT_KINDS, Distribution } from '../../model/facts/component-table';
+import { Component, componentsInUse, definedComponents, Pipeline, pipelinesOf } from '../../model/facts/components';
+import { distributionOf } from '../../model/facts/distributions';
+import { hasExpansion } from '../../model/facts/expansion';
+import { Listener, listenersOf } from '../../model/facts/listeners';
 
 /** An OpenTelemetryCollector, or a container of a plain workload that runs a collector. */
 export interface Collector {

@@ -6,7 +6,7 @@ import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { Violation } from '../../../kube/violation';
 import { listed, show } from '../../../kube/wording';
-import { distributionOf } from '../../facts/distributions';
+import { distributionOf } from '../../model/facts/distributions';
 
 /** What the manifests show of a config, or of one of its sources. */
 export interface ConfigReading {

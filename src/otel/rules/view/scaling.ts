@@ -1,12 +1,12 @@
 import { Collector } from './collectors';
-import { ResourceMetric } from '../../../autoscaling/resource-metrics';
+import { ResourceMetric } from '../../../autoscaling/model/resource-metrics';
 import { ScaledPods } from '../../../autoscaling/scaled-pods';
 import { describeScaler, Scaler, scalersOf } from '../../../autoscaling/scalers';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { parseQuantity } from '../../../kube/quantity';
-import { HPA_TOLERANCE } from '../../facts/memory';
+import { HPA_TOLERANCE } from '../../model/facts/memory';
 
 /** Why a collector runs as several pods. */
 export interface Replication {

@@ -1,0 +1,55 @@
+import { expandKnown, expansionsIn } from './expansion';
+import { Field } from '../../../kube/field';
+
+/** How the names of settings, headers and variables that hold a credential end, without case and separators. */
+const CREDENTIAL_NAME = new RegExp(`(${[
+  'authorization|credentials?|passphrase|passwd|password|pwd|secret|tokens?|keypem',
+  '(access|account|api|auth|ingest|ingestion|insert|instrumentation|license|private|secret|subscription)key|honeycombteam',
+].join('|')})$`);
+
+/** The password of a URL or a Go data source, and the pairs of a query, a connection string or a list of headers. */
+const PASSWORD = /(?:^|\/\/)[^\s/:@]*:([^\s/@]+)@/g;
+const PAIR = /(?:^|[?&;,\s])([\w-]+)=([^&;,\s]*(?: [^&;,\s=]+(?!\S))?)/g;
+
+const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
+
+/** Stands for a reference while the text around it is taken apart. */
+const REFERENCE = '\u0001';
+
+export function isCredentialName(name: string): boolean {
+  return CREDENTIAL_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
+}
+
+/** What a value of a config is called: its key, that of its list, or its neighbour's text in a list of headers. */
+export function settingName({ key, parent }: Field): string {
+  if (typeof key === 'number') return String(parent?.key);
+  if (key === 'key' && parent?.key === 'api') return 'api_key';
+  if (key === 'inline' && parent?.key === 'htpasswd') return 'htpasswd';
+  const isHeader = parent?.parent?.key === 'headers' && (key === 'value' || key === 'default_value');
+  return (isHeader ? parent.get('name').text ?? parent.get('key').text : undefined) ?? key ?? '';
+}
+
+/** The scheme that precedes a header's credential, with its space. */
+export function schemeOf(text: string): string {
+  return SCHEME.exec(text)?.[0] ?? '';
+}
+
+/** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
+export function holdsCredential(name: string, text: string): boolean {
+  const masked = expandKnown(text, ({ fallback }) => fallback || REFERENCE).replace(/\$\(\w+\)/g, REFERENCE);
+  const parts = [
+    ...isCredentialName(name) ? [masked] : [],
+    ...Array.from(masked.matchAll(PASSWORD), ([, password]) => password),
+    ...Array.from(masked.matchAll(PAIR)).filter(([, key]) => isCredentialName(key)).map(([, , value]) => value),
+  ];
+  return parts.some(part => part.replace(SCHEME, '').trim() !== '' && !part.includes(REFERENCE) && !isPath(part));
+}
+
+/** The variables that give a setting its credential. */
+export function credentialVariables(at: Field): string[] {
+  return isCredentialName(settingName(at)) ? expansionsIn(at.text ?? '').filter(({ scheme }) => scheme === 'env').map(({ name }) => name) : [];
+}
+
+function isPath(text: string): boolean {
+  return /^\/(etc|mnt|opt|run|var)\/|^\/\S+\.(json|key|pem)$/.test(text);
+}
