@@ -1,0 +1,19 @@
+/** A matcher of exactly this text. PromQL reads a JSON string as JSON does. */
+export function equals(label: string, value: string): string {
+  return `${label}=${JSON.stringify(value)}`;
+}
+
+/** A matcher of exactly these texts. */
+export function oneOf(label: string, values: readonly string[]): string {
+  return `${label}=~${JSON.stringify(values.map(value => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'))}`;
+}
+
+/** The samples from so many seconds ago until just before now. Without the offset, Prometheus 2 would count those at both ends. */
+export function samplesOf(selector: string, seconds: number): string {
+  return `${selector}[${Math.round(seconds * 1000)}ms] offset 1ms`;
+}
+
+/** The label under which kube-state-metrics exports a Kubernetes label. */
+export function exportedLabel(key: string): string {
+  return `label_${key.replace(/\W/g, '_').replace(/([a-z0-9])([A-Z])/g, '$1_$2').toLowerCase()}`;
+}
