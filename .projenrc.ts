@@ -55,8 +55,8 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     '@kubernetes/client-node@^1.4.0', 'prom-client@^15.1.3',
   ],
 
-  // imports/ sits beside src/, so both compile from the root. The entry is a bundle of the result.
-  entrypoint: 'lib/index.js',
+  // imports/ sits beside src/, so both compile from the root.
+  entrypoint: 'lib/src/index.js',
   entrypointTypes: 'lib/src/index.d.ts',
   bin: { 'cdk8s-efficiency': 'lib/src/cli/bin.js' },
   tsconfig: { compilerOptions: { rootDir: '.' }, include: ['imports/**/*.ts'] },
@@ -126,14 +126,12 @@ task('regenerate', 'Bring every generated file up to date', 'PROJEN_DISABLE_POST
   ...['generate', 'compile', 'docgen', 'start'].map(script => `npm run --silent ${script}`));
 
 const bundleAgents = 'tsx scripts/bundle-agents.ts';
-const bundleLibrary = 'tsx scripts/bundle-library.ts';
-project.compileTask.exec(bundleLibrary);
 project.compileTask.exec(bundleAgents);
 
 // These two must work on a fresh clone, where not even projen is installed.
 for (const script of ['prestart', 'pretest']) project.setScript(script, `node scripts/install.mjs && ${bundleAgents}`);
 for (const script of ['pretest:cluster', 'pretest:conformance', 'pretest:node', 'prebench']) project.setScript(script, bundleAgents);
 // Installs from a git URL build here. It must be jsii: tsc would erase the runtime type information.
-project.setScript('prepare', `jsii --silence-warnings=reserved-word && ${bundleLibrary} && ${bundleAgents}`);
+project.setScript('prepare', `jsii --silence-warnings=reserved-word && ${bundleAgents}`);
 
 project.synth();

@@ -1,10 +1,9 @@
 import { IConstruct } from 'constructs';
 import { propsOf } from './props';
-import { clusterOf, ClusterSettings } from './settings';
 import { refuse } from '../document/error';
 import { expectText } from '../document/expect';
 import { Field } from '../kube/field';
-import { ImageReference, mirrored, parseImage, versionInTag } from '../kube/image';
+import { ImageReference, parseImage, versionInTag } from '../kube/image';
 import { Annotation } from '../kube/keys';
 import { Version } from '../kube/version';
 import { show } from '../kube/wording';
@@ -38,7 +37,6 @@ export const STOCK_IMAGES = {
 
 /** The image that a workload runs. */
 export interface ChosenImage {
-  /** The reference to deploy, in the cluster's mirror if it has one. */
   readonly image: string;
 
   /** The release, which tells the dialect of its configuration. Unset when neither the tag nor the user says. */
@@ -75,7 +73,7 @@ export function chooseImage(
       'remove it, and set image to the release that you want');
   }
   return {
-    image: inMirror(scope, image),
+    image,
     version: stated ?? tagged,
     annotations: differs ? { [Annotation.IMAGE_VERSION]: stated.toString() } : {},
   };
@@ -85,22 +83,9 @@ export function stockReference(stock: StockImage, version: string = stock.versio
   return `${stock.repository}:${stock.tagPrefix}${version}`;
 }
 
-/** For each cluster, where the images in its mirror came from. A mirrored reference no longer names the registry. */
-const origins = new WeakMap<ClusterSettings, Map<string, Set<string>>>();
-
-/** The image as the cluster pulls it. */
-export function inMirror(scope: IConstruct, image: string): string {
-  const cluster = clusterOf(scope);
-  const reference = cluster.registryMirror === undefined ? image : mirrored(image, cluster.registryMirror);
-  if (reference === image) return image;
-  const known = origins.get(cluster) ?? new Map<string, Set<string>>();
-  origins.set(cluster, known.set(reference, (known.get(reference) ?? new Set<string>()).add(image)));
-  return reference;
-}
-
-/** The images that `inMirror` turned into this one: several if they differ only in their registry. */
-export function originsOf(scope: IConstruct, reference: string): string[] {
-  return [...origins.get(clusterOf(scope))?.get(reference) ?? []];
+/** @deprecated Rendering moves every image to the mirror. */
+export function inMirror(_scope: IConstruct, image: string): string {
+  return image;
 }
 
 export function expectImage(field: Field): ImageReference | undefined {

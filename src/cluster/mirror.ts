@@ -1,14 +1,15 @@
 import { IConstruct } from 'constructs';
-import { inMirror } from './images';
 import { clusterOf } from './settings';
 import { Field } from '../kube/field';
+import { mirrored } from '../kube/image';
 import { Manifest } from '../kube/manifest';
 import { containersOf, podSpecOf, WORKLOAD_KINDS } from '../kube/pods';
 
-/** Moves what a manifest still pulls from elsewhere, such as a container that a patch added, to the cluster's mirror. */
+/** Moves each image of a manifest, those that a patch added too, to the cluster's mirror. */
 export function mirrorImages(scope: IConstruct, manifest: object): void {
-  if (clusterOf(scope).registryMirror === undefined) return;
-  for (const { holder, key, image } of imagesIn(new Manifest(manifest))) Object.assign(holder, { [key]: inMirror(scope, image) });
+  const { registryMirror } = clusterOf(scope);
+  if (registryMirror === undefined) return;
+  for (const { holder, key, image } of imagesIn(new Manifest(manifest))) Object.assign(holder, { [key]: mirrored(image, registryMirror) });
 }
 
 /** An image, and where a manifest names it. */

@@ -44,18 +44,27 @@ export const DEFAULT_CLUSTER: ClusterSettings = {
   checkAllObjects: false,
 };
 
-const clusters = new WeakMap<IConstruct, ClusterSettings>();
+/** A key of construct context, which every copy of this library in an app can read. */
+const CONTEXT_KEY = 'cdk8s-efficiency/cluster';
 
-export function defineCluster(scope: IConstruct, settings: ClusterSettings): void {
-  clusters.set(scope, settings);
+interface ClusterContext {
+  readonly scope: IConstruct;
+  readonly settings: ClusterSettings;
 }
 
-/** The nearest `TargetCluster` at or above a construct. */
+export function defineCluster(scope: IConstruct, settings: ClusterSettings): void {
+  scope.node.setContext(CONTEXT_KEY, { scope, settings } satisfies ClusterContext);
+}
+
+/** The `TargetCluster` at or above a construct. */
 export function clusterScopeOf(construct: IConstruct): IConstruct | undefined {
-  const { scope } = construct.node;
-  return clusters.has(construct) ? construct : scope && clusterScopeOf(scope);
+  return contextOf(construct)?.scope;
 }
 
 export function clusterOf(construct: IConstruct): ClusterSettings {
-  return clusters.get(clusterScopeOf(construct) ?? construct) ?? DEFAULT_CLUSTER;
+  return contextOf(construct)?.settings ?? DEFAULT_CLUSTER;
+}
+
+function contextOf(construct: IConstruct): ClusterContext | undefined {
+  return construct.node.tryGetContext(CONTEXT_KEY) as ClusterContext | undefined;
 }

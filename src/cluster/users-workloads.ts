@@ -1,11 +1,13 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
+import { Note } from './note';
+import { objectsIn } from './objects';
 import { refuse } from '../document/error';
 import { Field } from '../kube/field';
 import { Kind, knownKind } from '../kube/kinds';
 import { listed, show, suggest } from '../kube/wording';
 
-const amended = new WeakSet<ApiObject>();
+const AMENDED = new Note<true>('amended');
 
 /**
  * The one object of these kinds in a user's construct, which may come from any cdk8s-plus, a generated class or an `Include`.
@@ -15,9 +17,7 @@ export function workloadIn(scope: Field, kinds: readonly Kind[], name: Field): A
   const wanted = listed(kinds, 'or');
   if (!Construct.isConstruct(scope.value)) refuse(scope, `is ${show(scope.value)}, not a construct`, `pass one that holds a ${wanted}`);
   const { node }: IConstruct = scope.value;
-  const held = node.findAll()
-    .filter(construct => construct instanceof ApiObject)
-    .filter(({ apiVersion, kind }) => kinds.includes(knownKind(apiVersion, kind) as Kind));
+  const held = objectsIn(scope.value).filter(({ apiVersion, kind }) => kinds.includes(knownKind(apiVersion, kind) as Kind));
   if (held.length === 0) refuse(scope, `is ${node.path}, which holds no ${wanted}`, 'pass the construct that defines the workload');
 
   const referenceOf = (object: ApiObject): string => `${object.kind}/${object.name}`;
@@ -44,9 +44,9 @@ export function amend(object: ApiObject, change: (manifest: Record<string, unkno
     change(manifest);
     return manifest;
   };
-  amended.add(object);
+  AMENDED.add(object, true);
 }
 
 export function isAmended(object: ApiObject): boolean {
-  return amended.has(object);
+  return AMENDED.isOn(object);
 }

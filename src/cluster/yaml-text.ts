@@ -11,31 +11,37 @@ const UNWRITABLE = /[\u007F-\u009F\u2028\u2029\uFFFE\uFFFF]/;
 /** Nearly all text: printable, on one line, and starting like no number. It needs no closer look. */
 const ORDINARY = /^[a-zA-Z/][ -~]*$/;
 
-/** The empty text and everyday numbers. */
-const SURELY_QUOTED = /^(?:\d+(?:\.\d+)?)?$/;
-
-/** Forces quotes, in place, on the few strings of a rendered object that Kubernetes would misread as cdk8s writes them. */
-export function keepTextAsText(object: Field): void {
-  const holder = object.value as Record<string, unknown>;
-  for (const key of object.isList ? (object.value as unknown[]).keys() : object.keys()) {
-    const value = holder[key];
-    if (typeof key === 'string' && !ORDINARY.test(key)) expectWritableKey(object.get(key), key);
-    if (typeof value === 'object') keepTextAsText(object.get(key));
+/** Has cdk8s quote the few strings of a rendered object that Kubernetes would otherwise misread, and refuses what it cannot write. */
+export function keepTextAsText(holder: Field): void {
+  for (const field of holder.isList ? holder.items() : holder.entries().map(([, entry]) => entry)) {
+    const { key, value } = field;
+    if (typeof key === 'string' && !ORDINARY.test(key)) checkWritableKey(field, key);
+    if (typeof value === 'object') keepTextAsText(field);
     if (typeof value !== 'string' || ORDINARY.test(value)) continue;
 
-    expectWritable(object.get(key), value);
-    // cdk8s hands the object to the same YAML library, which honours a node's style.
-    if (isBareNumber(value) || isAmbiguousBlock(value)) holder[key] = Object.assign(new Scalar(value), { type: Scalar.QUOTE_DOUBLE });
+    checkWritable(field, value);
+    // The YAML library writes what `toJSON` returns, so whoever reads the object still finds plain strings.
+    if (needsQuotes(value)) Object.defineProperty(holder.value, 'toJSON', { value: withQuotes, configurable: true });
   }
 }
 
+function withQuotes(this: object): object {
+  const quoted = (value: unknown): unknown =>
+    typeof value === 'string' && needsQuotes(value) ? Object.assign(new Scalar(value), { type: Scalar.QUOTE_DOUBLE }) : value;
+  return Array.isArray(this) ? this.map(quoted) : Object.fromEntries(Object.entries(this).map(([key, value]) => [key, quoted(value)]));
+}
+
+function needsQuotes(text: string): boolean {
+  return isBareNumber(text) || isAmbiguousBlock(text);
+}
+
 /** A key has no style of its own to set. */
-function expectWritableKey(field: Field, key: string): void {
-  expectWritable(field, key);
+function checkWritableKey(field: Field, key: string): void {
+  checkWritable(field, key);
   if (key === '<<' || isBareNumber(key)) refuse(field, 'is a key that cdk8s would not quote, and Kubernetes would misread', 'rename it');
 }
 
-function expectWritable(field: Field, text: string): void {
+function checkWritable(field: Field, text: string): void {
   // The YAML library turns such a line into a backslash when it writes the text in quotes.
   if (text.includes('\n \n') && (isAmbiguousBlock(text) || Yaml.stringify(text).startsWith('"'))) {
     refuse(field, `is ${show(text)}, with a line of one space that cdk8s would corrupt`, 'remove the spaces from its blank lines');
@@ -48,7 +54,7 @@ function expectWritable(field: Field, text: string): void {
 
 /** Such as `0o17` and `0X1F`, which are no numbers in the YAML version that cdk8s writes. */
 function isBareNumber(text: string): boolean {
-  return !SURELY_QUOTED.test(text) && resolveScalar(text, 'kubernetes') !== text && Yaml.stringify(text) === `${text}\n`;
+  return resolveScalar(text, 'kubernetes') !== text && Yaml.stringify(text) === `${text}\n`;
 }
 
 /** A block takes its indentation from its first line with text, which must not begin with a tab. */

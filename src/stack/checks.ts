@@ -1,12 +1,13 @@
 import { IConstruct } from 'constructs';
 import { adaptRule, IRule } from './custom-rule';
 import { ALL_RULES } from './rules';
+import { Note } from '../cluster/note';
 import { propsOf } from '../cluster/props';
 import { refuse } from '../document/error';
 import { expectMap, expectText, required } from '../document/expect';
-import { InspectionPlan } from '../synthesis/inspection';
-import { externalWaiver, suppressionWaiver } from '../synthesis/suppressions';
-import { checkAtSynthesis, Synthesis } from '../synthesis/validation';
+import { CUSTOM_RULES } from '../synthesis/inspection';
+import { EXTERNALS, SUPPRESSIONS } from '../synthesis/suppressions';
+import { Validation } from '../synthesis/validation';
 
 /** Narrows a suppression. */
 export interface SuppressOptions {
@@ -25,10 +26,8 @@ export class Checks {
     return new Checks(scope);
   }
 
-  private readonly plan: InspectionPlan;
-
   private constructor(private readonly scope: IConstruct) {
-    this.plan = planWithEveryRule(scope);
+    Validation.of(scope).useEveryRule(ALL_RULES);
   }
 
   /**
@@ -44,7 +43,7 @@ export class Checks {
     const narrowing = propsOf(this.scope, options);
     expectMap(narrowing, ['field']);
     expectText(narrowing.get('field'));
-    this.plan.waivers.push(suppressionWaiver(this.scope, { rule, reason, field: options.field }));
+    this.note(SUPPRESSIONS, { rule, reason, field: options.field });
   }
 
   /**
@@ -56,19 +55,16 @@ export class Checks {
   public declareExternal(kind: string, name: string): void {
     const given = propsOf(this.scope, { kind, name });
     for (const key of ['kind', 'name']) required(given.get(key), expectText, 'write declareExternal("ClusterRole", "shared-reader")');
-    this.plan.waivers.push(externalWaiver(this.scope, { kind, name }));
+    this.note(EXTERNALS, { kind, name });
   }
 
   /** Adds a rule of your own. It judges every object in the scope, whoever made it. */
   public addRule(rule: IRule): void {
-    this.plan.scopedRules.push({ scope: this.scope, rule: adaptRule(rule, this.scope.node.path || 'the app') });
+    this.note(CUSTOM_RULES, adaptRule(rule, this.scope.node.path || 'the app'));
   }
-}
 
-/** @internal */
-export function planWithEveryRule(scope: IConstruct): InspectionPlan {
-  const { plan } = Synthesis.of(scope);
-  if (!plan.knowsEveryRule) checkAtSynthesis(scope, ALL_RULES);
-  plan.knowsEveryRule = true;
-  return plan;
+  private note<T>(note: Note<T>, value: T): void {
+    note.add(this.scope, value);
+    Validation.of(this.scope).reset();
+  }
 }

@@ -1,8 +1,9 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { originsOf } from '../cluster/images';
 import { imagesIn } from '../cluster/mirror';
-import { isOurs, render } from '../cluster/objects';
+import { isOurs, objectsIn } from '../cluster/objects';
+import { clusterOf } from '../cluster/settings';
+import { mirrored } from '../kube/image';
 import { sortedEntries } from '../kube/json';
 import { Manifest } from '../kube/manifest';
 
@@ -27,10 +28,9 @@ export class ContainerImages {
    * @param scope a construct, a chart, a `TargetCluster`, or the app for a whole fleet
    */
   public static of(scope: IConstruct): ContainerImage[] {
-    const images = scope.node.findAll()
-      .filter(construct => construct instanceof ApiObject)
+    const images = objectsIn(scope)
       .filter(isOurs)
-      .flatMap(object => imagesIn(new Manifest(render(object))).flatMap(({ image }) => withSources(object, image)));
+      .flatMap(object => imagesIn(new Manifest(object.unmirrored())).map(({ image }) => withMirror(object, image)));
     const distinct = Object.fromEntries(images.map(image => [`${image.source} ${image.mirrored ?? ''}`, image]));
     return sortedEntries(distinct).map(([, image]) => image);
   }
@@ -38,7 +38,8 @@ export class ContainerImages {
   private constructor() {}
 }
 
-function withSources(object: ApiObject, image: string): ContainerImage[] {
-  const sources = originsOf(object, image);
-  return sources.length === 0 ? [{ source: image }] : sources.map(source => ({ source, mirrored: image }));
+function withMirror(object: ApiObject, source: string): ContainerImage {
+  const { registryMirror } = clusterOf(object);
+  const copy = registryMirror === undefined ? source : mirrored(source, registryMirror);
+  return copy === source ? { source } : { source, mirrored: copy };
 }

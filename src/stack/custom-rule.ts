@@ -52,7 +52,7 @@ export function adaptRule(custom: IRule, place: string): Rule {
     severity,
     why: `A rule from ${place}.`,
     *check(manifests) {
-      // Copies, since the originals are what synthesis writes.
+      // Copies, so that a careless rule cannot mislead the others.
       const context = manifests.all.map(({ value }) => structuredClone(value));
       for (const [index, manifest] of manifests.all.entries()) {
         for (const { field = '', message, fix } of custom.check(context[index], context) ?? []) {

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { planWithEveryRule } from './checks';
+import { ALL_RULES } from './rules';
 import { expectImage } from '../cluster/images';
 import { propsOf } from '../cluster/props';
 import { ClusterSettings, clusterScopeOf, DEFAULT_CLUSTER, defineCluster } from '../cluster/settings';
@@ -10,6 +10,7 @@ import { parseImage } from '../kube/image';
 import { OLDEST_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
 import { show } from '../kube/wording';
 import { expectMonitoring, Monitoring } from '../monitoring/monitoring';
+import { Validation } from '../synthesis/validation';
 import { expectObjectName } from '../workload/placement';
 
 /** What the manifests below a `TargetCluster` are for. */
@@ -120,7 +121,7 @@ export class TargetCluster extends Construct {
     this.openShift = settings.openShift;
     this.agentImage = settings.agentImage;
     defineCluster(this, settings);
-    planWithEveryRule(this).clusters.push(this);
+    Validation.of(this).useEveryRule(ALL_RULES);
   }
 }
 

@@ -1,38 +1,31 @@
-import { Severity } from '../checks/engine/rule';
-import { Reference } from '../kube/violation';
+import { IConstruct } from 'constructs';
+import { Finding, findingOf, problemOf, Rule, Severity } from '../checks/engine/rule';
+import { Source } from '../kube/field';
+import { Manifest } from '../kube/manifest';
 
-/** A finding as synthesis reports it. */
-export interface Notice {
-  readonly rule: string;
-  readonly severity: Severity;
-
-  /** The path of the construct at fault. */
-  readonly path: string;
-
-  /** The object, where there is one: `Kind/namespace/name`. */
-  readonly object?: string;
-
-  /** The field and what is wrong with it. */
-  readonly problem: string;
-  readonly fix: string;
-  readonly absent?: Reference;
-
-  /** Whether its cluster fails on warnings. */
-  readonly strict: boolean;
+/** At synthesis, a construct's path stands where a file's name does on disk. */
+export function sourceOf(construct: IConstruct): Source {
+  return { file: construct.node.path || 'the app', lineOf: () => undefined };
 }
 
-export function describeNotice({ rule, severity, path, object, problem, fix, absent }: Notice): string {
-  const waiver = absent ? `declareExternal('${absent.kind}', '${absent.name}')` : `suppress('${rule}', '<reason>')`;
+/** A finding about a construct, and not about any object. */
+export function findingAt(construct: IConstruct, rule: Rule, message: string, fix: string): Finding {
+  return findingOf(rule, { at: new Manifest({}, sourceOf(construct)), message, fix });
+}
+
+export function describeFinding(finding: Finding): string {
+  const { rule, severity, object: { file, reference }, fix, absent } = finding;
+  const call = absent ? `declareExternal('${absent.kind}', '${absent.name}')` : `suppress('${rule}', '<reason>')`;
   return [
-    `${severity} ${rule} at ${path || 'the app'}${object ? ` (${object})` : ''}`,
-    `  ${problem}`,
+    `${severity} ${rule} at ${file}${reference ? ` (${reference})` : ''}`,
+    `  ${problemOf(finding)}`,
     `  fix: ${fix}`,
-    ...object && !rule.startsWith('suppression-') ? [`  or, if it is meant: Checks.of(construct).${waiver}`] : [],
+    ...reference && !rule.startsWith('suppression-') ? [`  or, if it is meant: Checks.of(construct).${call}`] : [],
   ].join('\n');
 }
 
-export function summarize(failures: readonly Notice[]): string {
+export function summarize(failures: readonly Finding[]): string {
   const count = failures.length === 1 ? '1 problem' : `${failures.length} problems`;
   const strict = failures.some(({ severity }) => severity === Severity.WARNING) ? ' (failOnWarnings is set)' : '';
-  return [`cdk8s-efficiency found ${count}${strict}:`, ...failures.map(describeNotice)].join('\n\n');
+  return [`cdk8s-efficiency found ${count}${strict}:`, ...failures.map(describeFinding)].join('\n\n');
 }

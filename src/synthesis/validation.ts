@@ -1,66 +1,139 @@
 import { ApiObject, App } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { Inspection, InspectionPlan } from './inspection';
-import { describeNotice, summarize } from './report';
-import { synthesisRules } from './rules';
-import { Rule, Severity } from '../checks/engine/rule';
+import { orderForApply } from './apply-order';
+import { byBoundary } from './boundaries';
+import { CUSTOM_RULES, Inspection, isInspected, Reported } from './inspection';
+import { describeFinding, summarize } from './report';
+import { aheadOfNamespace, emptyClusters, overwrittenFiles, synthesisRules } from './rules';
+import { CodeSuppressions } from './suppressions';
+import { Watch } from './watch';
+import { engineRules } from '../checks/engine/engine';
+import { Finding, Rule, rulesById, Severity } from '../checks/engine/rule';
 import { coreRules } from '../checks/rules';
-import { currentRun, trackRuns } from '../cluster/run';
-import { Manifest } from '../kube/manifest';
-import { Violation } from '../kube/violation';
+import { Note } from '../cluster/note';
+import { objectsIn, render } from '../cluster/objects';
+import { clusterOf } from '../cluster/settings';
+import { isAmended } from '../cluster/users-workloads';
+import { groupBy } from '../kube/json';
 
-/** The checks of one app. Constructs add to its plan; cdk8s runs it as a validation. */
-export class Synthesis {
-  private static readonly byApp = new WeakMap<IConstruct, Synthesis>();
-
-  public static of(construct: IConstruct): Synthesis {
-    const app = construct.node.root as App;
-    const synthesis = Synthesis.byApp.get(app) ?? new Synthesis(app);
-    Synthesis.byApp.set(app, synthesis);
-    return synthesis;
-  }
-
-  public readonly plan: InspectionPlan = {
-    rules: new Set([...coreRules, ...synthesisRules]),
-    knowsEveryRule: false,
-    scopedRules: [],
-    reported: [],
-    waivers: [],
-    clusters: [],
-  };
-
-  private readonly printed = new Set<string>();
-
-  private constructor(private readonly app: App) {
-    app.node.addValidation({ validate: () => this.validate() });
-    trackRuns(app);
-  }
-
-  private validate(): string[] {
-    // cdk8s validates the whole app again for each chart, and once is enough.
-    const run = currentRun()?.app === this.app ? currentRun() : undefined;
-    if (run?.checked) return [];
-    const notices = new Inspection(this.app, this.plan).notices();
-    const failures = notices.filter(notice => notice.severity === Severity.ERROR || notice.strict);
-
-    for (const warning of notices.filter(notice => !failures.includes(notice)).map(describeNotice)) {
-      if (!this.printed.has(warning)) console.warn(warning);
-      this.printed.add(warning);
-    }
-    if (failures.length > 0) return [summarize(failures)];
-    if (run) run.checked = true;
-    return [];
-  }
-}
+const VALIDATION = new Note<Validation>('validation');
+const REPORTED = new Note<Reported>('reported');
 
 /** Has these rules judge our objects at synthesis. Every construct calls it with its feature's rules. */
 export function checkAtSynthesis(construct: IConstruct, rules: readonly Rule[]): void {
-  const { plan } = Synthesis.of(construct);
-  for (const rule of rules) plan.rules.add(rule);
+  Validation.of(construct).use(rules);
 }
 
 /** Reports what only a construct can know, such as a prop that it had to leave out, against one of its objects. */
-export function reportAtSynthesis(object: ApiObject, rule: Rule, violation: (manifest: Manifest) => Violation): void {
+export function reportAtSynthesis(object: ApiObject, rule: Rule, violation: Reported['violation']): void {
   checkAtSynthesis(object, [rule]);
-  Synthesis.of(object).plan.reported.push({ object, rule, violation });
+  REPORTED.add(object, { object, rule, violation });
+  Validation.of(object).reset();
+}
+
+/** The one validation of an app. It puts each chart in order and runs the rules, on a boundary that has passed only once it changes. */
+export class Validation {
+  public static of(construct: IConstruct): Validation {
+    const app = App.of(construct);
+    return VALIDATION.on(app)[0] ?? new Validation(app);
+  }
+
+  private readonly rules = new Map<string, Rule>();
+  private hasEveryRule = false;
+  private readonly suppressions = new CodeSuppressions();
+  private readonly printed = new Set<string>();
+  private readonly passed = new Set<ApiObject>();
+  private readonly watch = new Watch(object => this.validateChanged(object));
+
+  private constructor(private readonly app: App) {
+    VALIDATION.add(app, this);
+    app.node.addValidation(this);
+    this.use([...coreRules, ...synthesisRules]);
+  }
+
+  public use(rules: readonly Rule[]): void {
+    for (const rule of rules.filter(({ id }) => !this.rules.has(id))) {
+      this.rules.set(rule.id, rule);
+      this.reset();
+    }
+  }
+
+  /** With these, an id that is not among the rules is a mistake, and not that of an unused feature. */
+  public useEveryRule(rules: readonly Rule[]): void {
+    this.use(rules);
+    this.hasEveryRule = true;
+  }
+
+  /** Has the next validation look at everything. */
+  public reset(): void {
+    this.passed.clear();
+  }
+
+  public validate(): string[] {
+    const objects = objectsIn(this.app);
+    const stillThere = objects.filter(object => this.hasPassed(object)).length;
+    if (stillThere < this.passed.size) this.reset();
+    else if (stillThere > 0 && stillThere === objects.length) return [];
+
+    const failures = this.watch.pausing(() => this.inspect(objects));
+    if (failures.length === 0) return [];
+    this.reset();
+    return [summarize(failures)];
+  }
+
+  /** An object that nothing judged is not watched, but a construct may have amended it since. */
+  private hasPassed(object: ApiObject): boolean {
+    return this.passed.has(object) && (this.watch.has(object) || !isAmended(object));
+  }
+
+  private validateChanged(object: ApiObject): void {
+    // Otherwise a validation is due anyway.
+    if (!this.passed.delete(object)) return;
+    const [failure] = this.validate();
+    if (failure !== undefined) throw new Error(failure);
+  }
+
+  /** Prints the warnings, and returns what fails. */
+  private inspect(objects: readonly ApiObject[]): Finding[] {
+    const changed = new Set(objects.filter(object => !this.passed.has(object)));
+    for (const chart of new Set(Array.from(changed, object => object.chart))) orderForApply(chart);
+
+    const overwritten = groupBy(overwrittenFiles(this.app, objects), ({ object }) => object);
+    const failures = [...byBoundary(objects)]
+      .filter(([, members]) => members.some(object => changed.has(object)))
+      .flatMap(([boundary, members]) => {
+        const reported = members.flatMap(object => [...REPORTED.on(object), ...overwritten.get(object) ?? []]);
+        return this.failing(this.findingsIn(boundary, members, [...reported, ...aheadOfNamespace(members)]), boundary);
+      });
+    for (const object of changed) this.passed.add(object);
+
+    const constructs = this.app.node.findAll();
+    const known = this.knownRules(constructs);
+    return [...failures, ...constructs.flatMap(construct =>
+      this.failing([...this.suppressions.unusedOn(construct, known), ...emptyClusters(construct)], construct))];
+  }
+
+  private findingsIn(boundary: IConstruct, objects: readonly ApiObject[], reported: readonly Reported[]): Finding[] {
+    if (reported.length === 0 && !objects.some(isInspected)) return [];
+    const inspection = new Inspection(objects, clusterOf(boundary));
+    const known = this.knownRules([]);
+    const findings = inspection.findings([...this.rules.values()], reported, !this.hasEveryRule);
+    const open = findings.filter(finding => !this.suppressions.accept(finding, inspection.objectsOf(finding), known));
+    const annotated = open.length < findings.length;
+    for (const [object, { value }] of inspection.manifests) this.watch.remember(object, annotated ? render(object) : value);
+    return open;
+  }
+
+  private knownRules(scopes: readonly IConstruct[]): Map<string, Rule> {
+    return rulesById([...engineRules, ...this.rules.values(), ...scopes.flatMap(scope => CUSTOM_RULES.on(scope))]);
+  }
+
+  private failing(findings: readonly Finding[], scope: IConstruct): Finding[] {
+    const fails = ({ severity }: Finding): boolean => severity === Severity.ERROR || clusterOf(scope).failOnWarnings;
+    for (const warning of findings.filter(finding => !fails(finding)).map(describeFinding)) {
+      if (!this.printed.has(warning)) console.warn(warning);
+      this.printed.add(warning);
+    }
+    return findings.filter(fails);
+  }
 }

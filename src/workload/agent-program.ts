@@ -4,7 +4,7 @@ import { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import { Construct } from 'constructs';
 import { AgentImage } from './agent-image';
 import { RESTRICTED_CONTAINER } from './containers';
-import { inMirror, STOCK_IMAGES, stockReference } from '../cluster/images';
+import { STOCK_IMAGES, stockReference } from '../cluster/images';
 import { emit } from '../cluster/objects';
 import { propsOf } from '../cluster/props';
 import { clusterOf } from '../cluster/settings';
@@ -34,7 +34,7 @@ export interface AgentProgram {
 /** The program as the cluster provides it. `bundleMetadata` is for the ConfigMap, if one is needed. */
 export function agentProgram(scope: Construct, bundleMetadata: ApiObjectMetadata): AgentProgram {
   const { agentImage, agentsFromConfigMap } = clusterOf(scope);
-  if (agentImage !== undefined) return { container: agentContainer(inMirror(scope, agentImage)) };
+  if (agentImage !== undefined) return { container: agentContainer(agentImage) };
   if (!agentsFromConfigMap) refuse(propsOf(scope, {}), 'runs an agent, but no TargetCluster above it provides one', howToProvide());
 
   const bundle = readFileSync(join(AgentImage.directory, 'dist/main.js.br'));
@@ -44,7 +44,7 @@ export function agentProgram(scope: Construct, bundleMetadata: ApiObjectMetadata
   });
   return {
     container: {
-      ...agentContainer(inMirror(scope, stockReference(STOCK_IMAGES.node))),
+      ...agentContainer(stockReference(STOCK_IMAGES.node)),
       command: ['node', `${PROGRAM_FOLDER}/main.js`],
       volumeMounts: [{ name: 'bundle', mountPath: PROGRAM_FOLDER, readOnly: true }],
     },

@@ -1,5 +1,5 @@
 import { Env, expands, sourceOf } from './env';
-import { NextContainerOptions as ContainerOptions, Resources } from './options';
+import { ContainerOptions, Resources } from './options';
 import { refuse } from '../document/error';
 import { expectMap, expectQuantity } from '../document/expect';
 import { Field } from '../kube/field';

@@ -36,6 +36,20 @@ export interface ContainerOptions {
    * @default - only those that the program needs
    */
   readonly env?: Record<string, Env | EnvValue>;
+
+  /**
+   * ConfigMaps and Secrets of which every key becomes a variable, such as `[{ secretRef: { name: 'tokens' } }]`.
+   *
+   * @default - none
+   */
+  readonly envFrom?: k8s.EnvFromSource[];
+
+  /**
+   * What the kubelet does after it starts the container and before it stops it.
+   *
+   * @default - nothing
+   */
+  readonly lifecycle?: Lifecycle;
 }
 
 /** What every workload takes: the options of its main container, and those of its pods. */
@@ -60,6 +74,27 @@ export interface WorkloadOptions extends ContainerOptions {
    * @default - every taint for a DaemonSet, and none for other workloads
    */
   readonly tolerations?: k8s.Toleration[];
+
+  /**
+   * How the pods spread over zones or nodes. A constraint without a `labelSelector` counts this workload's pods.
+   *
+   * @default - as the scheduler sees fit
+   */
+  readonly topologySpreadConstraints?: k8s.TopologySpreadConstraint[];
+
+  /**
+   * How long a pod may take to stop before it is killed, in whole seconds.
+   *
+   * @default Duration.seconds(30)
+   */
+  readonly terminationGracePeriod?: Duration;
+
+  /**
+   * How new pods replace old ones. It replaces the default as a whole.
+   *
+   * @default - a rolling update, unless the construct's manual says otherwise
+   */
+  readonly strategy?: UpdateStrategy;
 
   /**
    * The pods' priority class.
@@ -89,42 +124,3 @@ export const WORKLOAD_KEYS = [
   ...CONTAINER_KEYS, 'nodeSelector', 'affinity', 'tolerations', 'priorityClassName', 'podLabels', 'podAnnotations',
   'topologySpreadConstraints', 'terminationGracePeriod', 'strategy',
 ];
-
-export interface NextContainerOptions extends ContainerOptions {
-  /**
-   * ConfigMaps and Secrets of which every key becomes a variable, such as `[{ secretRef: { name: 'tokens' } }]`.
-   *
-   * @default - none
-   */
-  readonly envFrom?: k8s.EnvFromSource[];
-
-  /**
-   * What the kubelet does after it starts the container and before it stops it.
-   *
-   * @default - nothing
-   */
-  readonly lifecycle?: Lifecycle;
-}
-
-export interface NextWorkloadOptions extends WorkloadOptions, NextContainerOptions {
-  /**
-   * How the pods spread over zones or nodes. A constraint without a `labelSelector` counts this workload's pods.
-   *
-   * @default - as the scheduler sees fit
-   */
-  readonly topologySpreadConstraints?: k8s.TopologySpreadConstraint[];
-
-  /**
-   * How long a pod may take to stop before it is killed, in whole seconds.
-   *
-   * @default Duration.seconds(30)
-   */
-  readonly terminationGracePeriod?: Duration;
-
-  /**
-   * How new pods replace old ones. It replaces the default as a whole.
-   *
-   * @default - a rolling update, unless the construct's manual says otherwise
-   */
-  readonly strategy?: UpdateStrategy;
-}

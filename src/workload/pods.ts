@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { IConstruct } from 'constructs';
-import { NextWorkloadOptions as WorkloadOptions } from './options';
+import { WorkloadOptions } from './options';
 import { Placement, PlacementNeeds, placementOf } from './placement';
 import { checkLabelKey, checkOneOf } from '../cluster/foreign-props';
 import { checksumOf } from '../cluster/objects';

@@ -1,4 +1,4 @@
-import type { NextWorkloadOptions } from './options';
+import { WorkloadOptions } from './options';
 import { RollingUpdate, UpdateStrategy } from './update-strategy';
 import { checkOneOf } from '../cluster/foreign-props';
 import { refuse } from '../document/error';
@@ -12,7 +12,7 @@ const KINDS = {
 };
 
 /** The user's strategy, if there is one and this kind of workload can follow it. `at` is where the options stand, for errors. */
-export function strategyOf(kind: keyof typeof KINDS, options: NextWorkloadOptions, at: Field): UpdateStrategy | undefined {
+export function strategyOf(kind: keyof typeof KINDS, options: WorkloadOptions, at: Field): UpdateStrategy | undefined {
   if (!options.strategy) return undefined;
   const { type = 'RollingUpdate', rollingUpdate } = options.strategy;
   checkOneOf(type, ['RollingUpdate', KINDS[kind].otherType], at.get('strategy', 'type'));

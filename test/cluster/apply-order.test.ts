@@ -1,4 +1,4 @@
-import { readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { api, createNode, deleteNodes, eventually, kubectl, kubernetesVersion, tryKubectl } from './support/cluster';
@@ -10,8 +10,7 @@ import { tempFolder } from '../support/synth';
 const resizesInPlace = Version.of(kubernetesVersion).atLeast('1.33');
 const OUTPUTS: Array<[string, YamlOutputType]> = [
   ['one-file', YamlOutputType.FILE_PER_CHART],
-  ['many-files', YamlOutputType.FILE_PER_RESOURCE],
-  ['folders', YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE],
+  ['one-app', YamlOutputType.FILE_PER_APP],
 ];
 
 /** An app in the worst order: an agent before the stack that makes its Namespace, and rights after their workloads. */
@@ -59,13 +58,12 @@ test.concurrent.each(OUTPUTS)('%s: one apply fills a new namespace, and every po
   await uninstall(namespace, folder);
 });
 
-test('without the numbers in the file names, it fails', async () => {
-  const folder = synthesize('unnumbered', YamlOutputType.FILE_PER_RESOURCE);
-  const plain = tempFolder();
-  for (const file of readdirSync(folder).filter(name => /^(0-Namespace|DaemonSet)/.test(name))) {
-    renameSync(join(folder, file), join(plain, file.replace('0-', '')));
-  }
-  expect(await tryKubectl(['apply', '-f', plain])).toMatchObject({ ok: false, stderr: expect.stringContaining('"unnumbered" not found') });
+test('kubectl applies a file for each resource once the Namespaces are there', async () => {
+  const folder = synthesize('many-files', YamlOutputType.FILE_PER_RESOURCE);
+  const namespaces = readdirSync(folder).filter(file => file.startsWith('Namespace.'));
+  await kubectl(['apply', ...namespaces.flatMap(file => ['-f', join(folder, file)])]);
+  expect(await tryKubectl(['apply', '-f', folder])).toMatchObject({ ok: true, stderr: '' });
+  await uninstall('many-files', folder);
 });
 
 test('kustomize, which Flux builds with, takes the files', async () => {

@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
-import { ApiObject, App, Chart, IResolver, JsonPatch, Testing, YamlOutputType } from 'cdk8s';
-import { CollectorExporter, CollectorPreset, Kepler, OtelCollector, PodRequestMetrics, TargetCluster } from '../../src';
-import { synth, tempFolder } from '../support/synth';
+import { ApiObject, App, Chart, IResolver, JsonPatch, Testing } from 'cdk8s';
+import {
+  CollectorExporter, CollectorPreset, Kepler, OtelCollector, PodRequestMetrics, RightSizer, SizingMode, TargetCluster,
+} from '../../src';
+import { capturingWarnings, synth, tempFolder } from '../support/synth';
 
 const WAVE = 'argocd.argoproj.io/sync-wave';
 const exporters = [CollectorExporter.debug()];
@@ -70,7 +71,7 @@ describe('in one file', () => {
     plainKepler(chart);
     usersObject(chart, 'Namespace', 'test');
     chart.addDependency(base);
-    expect(Testing.synth(chart)[0].kind).toBe('Namespace');
+    expect(capturingWarnings(() => Testing.synth(chart)).result[0].kind).toBe('Namespace');
   });
 
   test('an object that a patch renamed is still written', () => {
@@ -88,56 +89,33 @@ describe('in one file', () => {
   });
 });
 
-describe('in a file for each resource', () => {
-  function filesOf(yamlOutputType: YamlOutputType, build: (app: App, chart: Chart) => void, runs = 1) {
-    const app = new App({ outdir: tempFolder(), yamlOutputType });
-    build(app, new Chart(app, 'energy', { namespace: 'energy' }));
-    for (let run = 0; run < runs; run++) app.synth();
-    return (readdirSync(app.outdir, { recursive: true }) as string[]).filter(file => file.endsWith('.yaml')).sort();
+describe('a Namespace that another chart makes', () => {
+  function warningsOf(ids: string[], makerId: string, link: (ours: Chart, maker: Chart) => void = () => {}) {
+    const app = new App({ outdir: tempFolder() });
+    const cluster = new TargetCluster(app, 'prod', { agentImage: 'registry.example.com/agents:1' });
+    const charts = ids.map(id => new Chart(cluster, id, { namespace: 'test' }));
+    const [maker, ours] = [charts.find(({ node }) => node.id === makerId)!, charts.find(({ node }) => node.id !== makerId)!];
+    usersObject(maker, 'Namespace', 'shop');
+    new RightSizer(ours, 'sizer').manageSelected({ namespaces: ['shop'], labels: { tier: 'web' } }, { mode: SizingMode.RECOMMEND });
+    link(ours, maker);
+    return capturingWarnings(() => app.synth()).warnings.filter(warning => warning.includes('app-namespace-made-later'));
   }
 
-  test('the names, which users commit, sort into the order of applying, also after a second run', () => {
-    expect(filesOf(YamlOutputType.FILE_PER_RESOURCE, (_app, chart) => plainKepler(chart, { createNamespace: true }), 2)).toEqual([
-      '0-Namespace.energy.k8s.yaml',
-      '1-ClusterRole.energy.kepler.k8s.yaml',
-      '1-ClusterRoleBinding.energy.kepler.k8s.yaml',
-      '1-ConfigMap.kepler.k8s.yaml',
-      '1-ServiceAccount.kepler.k8s.yaml',
-      'DaemonSet.kepler.k8s.yaml',
-      'Service.kepler.k8s.yaml',
+  test.each([[['energy', 'shop']], [['shop', 'energy']]])('is reported once if its file comes later (made as %s)', ids => {
+    expect(warningsOf(ids, 'shop')).toEqual([
+      expect.stringMatching(/Role\/shop\/[^]*the chart prod\/shop makes only later[^]*addDependency\(\) of the chart prod\/energy/),
     ]);
   });
 
-  test('of a user\'s files, only that of a Namespace which we need is numbered', () => {
-    const files = filesOf(YamlOutputType.FILE_PER_RESOURCE, (app, chart) => {
-      plainKepler(chart);
-      const theirs = new Chart(app, 'theirs');
-      for (const [kind, name] of [['Namespace', 'energy'], ['Namespace', 'shop'], ['ConfigMap', 'shop']]) usersObject(theirs, kind, name);
-    });
-    expect(files).toEqual(expect.arrayContaining(['0-Namespace.energy.k8s.yaml', 'Namespace.shop.k8s.yaml', 'ConfigMap.shop.k8s.yaml']));
+  test('is reported if its chart depends on ours', () => {
+    expect(warningsOf(['base', 'energy'], 'base', (ours, maker) => maker.addDependency(ours))).toHaveLength(1);
   });
 
-  test.each([[false, 'energy'], [true, '0001-energy']])('folders are numbered inside (charts depend: %s)', (depends, folder) => {
-    const files = filesOf(YamlOutputType.FOLDER_PER_CHART_FILE_PER_RESOURCE, (app, chart) => {
-      plainKepler(chart, { createNamespace: true });
-      const base = new Chart(app, 'base');
-      usersObject(base, 'ConfigMap', 'kepler');
-      if (depends) chart.addDependency(base);
-    });
-    expect(files).toContain(`${folder}/0-Namespace.energy.k8s.yaml`);
-    expect(files.filter(file => file.includes('base/'))).toEqual([expect.stringMatching(/base\/ConfigMap\.kepler\.k8s\.yaml$/)]);
-  });
-
-  test('files are numbered under the names that patches and resolvers give', () => {
-    const app = new App({ outdir: tempFolder(), yamlOutputType: YamlOutputType.FILE_PER_RESOURCE, resolvers: [renaming] });
-    const { clusterRoleBinding } = plainKepler(new Chart(app, 'chart', { namespace: 'energy' }), { createNamespace: true });
-    clusterRoleBinding.addJsonPatch(JsonPatch.replace('/metadata/name', 'other'));
-    app.synth();
-    expect(readdirSync(app.outdir)).toEqual(expect.arrayContaining(['0-Namespace.power.k8s.yaml', '1-ClusterRoleBinding.other.k8s.yaml']));
-  });
-
-  test('one file for each chart keeps its name', () => {
-    expect(filesOf(YamlOutputType.FILE_PER_CHART, (_app, chart) => plainKepler(chart))).toEqual(['energy.k8s.yaml']);
+  test('is fine if its file comes first, or ours depends on anything in it', () => {
+    expect(warningsOf(['energy', 'base'], 'base')).toEqual([]);
+    expect(warningsOf(['energy', 'shop'], 'shop', (ours, maker) => ours.addDependency(maker))).toEqual([]);
+    const linkContents = (ours: Chart, maker: Chart) => ours.node.children[0].node.addDependency(maker.node.children[0]);
+    expect(warningsOf(['energy', 'shop'], 'shop', linkContents)).toEqual([]);
   });
 });
 
@@ -173,7 +151,7 @@ describe('sync waves', () => {
     const chart = new Chart(app, 'chart', { namespace: 'test' });
     new Kepler(new TargetCluster(chart, 'waves', { argoCdSyncWaves: true }), 'own', { metadata: { annotations: { [WAVE]: '5' } } });
     new Kepler(new TargetCluster(chart, 'none'), 'plain');
-    const waves = Testing.synth(chart)
+    const waves = capturingWarnings(() => Testing.synth(chart)).result
       .map(({ metadata }) => `${metadata.labels['app.kubernetes.io/instance']} ${metadata.annotations?.[WAVE]}`);
     expect([...new Set(waves)]).toEqual(['own 5', 'plain undefined']);
   });

@@ -26,7 +26,10 @@ export function synth<T>(build: (chart: Chart) => T, options: SynthOptions = {})
   const app = new App();
   const scope = options.cluster ? new TargetCluster(app, 'cluster', options.cluster) : app;
   const construct = build(new Chart(scope, 'chart', options.chart ?? { namespace: 'test' }));
-  const { result: yaml, warnings } = capturingWarnings(() => app.synthYaml());
+  const { result: yaml, warnings: printed } = capturingWarnings(() => app.synthYaml());
+  // The chart makes no Namespace, so every construct that needs the host asks about its Pod Security level.
+  const admissionWarnings = printed.filter(warning => warning.startsWith('warning pod-security-level '));
+  const warnings = printed.filter(warning => !admissionWarnings.includes(warning));
   const objects: any[] = parseYaml(yaml, { dialect: 'kubernetes' }).map(({ value }) => value);
   const all = (kind: string) => objects.filter(object => object.kind === kind);
 
@@ -36,7 +39,7 @@ export function synth<T>(build: (chart: Chart) => T, options: SynthOptions = {})
     if (matching.length !== 1) throw new Error(`expected one ${kind} ${name ?? ''}, found ${matching.length}`);
     return matching[0];
   };
-  return { construct, yaml, objects, warnings, all, one };
+  return { construct, yaml, objects, warnings, admissionWarnings, all, one };
 }
 
 let scratch: string | undefined;

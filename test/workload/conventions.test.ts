@@ -5,6 +5,7 @@ import { chooseImage } from '../../src/cluster/images';
 import { emit } from '../../src/cluster/objects';
 import { propsOf } from '../../src/cluster/props';
 import { may, READ } from '../../src/kube/permissions';
+import { checkAtSynthesis } from '../../src/synthesis/validation';
 import { withOptions } from '../../src/workload/containers';
 import { Env } from '../../src/workload/env';
 import { WorkloadOptions } from '../../src/workload/options';
@@ -37,6 +38,7 @@ function sample(scope: Construct, id: string, props: SampleProps = {}) {
   });
   new Rbac(construct, { identity, component: 'agent', serviceAccountName: identity.name })
     .grant([...may(READ, '', 'pods'), { ...may(['get'], '', 'services')[0], namespace: 'other' }]);
+  checkAtSynthesis(construct, []);
   return { identity, configMap, workload };
 }
 

@@ -1,7 +1,7 @@
 import { ManifestSet } from './manifest-set';
-import { Finding, findingOf, Rule, Severity } from './rule';
+import { Finding, findingOf, problemOf, Rule, rulesById, Severity } from './rule';
 import { applySuppressions, invalidSuppression, unusedSuppression } from './suppressions';
-import { Manifest } from '../../kube/manifest';
+import { groupBy } from '../../kube/json';
 
 export const ruleFailed: Rule = {
   id: 'rule-failed',
@@ -12,47 +12,25 @@ export const ruleFailed: Rule = {
 /** The rules whose findings the engine makes itself. */
 export const engineRules: readonly Rule[] = [invalidSuppression, unusedSuppression, ruleFailed];
 
-/** What the rules find, less what the manifests' annotations suppress, in the order of the objects. */
-export function check(manifests: ManifestSet, rules: readonly Rule[]): Finding[] {
-  const findings = applySuppressions(manifests, runRules(manifests, rules), {
-    known: new Set([...rules, ...engineRules].map(rule => rule.id)),
-    ran: new Set(rules.filter(rule => rule.check !== undefined).map(rule => rule.id)),
-  });
-  return inReadingOrder(findings, manifests.all);
+export interface CheckOptions {
+  /** Whether the rules are only those of the features in use, so that a suppression may name others. */
+  readonly partial?: boolean;
 }
 
-/** What the rules find, before suppressions. */
-export function runRules(manifests: ManifestSet, rules: readonly Rule[]): Finding[] {
-  return runRulesOnEach([manifests], rules)[0];
-}
-
-/** The same for several sets. A rule takes them all in turn, which is much faster while its code is in the processor's caches. */
-export function runRulesOnEach(sets: readonly ManifestSet[], rules: readonly Rule[]): Finding[][] {
-  const findings = sets.map((): Finding[] => []);
-  for (const rule of rules) sets.forEach((manifests, index) => runRule(manifests, rule, findings[index]));
-  return findings;
-}
-
-export function inReadingOrder(findings: readonly Finding[], objects: readonly Manifest[]): Finding[] {
-  const positions = new Map(objects.map((object, index) => [object, index]));
-  return findings
+/** What the rules find, less what the manifests' annotations suppress, in the order of the objects and their lines. */
+export function check(manifests: ManifestSet, rules: readonly Rule[], { partial = false }: CheckOptions = {}): Finding[] {
+  const findings = rules.flatMap(rule => run(rule, manifests));
+  const positions = new Map(manifests.all.map((object, index) => [object, index]));
+  return applySuppressions(manifests, findings, { byId: rulesById([...engineRules, ...rules]), partial })
     .map(finding => ({ finding, position: positions.get(finding.object) ?? 0, line: finding.at.line ?? 0 }))
     .sort((left, right) => left.position - right.position || left.line - right.line)
     .map(({ finding }) => finding);
 }
 
-function runRule(manifests: ManifestSet, rule: Rule, findings: Finding[]): void {
-  let said: Map<Manifest, Set<string>> | undefined;
+function run(rule: Rule, manifests: ManifestSet): Finding[] {
+  const findings: Finding[] = [];
   try {
-    for (const violation of rule.check?.(manifests) ?? []) {
-      const finding = findingOf(rule, violation);
-      // Several workloads may share one faulty object, such as a ConfigMap.
-      said ??= new Map();
-      const texts = said.get(finding.object) ?? new Set();
-      const text = `${finding.at.location} ${finding.message}`;
-      if (!texts.has(text)) findings.push(finding);
-      said.set(finding.object, texts.add(text));
-    }
+    for (const violation of rule.check?.(manifests) ?? []) findings.push(findingOf(rule, violation));
   } catch (error) {
     if (manifests.all.length === 0) throw error;
     findings.push(findingOf(ruleFailed, {
@@ -62,4 +40,7 @@ function runRule(manifests: ManifestSet, rule: Rule, findings: Finding[]): void 
       fix: 'correct the rule if it is your own, and report this otherwise',
     }));
   }
+  // Several workloads may share one faulty object, such as a ConfigMap.
+  return [...groupBy(findings, ({ object }) => object).values()]
+    .flatMap(onOneObject => Array.from(groupBy(onOneObject, problemOf).values(), ([first]) => first));
 }

@@ -8,9 +8,6 @@ interface Entry {
   readonly labels: Record<string, string>;
 }
 
-/** So few objects are quicker to go through than to index. */
-const FEW = 16;
-
 /** Finds objects by their labels, or by those of their pods, without going through them all for each selector. */
 export class LabelIndex {
   private readonly all: Entry[];
@@ -24,16 +21,15 @@ export class LabelIndex {
 
   /** The objects that meet the requirements, in one namespace or, without one, in any. */
   public select(namespace: string | undefined, requirements: readonly Requirement[]): Manifest[] {
-    const scopes = namespace === undefined ? [this.all] : [namespace, ''].map(name => this.byNamespace.get(name) ?? []);
+    const scopes = namespace === undefined ? [this.all] : [namespace, ''].map(name => this.byNamespace.get(name));
     return scopes
-      .flatMap(entries => this.narrowed(entries, requirements))
+      .flatMap(entries => entries ? this.narrowed(entries, requirements) : [])
       .filter(({ labels }) => requirements.every(requirement => meets(labels, requirement)))
       .map(({ object }) => object);
   }
 
   /** The entries that have the rarest of the required labels. */
   private narrowed(entries: Entry[], requirements: readonly Requirement[]): Entry[] {
-    if (entries.length <= FEW) return entries;
     const index = this.indexes.get(entries) ?? byLabel(entries);
     this.indexes.set(entries, index);
     return requirements

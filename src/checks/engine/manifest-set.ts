@@ -25,8 +25,7 @@ export class ManifestSet {
   }
 
   public ofKind(...kinds: Kind[]): Manifest[] {
-    if (kinds.length === 1) return this.byKind.get(kinds[0])?.slice() ?? [];
-    return ([] as Manifest[]).concat(...kinds.map(kind => this.byKind.get(kind) ?? []));
+    return kinds.flatMap(kind => this.byKind.get(kind) ?? []);
   }
 
   /** Every object with a pod template, and bare pods. */

@@ -15,6 +15,9 @@ export interface Rule {
   /** Kebab case, starting with the feature's name. Users' suppressions hold it, so it never changes. */
   readonly id: string;
 
+  /** The ids of rules that were merged into this one, which stored suppressions may still name. */
+  readonly formerIds?: readonly string[];
+
   /** The worst that its findings can be. */
   readonly severity: Severity;
 
@@ -37,4 +40,14 @@ export function findingOf(rule: Rule, violation: Violation): Finding {
   if (!object) throw new Error(`rule ${rule.id} reported a field that belongs to no object`);
   const severity = violation.unproven || violation.absent ? Severity.WARNING : rule.severity;
   return { ...violation, rule: rule.id, severity, object };
+}
+
+/** The field and what is wrong with it. */
+export function problemOf({ at, message }: Violation): string {
+  return `${at.location || 'it'} ${message}`;
+}
+
+/** Rules by each id that a suppression may give them. */
+export function rulesById(rules: readonly Rule[]): Map<string, Rule> {
+  return new Map(rules.flatMap(rule => [rule.id, ...rule.formerIds ?? []].map(id => [id, rule])));
 }

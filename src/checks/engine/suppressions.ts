@@ -20,12 +20,12 @@ export interface Suppression {
   readonly field?: string;
 }
 
-export interface RuleIds {
-  /** The rules that exist. */
-  readonly known: { has(id: string): boolean } & Iterable<string>;
+/** The rules that a suppression may name. */
+export interface KnownRules {
+  readonly byId: ReadonlyMap<string, Rule>;
 
-  /** The rules that ran. Only their suppressions can be called unused. */
-  readonly ran: ReadonlySet<string>;
+  /** Whether these are only the rules of the features in use. */
+  readonly partial: boolean;
 }
 
 export const invalidSuppression: Rule = {
@@ -43,15 +43,15 @@ export const unusedSuppression: Rule = {
 const KEYS = ['rule', 'reason', 'object', 'field'];
 const LONGEST_ANNOTATION = 256 * 1024;
 
-interface Placed extends Suppression {
+interface StoredSuppression extends Suppression {
   readonly carrier: Manifest;
   used: boolean;
 }
 
 /** Drops the findings that annotations suppress or declare external, and adds those about the annotations. */
-export function applySuppressions(manifests: ManifestSet, findings: readonly Finding[], ids: RuleIds): Finding[] {
+export function applySuppressions(manifests: ManifestSet, findings: readonly Finding[], known: KnownRules): Finding[] {
   const faults: Finding[] = [];
-  const suppressions = manifests.all.flatMap(carrier => suppressionsOn(carrier, ids, faults));
+  const suppressions = manifests.all.flatMap(carrier => suppressionsOn(carrier, known, faults));
   const byName = groupBy(suppressions, ({ rule, object, carrier }) => `${rule} ${object?.split('/').at(-1) ?? carrier.name}`);
   const external = new Set(manifests.all.flatMap(externalsOn));
 
@@ -62,7 +62,8 @@ export function applySuppressions(manifests: ManifestSet, findings: readonly Fin
     return matching.length === 0 && !(finding.absent && external.has(externalName(finding.absent)));
   };
   const open = findings.filter(isOpen);
-  const unused = suppressions.filter(({ used, rule }) => !used && ids.ran.has(rule)).map(({ carrier, rule, object }) =>
+  // A rule without a check is judged only at synthesis.
+  const unused = suppressions.filter(({ used, rule }) => !used && known.byId.get(rule)?.check).map(({ carrier, rule, object }) =>
     findingOf(unusedSuppression, {
       at: carrier.annotation(Annotation.SUPPRESS),
       message: `suppresses ${rule}, which finds nothing on ${object ?? 'this object'}`,
@@ -101,13 +102,13 @@ export function suppressionEntries(manifest: Manifest): Field[] | undefined {
   }
 }
 
-function targets({ carrier, object }: Placed, target: Manifest): boolean {
+function targets({ carrier, object }: StoredSuppression, target: Manifest): boolean {
   if (object === undefined) return carrier === target;
   const sameNamespace = !carrier.namespace || !target.namespace || carrier.namespace === target.namespace;
   return object === target.reference || (sameNamespace && object === externalName(target));
 }
 
-function suppressionsOn(carrier: Manifest, ids: RuleIds, faults: Finding[]): Placed[] {
+function suppressionsOn(carrier: Manifest, known: KnownRules, faults: Finding[]): StoredSuppression[] {
   const fault = (message: string, fix: string): [] => {
     faults.push(findingOf(invalidSuppression, { at: carrier.annotation(Annotation.SUPPRESS), message, fix }));
     return [];
@@ -115,13 +116,19 @@ function suppressionsOn(carrier: Manifest, ids: RuleIds, faults: Finding[]): Pla
   const example = 'write it as text such as "[{rule: some-rule, reason: why it is fine here}]"';
   const entries = suppressionEntries(carrier) ?? fault('is not a YAML list of suppressions', example);
 
-  return entries.flatMap((entry): Placed[] => {
+  return entries.flatMap((entry): StoredSuppression[] => {
     const [rule, reason, object, field] = KEYS.map(key => entry.get(key).text);
     const stray = entry.keys().find(key => !KEYS.includes(key));
     if (stray !== undefined) return fault(`has an entry with the unknown key ${show(stray)}`, suggest(stray, KEYS));
     if (!rule) return fault('has an entry without a rule', example);
-    if (!ids.known.has(rule)) return fault(`names the unknown rule ${show(rule)}`, suggest(rule, ids.known));
+    if (!mayExist(rule, known)) return fault(`names the unknown rule ${show(rule)}`, suggest(rule, known.byId.keys()));
     if (!reason?.trim()) return fault(`gives no reason for suppressing ${rule}`, 'add "reason:", saying why it is fine here');
-    return [{ rule, reason, object, field, carrier, used: false }];
+    return [{ rule: known.byId.get(rule)?.id ?? rule, reason, object, field, carrier, used: false }];
   });
+}
+
+/** The id of a rule of an unused feature cannot be told from a misspelt one. */
+function mayExist(id: string, { byId, partial }: KnownRules): boolean {
+  const [feature] = id.split('-');
+  return byId.has(id) || (partial && ![...byId.keys()].some(other => other.startsWith(`${feature}-`)));
 }
