@@ -1,4 +1,4 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { MetricsEndpoint, ScrapeDiscovery, TARGET_LABELS } from './scrape';
 import { Identity } from '../cluster/identity';
@@ -14,6 +14,9 @@ export interface Discoverable {
 
   /** The Service in front of the pods, if they have one: its own labels, and the name of its port for the metrics. */
   readonly service?: { readonly labels: Record<string, string>; readonly portName: string };
+
+  /** Set for pods that serve more than metrics, or that have a NetworkPolicy of their own. */
+  readonly withoutNetworkPolicy?: boolean;
 }
 
 type DiscoveryRights = Required<Pick<ScrapeDiscovery, 'role' | 'roleBinding'>>;
@@ -30,6 +33,28 @@ export function discover(scope: Construct, target: Discoverable): ScrapeDiscover
   return { ...discoveryRights(scope, target.endpoint.namespace, monitors), monitor: emitMonitor(scope, target, monitors) };
 }
 
+/** For a Service, and for its monitor to select it by. Argo CD overwrites `app.kubernetes.io/instance` on what it applies. */
+export function serviceLabels(identity: Identity, component: string): Record<string, string> {
+  const { 'app.kubernetes.io/instance': instance, ...others } = identity.selector(component);
+  return { ...others, 'cdk8s-efficiency/instance': instance };
+}
+
+/** Lets a collector's pods through the NetworkPolicy of what it scrapes. */
+export function admitScraper(policy: ApiObject | undefined, namespace: string, podLabels: Record<string, string>): void {
+  policy?.addJsonPatch(JsonPatch.add('/spec/ingress/0/from/-', { ...inNamespace(namespace), podSelector: { matchLabels: podLabels } }));
+}
+
+function inNamespace(namespace: string): object {
+  return { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } } };
+}
+
+/** A pod is dialled by its address, so its certificate can be verified only against a name that we know. */
+function tlsConfigFor({ serviceCaName }: MetricsEndpoint): object {
+  return serviceCaName
+    ? { serverName: serviceCaName, ca: { configMap: { name: 'openshift-service-ca.crt', key: 'service-ca.crt' } } }
+    : { insecureSkipVerify: true };
+}
+
 function annotationsFor({ port, path, tls }: MetricsEndpoint): Record<string, string> {
   return {
     'prometheus.io/scrape': 'true',
@@ -44,8 +69,7 @@ function emitMonitor(scope: Construct, { identity, component, endpoint, service 
   const scrape = {
     path: endpoint.path,
     interval: monitors.interval,
-    // A pod is dialled by its address, which no certificate names.
-    ...endpoint.tls ? { scheme: 'https', tlsConfig: { insecureSkipVerify: true } } : {},
+    ...endpoint.tls ? { scheme: 'https', tlsConfig: tlsConfigFor(endpoint) } : {},
     // Where a series has a `namespace`, `pod` or `node` of its own, it is that of what was measured.
     honorLabels: true,
     // Each spells out the CRD's default action, which a GitOps tool would otherwise show as drift.

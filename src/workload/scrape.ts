@@ -5,6 +5,7 @@ export const TARGET_LABELS: Readonly<Record<string, string>> = {
   node: '__meta_kubernetes_pod_node_name',
   app_kubernetes_io_name: '__meta_kubernetes_pod_label_app_kubernetes_io_name',
   app_kubernetes_io_instance: '__meta_kubernetes_pod_label_app_kubernetes_io_instance',
+  cdk8s_efficiency_chosen_model: '__meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model',
 };
 
 /** Where a set of pods serves Prometheus metrics. */
@@ -29,6 +30,13 @@ export interface MetricsEndpoint {
 
   /** Whether the port speaks TLS. */
   readonly tls: boolean;
+
+  /**
+   * The name in its certificate, if OpenShift's service CA issued that.
+   *
+   * @default - the certificate is not verified
+   */
+  readonly serviceCaName?: string;
 }
 
 /** Something whose metrics can be scraped. */
@@ -59,6 +67,13 @@ export interface ScrapeDiscovery {
    * @default - Prometheus's account is not named
    */
   readonly roleBinding?: ApiObject;
+
+  /**
+   * Lets only Prometheus, and the collectors that scrape the pods, connect to them.
+   *
+   * @default - Prometheus's namespace is not known, or the pods serve more than metrics
+   */
+  readonly networkPolicy?: ApiObject;
 
   /**
    * The `prometheus.io/` annotations that its pods get.
