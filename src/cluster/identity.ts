@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { ApiObjectMetadata, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { propsOf } from './props';
+import { checkFormat, checkLabelKey, checkLabelValue } from './foreign-props';
+import { propsOf, validateProps } from './props';
 import { refuse } from '../document/error';
-import { expectAnnotations, expectLabels, expectMap, expectText } from '../document/expect';
 import { Field } from '../kube/field';
 import { isDnsLabel, isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL } from '../kube/names';
 import { show } from '../kube/wording';
@@ -38,14 +38,21 @@ export class Identity {
   /** RBAC subjects and addresses need a namespace, so this falls back to `default`. */
   public readonly namespace: string;
 
+  private readonly given: ApiObjectMetadata;
+
   public constructor(owner: Construct, private readonly options: IdentityOptions) {
-    const metadata = propsOf(owner, options).get('metadata');
-    expectMap(metadata);
-    expectLabels(metadata.get('labels'));
-    expectAnnotations(metadata.get('annotations'));
-    this.name = nameOf(owner, metadata.get('name'), options.anyObjectName ?? false);
-    this.declaredNamespace = expectText(metadata.get('namespace')) ?? Chart.of(owner).namespace;
-    this.namespace = expectNamespace(metadata.get('namespace'), this.declaredNamespace ?? 'default');
+    const { metadata = {} } = validateProps(owner, 'ResourceProps', { metadata: options.metadata });
+    const at = propsOf(owner, { metadata }).get('metadata');
+    for (const [key, value] of Object.entries(metadata.labels ?? {})) {
+      checkLabelKey(key, at.get('labels'));
+      checkLabelValue(value, at.get('labels', key));
+    }
+    for (const key of Object.keys(metadata.annotations ?? {})) checkLabelKey(key.toLowerCase(), at.get('annotations'));
+    this.given = metadata;
+    this.name = nameOf(owner, at.get('name'), options.anyObjectName ?? false);
+    this.declaredNamespace = metadata.namespace ?? Chart.of(owner).namespace;
+    this.namespace = this.declaredNamespace ?? 'default';
+    checkFormat(this.namespace, 'namespace', at.get('namespace'));
   }
 
   /** The construct's name with a suffix, short enough for a Service and a label value. */
@@ -69,14 +76,13 @@ export class Identity {
 
   /** The metadata of one of a component's objects: the user's, with our labels and the given fields over it. */
   public metadata(component: string, own: ApiObjectMetadata = {}): ApiObjectMetadata {
-    const { metadata } = this.options;
     return {
-      ...metadata,
+      ...this.given,
       name: this.nameFor(),
       namespace: this.namespace,
       ...own,
-      labels: { ...metadata?.labels, ...this.selector(component), ...own.labels },
-      annotations: { ...metadata?.annotations, ...own.annotations },
+      labels: { ...this.given.labels, ...this.selector(component), ...own.labels },
+      annotations: { ...this.given.annotations, ...own.annotations },
     };
   }
 }
@@ -98,7 +104,7 @@ function fitted(name: string): string {
 }
 
 function nameOf(owner: Construct, given: Field, anyObjectName: boolean): string {
-  const name = expectText(given) ?? fitted(kebabCase(owner.node.id));
+  const name = given.text ?? fitted(kebabCase(owner.node.id));
   if (anyObjectName ? isDnsSubdomain(name) : isServiceName(name)) return name;
   const form = anyObjectName
     ? 'up to 253 lower-case letters, digits, and inner hyphens or dots'

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { ApiObject, ApiObjectMetadata, ApiObjectProps, Lazy } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { Construct, IConstruct } from 'constructs';
-import { addSyncWave } from './gitops';
+import { addSyncWave, optOutOfSubstitution } from './gitops';
 import { mirrorImages } from './mirror';
 import { Note } from './note';
 import { propsOf } from './props';
@@ -80,6 +80,7 @@ class PlainObject extends ApiObject {
   public override toJson(): unknown {
     const json = this.unmirrored();
     mirrorImages(this, json);
+    optOutOfSubstitution(json);
     keepTextAsText(propsOf(this, json));
     return json;
   }

@@ -2,9 +2,7 @@ import { IConstruct } from 'constructs';
 import { adaptRule, IRule } from './custom-rule';
 import { ALL_RULES } from './rules';
 import { Note } from '../cluster/note';
-import { propsOf } from '../cluster/props';
-import { refuse } from '../document/error';
-import { expectMap, expectText, required } from '../document/expect';
+import { validateProps } from '../cluster/props';
 import { CUSTOM_RULES } from '../synthesis/inspection';
 import { EXTERNALS, SUPPRESSIONS } from '../synthesis/suppressions';
 import { Validation } from '../synthesis/validation';
@@ -37,13 +35,8 @@ export class Checks {
    * @param reason Why it is fine here.
    */
   public suppress(rule: string, reason: string, options: SuppressOptions = {}): void {
-    const given = propsOf(this.scope, { reason }).get('reason');
-    if (!given.text?.trim()) refuse(given, `for suppressing ${rule} is empty`, 'say why the finding is fine here');
-    // A misspelt `field` would widen the suppression to the whole scope.
-    const narrowing = propsOf(this.scope, options);
-    expectMap(narrowing, ['field']);
-    expectText(narrowing.get('field'));
-    this.note(SUPPRESSIONS, { rule, reason, field: options.field });
+    const { field } = validateProps(this.scope, 'SuppressOptions', options);
+    this.note(SUPPRESSIONS, { ...validateProps(this.scope, 'SuppressArguments', { rule, reason }), field });
   }
 
   /**
@@ -53,9 +46,7 @@ export class Checks {
    * @param name Its name.
    */
   public declareExternal(kind: string, name: string): void {
-    const given = propsOf(this.scope, { kind, name });
-    for (const key of ['kind', 'name']) required(given.get(key), expectText, 'write declareExternal("ClusterRole", "shared-reader")');
-    this.note(EXTERNALS, { kind, name });
+    this.note(EXTERNALS, validateProps(this.scope, 'ExternalArguments', { kind, name }));
   }
 
   /** Adds a rule of your own. It judges every object in the scope, whoever made it. */

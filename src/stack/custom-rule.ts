@@ -1,8 +1,5 @@
 import { Rule, Severity } from '../checks/engine/rule';
-import { refuse } from '../document/error';
-import { expectOneOf, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
-import { show } from '../kube/wording';
+import { refuseProp, validateProps } from '../cluster/props';
 
 /** One place where an object breaks a rule of your own. */
 export interface RuleViolation {
@@ -40,12 +37,8 @@ export interface IRule {
 
 /** A user's rule as the engine runs it. `place` names where it came from, for errors. */
 export function adaptRule(custom: IRule, place: string): Rule {
-  const given = Field.of({ id: custom?.id, severity: custom?.severity }, { file: place, lineOf: () => undefined });
-  const id = required(given.get('id'), expectText, 'give the rule an id such as "acme/team-label"');
-  // The slash keeps it apart from every rule that a later release may add.
-  if (!/^[\w.-]+\/[\w.-]+$/.test(id)) refuse(given.get('id'), `is ${show(id)}, without a prefix`, 'write it like "acme/team-label"');
-  const severity = required(given.get('severity'), field => expectOneOf(field, Object.values(Severity)), 'use "error" or "warning"');
-  if (typeof custom.check !== 'function') refuse(given.get('check'), 'is not a function', 'add check(manifest, context)');
+  const { id, severity } = validateProps(place, 'CustomRuleFields', { id: custom?.id, severity: custom?.severity });
+  if (typeof custom.check !== 'function') refuseProp(place, 'check', 'is not a function', 'add check(manifest, context)');
 
   return {
     id,

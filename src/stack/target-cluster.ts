@@ -1,17 +1,12 @@
 import { Construct } from 'constructs';
 import { ALL_RULES } from './rules';
-import { expectImage } from '../cluster/images';
-import { propsOf } from '../cluster/props';
+import { propsOf, refuseProp, validateProps } from '../cluster/props';
 import { ClusterSettings, clusterScopeOf, DEFAULT_CLUSTER, defineCluster } from '../cluster/settings';
-import { refuse } from '../document/error';
-import { expectList, expectMap, expectSwitch, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
 import { parseImage } from '../kube/image';
-import { OLDEST_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
+import { DEFAULT_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
 import { show } from '../kube/wording';
-import { expectMonitoring, Monitoring } from '../monitoring/monitoring';
+import { Monitoring } from '../monitoring/monitoring';
 import { Validation } from '../synthesis/validation';
-import { expectObjectName } from '../workload/placement';
 
 /** What the manifests below a `TargetCluster` are for. */
 export interface TargetClusterProps {
@@ -19,6 +14,7 @@ export interface TargetClusterProps {
    * The cluster's name in a fleet. Its series get it as their `cluster` label, so that one Prometheus can hold several clusters.
    *
    * @default - none, so series have a `cluster` label only if your Prometheus adds one
+   * @minLength 1
    */
   readonly clusterName?: string;
 
@@ -26,6 +22,8 @@ export interface TargetClusterProps {
    * The cluster's Kubernetes version, such as `1.31`; the oldest is 1.27. It decides which fields are emitted and allowed.
    *
    * @default '1.34'
+   * @format kubernetes-version
+   * @fix write it as text, such as "1.30"; the oldest is "1.27"
    */
   readonly kubernetesVersion?: string;
 
@@ -40,6 +38,7 @@ export interface TargetClusterProps {
    * The image of this library's agents, which you build from `AgentImage.directory`.
    *
    * @default - none, so a construct that runs an agent needs `agentsFromConfigMap`
+   * @format image
    */
   readonly agentImage?: string;
 
@@ -63,6 +62,7 @@ export interface TargetClusterProps {
    * The names of pull secrets, which must exist in each construct's namespace.
    *
    * @default - none
+   * @format object-name
    */
   readonly imagePullSecrets?: string[];
 
@@ -112,11 +112,10 @@ export class TargetCluster extends Construct {
 
   public constructor(scope: Construct, id: string, props: TargetClusterProps = {}) {
     super(scope, id);
-    const given = propsOf(this, props);
     const outer = clusterScopeOf(scope);
-    if (outer) refuse(given, `is inside the TargetCluster ${outer.node.path}, but clusters do not nest`, 'make them siblings');
+    if (outer) refuseProp(this, '', `is inside the TargetCluster ${outer.node.path}, but clusters do not nest`, 'make them siblings');
 
-    const settings = settingsOf(given);
+    const settings = settingsOf(this, validateProps(this, 'TargetClusterProps', props));
     this.kubernetesVersion = settings.kubernetesVersion.toString();
     this.openShift = settings.openShift;
     this.agentImage = settings.agentImage;
@@ -125,38 +124,21 @@ export class TargetCluster extends Construct {
   }
 }
 
-function settingsOf(given: Field): ClusterSettings {
-  expectMap(given, [...Object.keys(DEFAULT_CLUSTER), 'clusterName', 'agentImage', 'registryMirror']);
-  const isOn = (prop: string): boolean => expectSwitch(given.get(prop)) ?? false;
-  const agentImage = given.get('agentImage');
-  if (expectImage(agentImage) && isOn('agentsFromConfigMap')) {
-    refuse(given.get('agentsFromConfigMap'), `is true, but agentImage is ${show(agentImage.text)}`, 'keep one of the two');
+function settingsOf(cluster: Construct, props: TargetClusterProps): ClusterSettings {
+  const { kubernetesVersion = DEFAULT_KUBERNETES_VERSION, monitoring, agentImage, agentsFromConfigMap } = props;
+  if (agentImage !== undefined && agentsFromConfigMap) {
+    refuseProp(cluster, 'agentsFromConfigMap', `is true, but agentImage is ${show(agentImage)}`, 'keep one of the two');
+  }
+  const registryMirror = props.registryMirror?.replace(/\/$/, '');
+  if (registryMirror !== undefined && !parseImage(`${registryMirror}/image`)?.registry) {
+    refuseProp(cluster, 'registryMirror', `is ${show(registryMirror)}, which is not a registry`,
+      'write a host and an optional path: "mirror.example.com/cache"');
   }
   return {
-    clusterName: expectText(given.get('clusterName')),
-    kubernetesVersion: expectKubernetesVersion(given.get('kubernetesVersion')) ?? DEFAULT_CLUSTER.kubernetesVersion,
-    openShift: isOn('openShift'),
-    agentImage: agentImage.text,
-    agentsFromConfigMap: isOn('agentsFromConfigMap'),
-    registryMirror: expectMirror(given.get('registryMirror')),
-    imagePullSecrets: expectList(given.get('imagePullSecrets'))?.map(name => required(name, expectObjectName, 'name a Secret')) ?? [],
-    monitoring: expectMonitoring(given.get('monitoring')) ?? DEFAULT_CLUSTER.monitoring,
-    argoCdSyncWaves: isOn('argoCdSyncWaves'),
-    failOnWarnings: isOn('failOnWarnings'),
-    checkAllObjects: isOn('checkAllObjects'),
+    ...DEFAULT_CLUSTER,
+    ...props,
+    kubernetesVersion: parseKubernetesVersion(kubernetesVersion) as Version,
+    registryMirror,
+    monitoring: monitoring?._settingsAt(propsOf(cluster, props).get('monitoring')) ?? DEFAULT_CLUSTER.monitoring,
   };
-}
-
-/** @internal */
-export function expectKubernetesVersion(field: Field): Version | undefined {
-  const text = expectText(field);
-  if (text === undefined) return undefined;
-  return parseKubernetesVersion(text)
-    ?? refuse(field, `is ${show(text)}, which is not a supported Kubernetes version`, `use "${OLDEST_KUBERNETES_VERSION}" or a later one`);
-}
-
-function expectMirror(field: Field): string | undefined {
-  const mirror = expectText(field)?.replace(/\/$/, '');
-  if (mirror === undefined || parseImage(`${mirror}/image`)?.registry) return mirror;
-  return refuse(field, `is ${show(mirror)}, which is not a registry`, 'write a host and an optional path: "mirror.example.com/cache"');
 }

@@ -1,4 +1,5 @@
 import type { EnvValue } from 'cdk8s-plus-27';
+import { validateProps } from '../cluster/props';
 import { escapeExpansion } from '../kube/pods';
 import { EnvVar } from '../kube/shapes';
 
@@ -6,27 +7,27 @@ import { EnvVar } from '../kube/shapes';
 export class Env {
   /** This text, exactly. */
   public static text(value: string): Env {
-    return new Env({ value: escapeExpansion(value) });
+    return new Env({ value: escapeExpansion(validateProps('Env.text', 'EnvText', { value }).value) });
   }
 
   /** Text in which Kubernetes replaces each `$(NAME)` by another of the container's variables. */
   public static expand(template: string): Env {
-    return new Env({ value: template }, true);
+    return new Env(validateProps('Env.expand', 'EnvText', { value: template }), true);
   }
 
   /** A key of a Secret in the pod's namespace. */
   public static fromSecret(secretName: string, key: string): Env {
-    return new Env({ valueFrom: { secretKeyRef: { name: secretName, key } } });
+    return new Env({ valueFrom: { secretKeyRef: validateProps('Env.fromSecret', 'EnvKey', { name: secretName, key }) } });
   }
 
   /** A key of a ConfigMap in the pod's namespace. */
   public static fromConfigMap(configMapName: string, key: string): Env {
-    return new Env({ valueFrom: { configMapKeyRef: { name: configMapName, key } } });
+    return new Env({ valueFrom: { configMapKeyRef: validateProps('Env.fromConfigMap', 'EnvKey', { name: configMapName, key }) } });
   }
 
   /** A field of the pod, such as `spec.nodeName` or `status.podIP`. */
   public static fromField(fieldPath: string): Env {
-    return new Env({ valueFrom: { fieldRef: { fieldPath } } });
+    return new Env({ valueFrom: { fieldRef: validateProps('Env.fromField', 'EnvField', { fieldPath }) } });
   }
 
   /** @internal */

@@ -17,12 +17,7 @@ export interface Lifecycle {
   readonly preStop?: LifecycleHandler;
 }
 
-/**
- * One action.
- *
- * @minProperties 1
- * @maxProperties 1
- */
+/** Exactly one action. */
 export interface LifecycleHandler {
   /**
    * Runs a command, which the image must hold.
@@ -64,8 +59,8 @@ export interface SleepHook {
   /**
    * How long it lasts.
    *
+   * @integer
    * @minimum 1
-   * @multipleOf 1
    */
   readonly seconds: number;
 }

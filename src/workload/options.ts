@@ -10,6 +10,8 @@ export interface Resources {
    * For example `{ cpu: '100m', memory: '128Mi' }`.
    *
    * @default - none, so each limit is also the request
+   * @keyFormat resource-name
+   * @format quantity
    */
   readonly requests?: Record<string, string>;
 
@@ -17,6 +19,8 @@ export interface Resources {
    * For example `{ memory: '512Mi' }`.
    *
    * @default - no limits
+   * @keyFormat resource-name
+   * @format quantity
    */
   readonly limits?: Record<string, string>;
 }
@@ -34,6 +38,8 @@ export interface ContainerOptions {
    * More environment variables, each an `Env` or the `EnvValue` of cdk8s-plus. One of the same name as ours replaces it.
    *
    * @default - only those that the program needs
+   * @keyFormat variable-name
+   * @fix wrap it in Env.text(), or use Env.fromSecret()
    */
   readonly env?: Record<string, Env | EnvValue>;
 
@@ -58,6 +64,8 @@ export interface WorkloadOptions extends ContainerOptions {
    * Labels that a node must have to run the pods.
    *
    * @default - every node that can run the program
+   * @keyFormat label-key
+   * @format label-value
    */
   readonly nodeSelector?: Record<string, string>;
 
@@ -100,6 +108,7 @@ export interface WorkloadOptions extends ContainerOptions {
    * The pods' priority class.
    *
    * @default - the cluster's default priority
+   * @format object-name
    */
   readonly priorityClassName?: string;
 
@@ -107,6 +116,8 @@ export interface WorkloadOptions extends ContainerOptions {
    * More labels for the pods. They never become part of a selector.
    *
    * @default - only the selector's labels
+   * @keyFormat label-key
+   * @format label-value
    */
   readonly podLabels?: Record<string, string>;
 
@@ -114,6 +125,7 @@ export interface WorkloadOptions extends ContainerOptions {
    * More annotations for the pods.
    *
    * @default - only the configuration's checksum
+   * @keyFormat annotation-key
    */
   readonly podAnnotations?: Record<string, string>;
 }

@@ -1,8 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { IConstruct } from 'constructs';
+import { LifecycleHandler } from './lifecycle';
 import { WorkloadOptions } from './options';
 import { Placement, PlacementNeeds, placementOf } from './placement';
+import { millisecondsOf } from '../cluster/duration';
 import { checkLabelKey, checkOneOf } from '../cluster/foreign-props';
 import { checksumOf } from '../cluster/objects';
 import { propsOf } from '../cluster/props';
@@ -58,9 +60,13 @@ export function podTemplate(scope: IConstruct, options: WorkloadOptions | Field,
 
 /** The fields that a user's options set in a pod's spec. A collector's resource has the same ones. */
 export function podFieldsOf(options: WorkloadOptions, { selector, needs }: Pick<PodPlan, 'selector' | 'needs'>, at: Field): PodFields {
-  const grace = options.terminationGracePeriod?.toSeconds({ integral: false });
+  const grace = options.terminationGracePeriod && millisecondsOf(options.terminationGracePeriod) / 1000;
   if (grace !== undefined && !Number.isInteger(grace)) {
     refuse(at.get('terminationGracePeriod'), `is ${grace} s, but Kubernetes counts whole seconds`, 'round it');
+  }
+  for (const [hook, handler] of Object.entries(options.lifecycle ?? {}) as Array<[string, LifecycleHandler]>) {
+    const actions = Object.keys(handler).length;
+    if (actions !== 1) refuse(at.get('lifecycle', hook), `has ${actions} actions`, 'give it one of exec, httpGet and sleep');
   }
   const spread = options.topologySpreadConstraints?.map((constraint, index) => {
     checkSpread(constraint, at.get('topologySpreadConstraints', index));

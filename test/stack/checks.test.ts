@@ -141,7 +141,7 @@ describe('suppress', () => {
 
   test('is refused for an unknown rule, or without a reason', () => {
     expect(() => synth(chart => Checks.of(ours(chart, 'a')).suppress('tset-state', 'meant'))).toThrow('did you mean "test-state"?');
-    expect(() => synth(chart => Checks.of(chart).suppress('test-state', ' '))).toThrow('chart: reason for suppressing test-state is empty');
+    expect(() => synth(chart => Checks.of(chart).suppress('test-state', ' '))).toThrow('chart: reason is " ", which is not a reason');
   });
 
   test.each<[any, string]>([
@@ -154,7 +154,7 @@ describe('suppress', () => {
 });
 
 test('declareExternal needs a kind and a name', () => {
-  expect(() => synth(chart => Checks.of(chart).declareExternal('Secret/keys', undefined as any))).toThrow('chart: name is missing; write');
+  expect(() => synth(chart => Checks.of(chart).declareExternal('Secret/keys', undefined as any))).toThrow('chart: name is missing');
 });
 
 test('declareExternal silences an absence, also in the committed YAML', () => {
@@ -204,7 +204,7 @@ describe('a rule of the user\'s own', () => {
   });
 
   test('needs a prefix', () => {
-    expect(() => synth(chart => Checks.of(chart).addRule({ ...teamLabel, id: 'team' }))).toThrow('id is "team", without a prefix');
+    expect(() => synth(chart => Checks.of(chart).addRule({ ...teamLabel, id: 'team' }))).toThrow('id is "team", which is not a rule id with a prefix');
   });
 });
 
@@ -224,8 +224,8 @@ describe('TargetCluster', () => {
   });
 
   test.each<[TargetClusterProps, string]>([
-    [{ kubernetesVersion: '1.26' }, 'kubernetesVersion is "1.26", which is not a supported Kubernetes version; use "1.27" or a later one'],
-    [{ kubernetesVersion: 1.3 as any }, 'kubernetesVersion is 1.3, but must be text'],
+    [{ kubernetesVersion: '1.26' }, 'kubernetesVersion is "1.26", which is not a supported Kubernetes version'],
+    [{ kubernetesVersion: 1.3 as any }, 'kubernetesVersion is 1.3, which is not a supported Kubernetes version; write it as text'],
     [{ registryMirror: 'https://m.example.com' }, 'registryMirror is "https://m.example.com", which is not a registry'],
     [{ imagePullSecrets: ['A B'] }, 'imagePullSecrets[0] is "A B"'],
     [{ failOnWarning: true } as any, 'failOnWarning is not a known field; did you mean "failOnWarnings"?'],
