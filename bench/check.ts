@@ -3,7 +3,6 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { loadAll } from 'js-yaml';
 import { parseAllDocuments, stringify } from 'yaml';
 import { Comparison, medianCpuMs } from './measure';
 import { manifestsIn } from '../src/document/manifests';
@@ -35,8 +34,7 @@ export async function checking(): Promise<Comparison[]> {
       return format(report, 'json', false);
     };
     const parseOnly = () => files.map(file => parseAllDocuments(readFileSync(file, 'utf8')).map(document => document.toJS()));
-    const parseQuickly = () => files.map(file => loadAll(readFileSync(file, 'utf8')));
-    return { check, parseOnly, parseQuickly };
+    return { check, parseOnly };
   };
 
   try {
@@ -46,15 +44,12 @@ export async function checking(): Promise<Comparison[]> {
       small: tasksFor(cases, 1_000).check,
       large: large.check,
       largeParsed: large.parseOnly,
-      largeParsedQuickly: large.parseQuickly,
       embedded: embedded.check,
       embeddedParsed: embedded.parseOnly,
     });
     return [
       { name: 'Checking 10,000 objects, against parsing with yaml', value: ms.large, baseline: ms.largeParsed, target: 1.5 },
       { name: 'Checking 10,000 objects, against 1,000', value: ms.large, baseline: ms.small, target: 12 },
-      // The checker owes much of its speed to this parser, so the rules' own cost shows only here.
-      { name: 'Checking 10,000 objects, against parsing with js-yaml', value: ms.large, baseline: ms.largeParsedQuickly },
       // The baseline reads each config as one string, while the check has to parse it.
       { name: 'Collectors in ConfigMaps, against parsing with yaml', value: ms.embedded, baseline: ms.embeddedParsed },
     ].map(comparison => ({ ...comparison, unit: 'CPU ms' }));

@@ -1,7 +1,7 @@
 import { Checker } from './check/checker';
 import { problemOf } from './check/formats';
-import { printable } from './terminal';
 import { Settings } from './check/settings';
+import { printable } from './terminal';
 
 /** What we use of the `ValidationContext` of cdk8s-cli. */
 export interface ValidationContext {

@@ -33,7 +33,8 @@ const TYPE_FIXES: Record<string, string> = {
 export function problemsFrom(errors: readonly ErrorObject[], document: Field, definitions: Definitions = {}): SchemaProblem[] {
   // Of alternatives that all fail, only the fact that they do is of use.
   const decisive = errors.filter(({ keyword, schemaPath }) => keyword !== 'if' && !/\/(?:anyOf|oneOf)\/\d+\//.test(schemaPath));
-  const problems = decisive.flatMap(error => {
+  // A wrong type is the cause of whatever else is wrong with a value.
+  const problems = decisive.sort((left, right) => Number(right.keyword === 'type') - Number(left.keyword === 'type')).flatMap(error => {
     const problem = problemFrom(error, fieldAt(document, error.instancePath), definitions);
     const { fix } = error.parentSchema as JsonSchema;
     return problem ? [{ ...problem, fix: fix ?? problem.fix, keyword: error.keyword }] : [];

@@ -4,8 +4,7 @@ import { InputError } from './error';
 import { LARGEST_FILE_BYTES } from './limits';
 import { MIB } from '../kube/quantity';
 
-/** Shared, since allocating one for each of thousands of small files keeps the garbage collector busy. */
-const chunk = Buffer.allocUnsafe(64 * 1024);
+const CHUNK_BYTES = 64 * 1024;
 
 /** Reads a text file as people save it, and returns it with no byte order mark and with Unix line ends. */
 export function readText(file: string, largestBytes: number = LARGEST_FILE_BYTES): string {
@@ -24,9 +23,10 @@ export function readText(file: string, largestBytes: number = LARGEST_FILE_BYTES
 export function readDescriptor(descriptor: number, file: string, largestBytes: number): string {
   const chunks: Buffer[] = [];
   for (let total = 0; total <= largestBytes;) {
+    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
     const length = readSync(descriptor, chunk);
     if (length === 0) return decode(Buffer.concat(chunks), file);
-    chunks.push(Buffer.from(chunk.subarray(0, length)));
+    chunks.push(chunk.subarray(0, length));
     total += length;
   }
   throw new InputError({ file }, `is larger than the limit of ${largestBytes / MIB} MiB`, 'split it into smaller files');
@@ -48,14 +48,14 @@ export function unreadable(file: string, error: NodeJS.ErrnoException): InputErr
 /** Bytes that are not valid become U+FFFD: harmless in a comment, and refused where a value is used. */
 function decode(bytes: Buffer, file: string): string {
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-  if (text.includes('\0')) throw new InputError({ file }, 'is not a text file', 'save it as UTF-8');
+  if (text.includes('\0')) throw new InputError({ file }, 'is not a text file, or is UTF-16 without a byte order mark', 'save it as UTF-8');
   // Files joined with `cat` keep a byte order mark at the start of each part.
   return text.replace(/\r\r?\n|\r/g, '\n').replace(/^\uFEFF+/gm, '');
 }
 
-/** Windows PowerShell redirects output as UTF-16. */
+/** Windows PowerShell redirects output as UTF-16, with a byte order mark. */
 function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second > 0)) return 'utf-16be';
+  if (first === 0xff && second === 0xfe) return 'utf-16le';
+  if (first === 0xfe && second === 0xff) return 'utf-16be';
   return 'utf-8';
 }

@@ -1,7 +1,8 @@
 import { Alias, isAlias, isMap, isScalar, isSeq, ParsedNode, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { InputError, Place } from './error';
 import { DEEPEST_NESTING } from './limits';
-import { Field, Path } from '../kube/field';
+import { noBreakSpace, PlaceAt, SPACED_WITHOUT_BREAK, tooDeep } from './yaml-errors';
+import { Field, Path, Source } from '../kube/field';
 import { isRecord } from '../kube/json';
 import { Dialect, resolveScalar } from '../kube/scalars';
 import { show } from '../kube/wording';
@@ -37,30 +38,34 @@ export interface Passage {
   readonly aliases: { readonly limit: number; used: number };
 }
 
-/** The place of an offset in a passage. */
-export type PlaceAt = (offset: number) => Place;
-
-export function tooDeep(place: Place): InputError {
-  return new InputError(place, `is nested deeper than the limit of ${DEEPEST_NESTING} levels`, 'flatten it');
-}
-
 /** Turns the syntax trees of one passage into plain values, expanding aliases and merge keys within the limits. */
 export class ValueReader {
   private readonly anchors = new Map<string, ParsedNode>();
   private readonly aliasTargets = new Map<Alias, ParsedNode | undefined>();
+  private readonly readEarlier = new Map<number, Located>();
   private openAliases = 0;
   private fault?: InputError;
 
-  public constructor(private readonly passage: Passage, private readonly placeAt: PlaceAt) {}
+  public constructor(private readonly passage: Passage, public readonly placeAt: PlaceAt) {}
 
   /** One document, or its first fault. */
   public read(contents: ParsedNode | null): Field | InputError {
+    const top = this.locate(contents, 1);
+    const { passage: { file }, placeAt, fault } = this;
     this.anchors.clear();
     this.aliasTargets.clear();
     this.fault = undefined;
-    const top = this.locate(contents, 1);
-    const { passage: { file }, placeAt } = this;
-    return this.fault ?? Field.of(top.value, { file, lineOf: (path, line) => lineOf(placeAt, top, path, line) });
+    return fault ?? Field.of(top.value, sourceOf(top, placeAt, file));
+  }
+
+  /** Reads a part of the document before the rest. The scalar at its offset then stands for it. */
+  public readAhead(part: ParsedNode | null, offset: number, depth: number): void {
+    this.readEarlier.set(offset, this.locate(part, depth));
+  }
+
+  /** Notes a fault that spoils this document alone. */
+  public fail(fault: InputError): void {
+    this.fault ??= fault;
   }
 
   private locate(node: ParsedNode | null | undefined, depth: number): Located {
@@ -69,13 +74,14 @@ export class ValueReader {
     if (this.openAliases > 0) this.charge(node);
     else if (node.anchor) this.anchors.set(node.anchor, node);
 
-    if (isScalar(node)) return this.scalar(node);
+    if (isScalar(node)) return (node.source === '~' && this.readEarlier.get(node.range[0])) || this.scalar(node);
     if (depth > DEEPEST_NESTING) throw tooDeep(this.placeOf(node));
     return isMap(node) ? this.map(node, depth) : this.list(node, depth);
   }
 
   private scalar(node: Scalar.Parsed): Located {
     const [offset] = node.range;
+    this.checkSpaces(node);
     const untyped = node.type === Scalar.PLAIN && node.tag !== 'tag:yaml.org,2002:str';
     if (untyped) return { value: resolveScalar(node.source, this.passage.dialect), offset };
     return { value: node.source, offset, blockOffset: node.type === Scalar.BLOCK_LITERAL ? offset : undefined };
@@ -98,23 +104,28 @@ export class ValueReader {
       const entry = this.locate(value, depth + 1);
       entry.key = name;
       entry.offset = key.range[0];
-      if (!addEntry(map, entry)) this.fail(key, `has the key ${show(name)} twice in one map`, 'remove one, or merge the two');
+      if (!addEntry(map, entry)) this.failAt(key, `has the key ${show(name)} twice in one map`, 'remove one, or merge the two');
     }
     for (const { children = [] } of merged) children.forEach(entry => addEntry(map, entry));
     return map;
   }
 
   private keyName(key: ParsedNode, depth: number): string {
-    if (isScalar(key) && !key.anchor && this.openAliases === 0) return key.source;
-    const { value } = this.locate(key, depth + 1);
-    if (isScalar(key)) return key.source;
-    if (typeof value === 'string') return value;
-    return this.fail(key, 'has a map or a list as a key', 'quote the value; if this is a {{ template }}, render it first');
+    this.locate(key, depth + 1);
+    const written = isAlias(key) ? this.aliasTargets.get(key) : key;
+    if (isScalar(written)) return written.source ?? '';
+    this.failAt(key, 'has a map or a list as a key', 'quote the value; if this is a {{ template }}, render it first');
+    return '';
+  }
+
+  /** YAML takes a no-break space for a letter, so pasted text would parse, into another shape. */
+  private checkSpaces(node: Scalar.Parsed): void {
+    if (node.type === Scalar.PLAIN && SPACED_WITHOUT_BREAK.test(node.source)) this.fail(noBreakSpace(this.placeOf(node)));
   }
 
   private mergedMaps(key: ParsedNode, value: ParsedNode | null, depth: number): Located[] {
     const maps = (isSeq(value) ? value.items : [value]).map(item => this.locate(item, depth));
-    if (!maps.every(map => isRecord(map.value))) this.fail(key, 'merges something that is not a map', 'follow "<<:" with a map');
+    if (!maps.every(map => isRecord(map.value))) this.failAt(key, 'merges something that is not a map', 'follow "<<:" with a map');
     return maps;
   }
 
@@ -122,7 +133,7 @@ export class ValueReader {
     // An anchor may be redefined, so an alias keeps the target that it had where it stands.
     if (!this.aliasTargets.has(alias)) this.aliasTargets.set(alias, this.anchors.get(alias.source));
     const target = this.aliasTargets.get(alias);
-    if (!target) this.fail(alias, `uses the alias *${alias.source}, but no anchor defines it`, 'define it above, or quote the value');
+    if (!target) this.failAt(alias, 'uses an alias that no anchor defines', 'define it above, or quote a value that starts with "*"');
     if (this.openAliases > DEEPEST_NESTING) throw tooDeep(this.placeOf(alias));
     this.openAliases++;
     const located = this.locate(target, depth);
@@ -138,10 +149,8 @@ export class ValueReader {
     throw new InputError(this.placeOf(node), problem, 'use fewer aliases of aliases');
   }
 
-  /** Notes a fault that spoils this document alone. */
-  private fail(node: ParsedNode, problem: string, fix: string): string {
-    this.fault ??= new InputError(this.placeOf(node), problem, fix);
-    return '';
+  private failAt(node: ParsedNode, problem: string, fix: string): void {
+    this.fail(new InputError(this.placeOf(node), problem, fix));
   }
 
   private placeOf(node: ParsedNode): Place {
@@ -158,6 +167,10 @@ function addEntry(map: LocatedMap, entry: Located): boolean {
   else map.value[key] = value;
   map.children.push(entry);
   return true;
+}
+
+function sourceOf(top: Located, placeAt: PlaceAt, file: string | undefined): Source {
+  return { file, lineOf: (path, lineInText) => lineOf(placeAt, top, path, lineInText) };
 }
 
 function lineOf(placeAt: PlaceAt, top: Located, path: Path, lineInText: number | undefined): number | undefined {

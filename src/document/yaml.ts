@@ -1,8 +1,7 @@
 import { InputError } from './error';
 import { ALIAS_EXPANSION_CHARACTERS } from './limits';
 import { readText } from './text';
-import { exactDocumentsIn } from './yaml-exact';
-import { quickDocumentIn } from './yaml-quick';
+import { PassageParser } from './yaml-syntax';
 import { Field } from '../kube/field';
 import { Dialect } from '../kube/scalars';
 import { Violation } from '../kube/violation';
@@ -31,13 +30,11 @@ export function parseYaml(text: string, options: YamlOptions): Field[] {
 export function* documentsIn(text: string, options: YamlOptions): Generator<Field | InputError> {
   const aliases = { limit: Math.max(ALIAS_EXPANSION_CHARACTERS, text.length), used: 0 };
   let linesAbove = 0;
-  // A directive belongs to the document after it, so a text with one stays whole.
+  // Apart, an open quote or bracket spoils one document. A directive belongs to the document after it, so a text with one stays whole.
   for (const part of /^%/m.test(text) ? [text] : text.split(DOCUMENT_START)) {
-    const passage = { file: options.file, dialect: options.dialect, text: part, linesAbove, aliases };
-    const document = quickDocumentIn(passage);
-    if (document) yield document;
-    else yield* exactDocumentsIn(passage);
-    linesAbove += part.split('\n').length - 1;
+    const parser = new PassageParser({ ...options, text: part, linesAbove, aliases });
+    yield* parser.documents();
+    linesAbove += parser.lineBreaks;
   }
 }
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'yaml';
-import { BAD, checkAsJson, DOUBTFUL, folderWith, GOOD, run, yaml } from './support';
+import { BAD, checkAsJson, DOUBTFUL, folderWith, GOOD, run, runWith, yaml } from './support';
 import { version } from '../../package.json';
-import { main } from '../../src/cli/main';
 import { autoscaler, collector, configMap, deployment } from '../checks/rules/objects';
 import { tempFile } from '../support/synth';
 
@@ -25,15 +24,14 @@ describe('the exit code', () => {
 
 describe('arguments', () => {
   test.each([
-    [[], 'the command is missing'],
-    [['chek'], '"chek" is not a command'],
+    [[], 'Usage: cdk8s-efficiency'],
+    [['chek'], 'unknown command \'chek\' (Did you mean check?)'],
     [['check'], 'there is nothing to check'],
-    [['check', ''], 'a PATH is empty'],
-    [['check', '--stirct', '.'], '--stirct is not an option; did you mean "--strict"?'],
-    [['check', '--strict=false', '.'], '--strict takes no value'],
-    [['check', '--format', '--strict'], '--format needs a value'],
-    [['check', '--format', 'jsn', '.'], 'did you mean "json"?'],
-    [['check', '--kubernetes-version', '1.20', '.'], '--kubernetes-version is "1.20", which is not a supported'],
+    [['check', ''], 'Name a file or a folder'],
+    [['check', '--stirct', '.'], '(Did you mean --strict?)'],
+    [['check', '--strict=false', '.'], 'unknown option \'--strict=false\''],
+    [['check', '--format', 'jsn', '.'], 'Allowed choices are text, json, github'],
+    [['check', '--kubernetes-version', '1.20', '.'], '\'1.20\' is invalid. Use 1.27 or a later one'],
   ])('refuses %j', async (args, message) => {
     expect(await run(...args)).toEqual({ exitCode: 2, stdout: '', stderr: expect.stringContaining(message) });
   });
@@ -84,7 +82,7 @@ describe('output', () => {
   });
 
   test('text is coloured for a terminal', async () => {
-    expect((await main(['check', tempFile(BAD)], { interactive: true, colour: true })).stdout).toContain('\u001B[1;31merror\u001B[0m');
+    expect((await runWith({ colour: true }, 'check', tempFile(BAD))).stdout).toContain('\u001B[1;31merror\u001B[0m');
   });
 
   test('github, with unreadable files too', async () => {

@@ -4,11 +4,7 @@ import { InputError } from '../../src/document/error';
 import { expectLossless } from '../../src/document/expect';
 import { manifestsIn, withoutServerFields } from '../../src/document/manifests';
 import { documentsIn, parseYaml, readYaml } from '../../src/document/yaml';
-import { exactDocumentsIn } from '../../src/document/yaml-exact';
-import { quickDocumentIn } from '../../src/document/yaml-quick';
-import { Field } from '../../src/kube/field';
 import { Dialect } from '../../src/kube/scalars';
-import { cases } from '../support/cases';
 import { tempFile, tempFolder } from '../support/synth';
 
 const parse = (text: string, dialect: Dialect = 'kubernetes') => parseYaml(text, { file: 'f.yaml', dialect });
@@ -59,24 +55,40 @@ test('no text makes the reader throw anything but its own error', () => {
   }), { seed: 1, numRuns: 5000 });
 });
 
-test('the quick reader never disagrees with the exact one', () => {
-  const pieces = [...'[]{},:?-|>#"\'\n\\ a1~', ': ', '- ', '\n  ', '\nk: ', '\nj: ', 'on', '0o7', '|\n  ', '>\n  ', '|-\n  ', '__proto__'];
-  const noise = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 6 });
-  const edited = fc.tuple(fc.constantFrom(...cases.map(({ good }) => good.split('---\n').at(-1)!)), fc.nat(), fc.constantFrom(...pieces))
-    .map(([text, at, piece]) => text.slice(0, at % text.length) + piece + text.slice(at % text.length));
-  const texts = [
-    ...fc.sample(noise.map(text => `k: ${text}`), { seed: 1, numRuns: 5000 }),
-    ...fc.sample(edited, { seed: 1, numRuns: 200, unbiased: true }),
-  ];
+test.each<[string, string, unknown]>([
+  ['an alias as a key', 'a: &k 0x10\n*k : b', { 'a': 16, '0x10': 'b' }],
+  ['an under-indented quoted string', 'a:\n  b: "one\ntwo"\n  c: \'three\n  four\'', { a: { b: 'one two', c: 'three four' } }],
+  ['under-indented brackets', 'a:\n  b: [\n  one,\ntwo, {c: 1}\n]\n  d: 2', { a: { b: ['one', 'two', { c: 1 }], d: 2 } }],
+  ['a no-break space within text', 'a: 5\u00A0kWh\nb: |\n  \u00A0c\n  ```\n', { a: '5\u00A0kWh', b: '\u00A0c\n```\n' }],
+])('reads %s, with any comment', (_name, text, value) => {
+  for (const comment of ['', '# R & D\n']) expect(valuesOf(comment + text)).toEqual([value]);
+});
 
-  const compared = texts.flatMap(text => {
-    const passage = { text, dialect: 'kubernetes' as const, linesAbove: 0, aliases: { limit: 0, used: 0 } };
-    const quick = quickDocumentIn(passage);
-    const [exact] = quick ? exactDocumentsIn(passage) : [];
-    return exact instanceof Field ? [{ text, quick: JSON.stringify(quick!.value), exact: JSON.stringify(exact.value) }] : [];
+test('lines are right below an under-indented string', () => {
+  expect(parse(`a:\n  b: "one\ntwo"\n${'\n'.repeat(16)}c: 1`)[0].get('c').line).toBe(20);
+});
+
+describe('the items of a List, which are read one by one', () => {
+  const items = Array.from({ length: 6 }, (_, index) => ({ name: `n${index}`, list: [index] }));
+
+  test.each([
+    ['YAML', stringify({ items, kind: 'List' }), 11],
+    ['JSON', JSON.stringify({ items, kind: 'List' }, undefined, 1), 22],
+  ])('keep their values and lines in %s', (_name, text, line) => {
+    const [list] = parse(text);
+    expect([list.value, list.get('items', 3, 'name').line]).toEqual([{ items, kind: 'List' }, line]);
   });
-  expect(compared.length).toBeGreaterThan(2000);
-  expect(compared.filter(({ quick, exact }) => quick !== exact)).toEqual([]);
+
+  test('read as under any other key, however they are written', () => {
+    const pieces = ['a: 1', '{a: &x 1}', 'a: &x [2]', 'a: *x', '*x', '&x {b: 3}', '~', '[a]', 'a: |\n    b', 'a: 1\n  # c', 'a: b: c', '{a: 1}}'];
+    const outcome = (text: string) => [...documentsIn(text, { dialect: 'kubernetes' })].map(document => document instanceof InputError
+      ? 'refused'
+      : document.leaves().map(({ value, line }) => [value, line]));
+    fc.assert(fc.property(fc.constantFrom('', 'z: &x 0\n'), fc.array(fc.constantFrom(...pieces), { maxLength: 7 }), (head, entries) => {
+      const list = entries.map(entry => `- ${entry}\n`).join('');
+      expect(outcome(`${head}items:\n${list}`)).toEqual(outcome(`${head}other:\n${list}`));
+    }), { seed: 1, numRuns: 1000 });
+  });
 });
 
 test('any JSON reads back as it was', () => {
@@ -99,7 +111,13 @@ describe('errors', () => {
   test.each([
     ['a tab', 'a:\n\tb: 1\n', /^f\.yaml:2: is not valid YAML .*; indent with spaces$/],
     ['a repeated key', 'a: 1\nb: 2\na: 3\n', /^f\.yaml:3: has the key "a" twice in one map; remove one/],
-    ['an alias without an anchor', 'a: 1\nb: *c\n', /^f\.yaml:2: uses the alias \*c, but no anchor/],
+    ['an alias without an anchor', 'a: 1\nb: *c\n', /^f\.yaml:2: uses an alias that no anchor defines/],
+    ['no-break spaces as indentation', 'a:\n\u00A0\u00A0b: 1\n', /^f\.yaml:2: has no-break spaces/],
+    ['no-break spaces after colons', 'a:\u00A01\nb:\u00A02\n', /^f\.yaml:1: has no-break spaces/],
+    ['a no-break space that breaks the syntax', 'a: 1\nb:\u00A02\nc: 3\n', /^f\.yaml:2: has no-break spaces/],
+    ['a Markdown fence', '# a\n```yaml\na: 1\n```\n', /^f\.yaml:2: has a Markdown fence/],
+    ['an open quote', 'a: 1\nb: "x\nc: 2\nd: "y"\n', /^f\.yaml:2: .*close the quote/],
+    ['an open quote at the end', 'a: 1\nb: "x\nc: 2\nd: 3\n', /^f\.yaml:2: .*close the quote/],
     ['a template', 'a: {{ .Values.b }}\n', /^f\.yaml:1: .*render it first$/],
     ['an alias inside its anchor', 'a: &a [*a]\n', /nested deeper than the limit of 100 levels/],
     ['a merge of itself', 'a: &a { <<: *a }\n', /nested deeper than the limit of 100 levels/],
@@ -107,6 +125,10 @@ describe('errors', () => {
     ['deep lists', '- '.repeat(100_000), /nested deeper than the limit of 100 levels/],
   ])('%s', (_name, text, message) => {
     expect(() => parse(text)).toThrow(message);
+  });
+
+  test.each(['*hunter2', '|hunter2', '"\\hunter2"', '"a" hunter2', '{a: 1}}hunter2', '@hunter2', '!hunter2!x y', '"\\Uhunter2x"'])('%s is not repeated', value => {
+    expect(() => parse(`password: ${value}\n`)).toThrow(/^f\.yaml:1: (?!.*(hunter|\\h))/);
   });
 
   test('nesting up to the limit is read', () => {
@@ -134,6 +156,7 @@ describe('errors', () => {
     ['a missing file', () => `${tempFolder()}/none.yaml`, /none\.yaml: does not exist; check the path/],
     ['a folder', tempFolder, /: is a folder; name a file in it$/],
     ['a binary file', () => tempFile(Buffer.from([0x1f, 0x8b, 0x08, 0, 0])), /: is not a text file/],
+    ['UTF-16 without a mark', () => tempFile(Buffer.from('a: 1', 'utf16le')), /UTF-16 without a byte order mark; save it as UTF-8/],
     ['a large file', () => tempFile('#'.repeat(4 * 2 ** 20 + 1)), /: is larger than the limit of 4 MiB/],
   ])('%s', (_name, path, message) => {
     expect(() => readYaml(path(), 'kubernetes')).toThrow(message);
