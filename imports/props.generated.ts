@@ -5,6 +5,13 @@ import type { EnvField } from '../src/workload/env-arguments';
 import type { EnvKey } from '../src/workload/env-arguments';
 import type { EnvText } from '../src/workload/env-arguments';
 import type { ExternalArguments } from '../src/stack/checks-arguments';
+import type { KeplerFileFilter } from '../src/kepler/file/strategy';
+import type { KeplerFileValues } from '../src/kepler/file/read';
+import type { KeplerPowerMonitorProps } from '../src/kepler/monitor/props';
+import type { KeplerProps } from '../src/kepler/collector/props';
+import type { KeplerStorageSpec } from '../src/kepler/collector/server-props';
+import type { KeplerTlsSecret } from '../src/kepler/common-props';
+import type { ModelFilterSpec } from '../src/kepler/model/filter';
 import type { ResourceProps } from '../src/cluster/identity';
 import type { SuppressArguments } from '../src/stack/checks-arguments';
 import type { SuppressOptions } from '../src/stack/checks';
@@ -17,6 +24,13 @@ export interface Interfaces {
   EnvKey: EnvKey;
   EnvText: EnvText;
   ExternalArguments: ExternalArguments;
+  KeplerFileFilter: KeplerFileFilter;
+  KeplerFileValues: KeplerFileValues;
+  KeplerPowerMonitorProps: KeplerPowerMonitorProps;
+  KeplerProps: KeplerProps;
+  KeplerStorageSpec: KeplerStorageSpec;
+  KeplerTlsSecret: KeplerTlsSecret;
+  ModelFilterSpec: ModelFilterSpec;
   ResourceProps: ResourceProps;
   SuppressArguments: SuppressArguments;
   SuppressOptions: SuppressOptions;
@@ -43,8 +57,231 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "kind": {"type":["string"],"minLength":1},
     "name": {"type":["string"],"minLength":1},
   }},
+  "HttpGetHook": {"type":["object"],"required":["port"],"additionalProperties":false,"properties":{
+    "port": {"type":["string","number"]},
+    "path": {"type":["string"]},
+  }},
+  "KeplerCollectorOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "image": {"type":["string"]},
+    "version": {"type":["string"]},
+    "sources": {"$ref":"KeplerSources"},
+    "ratioMetrics": {"$ref":"KeplerRatioMetrics"},
+    "disablePowerMeter": {"type":["boolean"]},
+    "exposeEstimatedIdlePower": {"type":["boolean"]},
+    "mountKernelModules": {"type":["boolean"]},
+    "verbosity": {"type":["integer"],"maximum":10,"minimum":0},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "KeplerEstimatorOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "enabled": {"type":["boolean"]},
+    "strategies": {"type":["array"],"items":{"$ref":"KeplerStrategy"}},
+    "catalog": {"type":["object"],"instanceOf":[{"class":"ModelCatalog","members":["_table"]}]},
+    "image": {"type":["string"]},
+    "architectures": {"type":["array"],"minItems":1,"items":{"type":["string"],"pattern":"^(amd64|arm64|arm|ppc64le|s390x|riscv64)$"}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "KeplerFakeCpuMeterOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "zones": {"type":["array"],"minItems":1,"items":{"enum":["package","core","uncore","dram","psys"]}},
+  }},
+  "KeplerFileFilter": {"type":["object"],"additionalProperties":false,"properties":{
+    "type": {"enum":["string","numerical","list"]},
+    "key": {"type":["string"]},
+    "minValue": {"type":["number"]},
+    "maxValue": {"type":["number"]},
+    "values": {"type":["array"],"items":{"type":["string"]}},
+    "exclude": {"type":["boolean"]},
+    "value": {"type":["string"]},
+  }},
+  "KeplerFileValues": {"type":["object"],"additionalProperties":false,"properties":{
+    "apiVersion": {"enum":["kepler.system.sustainable.computing.io/v1alpha1"]},
+    "name": {"type":["string"],"form":"service-name"},
+    "namespace": {"type":["string"],"form":"namespace"},
+    "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"]}},
+    "storageType": {"enum":["local","claim","ephemeral"]},
+    "seconds": {"type":["integer"],"maximum":2147483647,"minimum":1},
+  }},
+  "KeplerHwmonChipRule": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"]},
+    "pairings": {"type":["array"],"items":{"$ref":"KeplerHwmonPairing"}},
+    "useSameIndex": {"type":["boolean"]},
+    "skipVoltages": {"type":["array"],"items":{"type":["integer"],"maximum":2147483647,"minimum":0}},
+    "skipCurrents": {"type":["array"],"items":{"type":["integer"],"maximum":2147483647,"minimum":0}},
+  }},
+  "KeplerHwmonOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "zones": {"type":["array"],"items":{"type":["string"]}},
+    "chipRules": {"type":["array"],"items":{"$ref":"KeplerHwmonChipRule"}},
+  }},
+  "KeplerHwmonPairing": {"type":["object"],"required":["voltage","current"],"additionalProperties":false,"properties":{
+    "voltage": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "current": {"type":["integer"],"maximum":2147483647,"minimum":0},
+  }},
+  "KeplerModelServerOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "enabled": {"type":["boolean"]},
+    "pipelines": {"type":["array"],"minItems":1,"items":{"type":["string"]}},
+    "pipelinesBaseUrl": {"type":["string"]},
+    "storage": {"type":["object"],"instanceOf":[{"class":"KeplerModelStorage","members":["_spec"]}]},
+    "onlineTrainer": {"$ref":"KeplerOnlineTrainerOptions"},
+    "image": {"type":["string"]},
+    "architectures": {"type":["array"],"minItems":1,"items":{"type":["string"],"pattern":"^(amd64|arm64|arm|ppc64le|s390x|riscv64)$"}},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "KeplerNetworkPolicyOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "scraperNamespaces": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"namespace"}},
+    "scraperLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+  }},
+  "KeplerOnlineTrainerOptions": {"type":["object"],"required":["prometheusUrl"],"additionalProperties":false,"properties":{
+    "prometheusUrl": {"type":["string"]},
+    "insecureSkipVerify": {"type":["boolean"]},
+    "queryStep": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000}]},
+    "samplingInterval": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000}]},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "KeplerPowerMonitorProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "image": {"type":["string"]},
+    "version": {"type":["string"]},
+    "port": {"type":["integer"],"maximum":65535,"minimum":1024},
+    "metricLevels": {"type":["array"],"minItems":1,"items":{"enum":["node","process","container","vm","pod"]}},
+    "raplZones": {"type":["array"],"minItems":1,"items":{"enum":["package","core","uncore","dram","psys"]}},
+    "hwmon": {"$ref":"KeplerHwmonOptions"},
+    "redfish": {"$ref":"KeplerRedfishOptions"},
+    "fakeCpuMeter": {"$ref":"KeplerFakeCpuMeterOptions"},
+    "gpuIdlePowerWatts": {"type":["number"],"minimum":0},
+    "gpuDriverPath": {"type":["string"],"form":"absolute-path"},
+    "interval": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "staleness": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "maxTerminated": {"type":["integer"],"maximum":2147483647,"minimum":-1},
+    "minTerminatedEnergyJoules": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "podInformer": {"enum":["apiserver","kubelet","none"]},
+    "podPollInterval": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1}]},
+    "prometheusExporter": {"type":["boolean"]},
+    "stdoutExporter": {"type":["boolean"]},
+    "debugCollectors": {"type":["array"],"items":{"enum":["go","process"]}},
+    "pprof": {"type":["boolean"]},
+    "logLevel": {"enum":["debug","info","warn","error"]},
+    "logFormat": {"enum":["text","json"]},
+    "gpu": {"type":["boolean"]},
+    "tls": {"type":["object"],"instanceOf":[{"class":"KeplerTls","members":[]}]},
+    "createNamespace": {"type":["boolean"]},
+    "networkPolicy": {"$ref":"KeplerNetworkPolicyOptions"},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "KeplerProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "collector": {"$ref":"KeplerCollectorOptions"},
+    "estimator": {"$ref":"KeplerEstimatorOptions"},
+    "modelServer": {"$ref":"KeplerModelServerOptions"},
+    "gpu": {"type":["boolean"]},
+    "tls": {"type":["object"],"instanceOf":[{"class":"KeplerTls","members":[]}]},
+    "createNamespace": {"type":["boolean"]},
+    "networkPolicy": {"$ref":"KeplerNetworkPolicyOptions"},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+  }},
+  "KeplerRatioMetrics": {"type":["object"],"additionalProperties":false,"properties":{
+    "global": {"enum":["cpu_cycles","cpu_ref_cycles","cpu_instructions","cache_miss","bpf_cpu_time_ms","bpf_page_cache_hit","bpf_net_tx_irq","bpf_net_rx_irq","bpf_block_irq"]},
+    "core": {"enum":["cpu_cycles","cpu_ref_cycles","cpu_instructions","cache_miss","bpf_cpu_time_ms","bpf_page_cache_hit","bpf_net_tx_irq","bpf_net_rx_irq","bpf_block_irq"]},
+    "uncore": {"enum":["cpu_cycles","cpu_ref_cycles","cpu_instructions","cache_miss","bpf_cpu_time_ms","bpf_page_cache_hit","bpf_net_tx_irq","bpf_net_rx_irq","bpf_block_irq"]},
+    "dram": {"enum":["cpu_cycles","cpu_ref_cycles","cpu_instructions","cache_miss","bpf_cpu_time_ms","bpf_page_cache_hit","bpf_net_tx_irq","bpf_net_rx_irq","bpf_block_irq"]},
+  }},
+  "KeplerRedfishOptions": {"type":["object"],"required":["secretName"],"additionalProperties":false,"properties":{
+    "secretName": {"type":["string"],"form":"object-name"},
+    "secretKey": {"type":["string"],"form":"data-key"},
+    "httpTimeout": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1}]},
+  }},
+  "KeplerSources": {"type":["object"],"additionalProperties":false,"properties":{
+    "cgroupv2": {"type":["boolean"]},
+    "bpf": {"type":["boolean"]},
+    "counters": {"type":["boolean"]},
+    "kubelet": {"type":["boolean"]},
+  }},
+  "KeplerStorageSpec": {"type":["object"],"additionalProperties":false,"properties":{
+    "hostPath": {"type":["string"],"form":"absolute-path"},
+    "claimName": {"type":["string"],"form":"object-name"},
+    "size": {"type":["object"],"instanceOf":[{"class":"Size","members":["asString"]}]},
+    "storageClassName": {"type":["string"],"form":"object-name"},
+  }},
+  "KeplerStrategy": {"type":["object"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"form":"dns-label"},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "nodeSelectorTerms": {"type":["array"],"maxItems":100,"items":{"$ref":"k8s.NodeSelectorTerm"}},
+    "nodeType": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "filters": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"ModelFilter","members":["_spec"]}]}},
+    "catalog": {"type":["object"],"instanceOf":[{"class":"ModelCatalog","members":["_table"]}]},
+  }},
+  "KeplerTlsSecret": {"type":["object"],"required":["secretName"],"additionalProperties":false,"properties":{
+    "secretName": {"type":["string"],"form":"object-name"},
+  }},
+  "Lifecycle": {"type":["object"],"additionalProperties":false,"properties":{
+    "postStart": {"$ref":"LifecycleHandler"},
+    "preStop": {"$ref":"LifecycleHandler"},
+  }},
+  "LifecycleHandler": {"type":["object"],"additionalProperties":false,"properties":{
+    "exec": {"$ref":"k8s.ExecAction"},
+    "httpGet": {"$ref":"HttpGetHook"},
+    "sleep": {"$ref":"SleepHook"},
+  }},
+  "ModelFilterSpec": {"type":["object"],"required":["test","column","values"],"additionalProperties":false,"properties":{
+    "test": {"enum":["between","among","excluding","equalTo"]},
+    "column": {"type":["string"]},
+    "min": {"type":["number"]},
+    "max": {"type":["number"]},
+    "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
   "ResourceProps": {"type":["object"],"additionalProperties":false,"properties":{
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+  }},
+  "Resources": {"type":["object"],"additionalProperties":false,"properties":{
+    "requests": {"type":["object"],"keyForm":"resource-name","additionalProperties":{"type":["string"],"form":"quantity"}},
+    "limits": {"type":["object"],"keyForm":"resource-name","additionalProperties":{"type":["string"],"form":"quantity"}},
+  }},
+  "RollingUpdate": {"type":["object"],"additionalProperties":false,"properties":{
+    "maxUnavailable": {"type":["string","number"]},
+    "maxSurge": {"type":["string","number"]},
+  }},
+  "SleepHook": {"type":["object"],"required":["seconds"],"additionalProperties":false,"properties":{
+    "seconds": {"type":["integer"],"maximum":2147483647,"minimum":1},
   }},
   "SuppressArguments": {"type":["object"],"required":["rule","reason"],"additionalProperties":false,"properties":{
     "rule": {"type":["string"],"minLength":1},
@@ -66,11 +303,20 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "failOnWarnings": {"type":["boolean"]},
     "checkAllObjects": {"type":["boolean"]},
   }},
+  "UpdateStrategy": {"type":["object"],"additionalProperties":false,"properties":{
+    "type": {"type":["string"]},
+    "rollingUpdate": {"$ref":"RollingUpdate"},
+  }},
   "ValidationPluginProps": {"type":["object"],"additionalProperties":false,"properties":{
     "strict": {"type":["boolean"]},
     "kubernetesVersion": {"type":["string"],"form":"kubernetes-version"},
     "crds": {"type":["array"],"items":{"type":["string"]}},
     "rules": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "k8s.Affinity": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "nodeAffinity": {"$ref":"k8s.NodeAffinity"},
+    "podAffinity": {"$ref":"k8s.PodAffinity"},
+    "podAntiAffinity": {"$ref":"k8s.PodAntiAffinity"},
   }},
   "k8s.ApiObjectMetadata": {"type":["object"],"additionalProperties":{},"extensible":true,"properties":{
     "name": {"type":["string"]},
@@ -80,6 +326,43 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "finalizers": {"type":["array"],"items":{"type":["string"]}},
     "ownerReferences": {"type":["array"],"items":{"$ref":"k8s.OwnerReference"}},
   }},
+  "k8s.ConfigMapEnvSource": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "name": {"type":["string"]},
+    "optional": {"type":["boolean"]},
+  }},
+  "k8s.EnvFromSource": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "configMapRef": {"$ref":"k8s.ConfigMapEnvSource"},
+    "prefix": {"type":["string"]},
+    "secretRef": {"$ref":"k8s.SecretEnvSource"},
+  }},
+  "k8s.ExecAction": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "command": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "k8s.LabelSelector": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "matchExpressions": {"type":["array"],"items":{"$ref":"k8s.LabelSelectorRequirement"}},
+    "matchLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "k8s.LabelSelectorRequirement": {"type":["object"],"required":["key","operator"],"additionalProperties":false,"extensible":true,"properties":{
+    "key": {"type":["string"]},
+    "operator": {"type":["string"]},
+    "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "k8s.NodeAffinity": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "preferredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.PreferredSchedulingTerm"}},
+    "requiredDuringSchedulingIgnoredDuringExecution": {"$ref":"k8s.NodeSelector"},
+  }},
+  "k8s.NodeSelector": {"type":["object"],"required":["nodeSelectorTerms"],"additionalProperties":false,"extensible":true,"properties":{
+    "nodeSelectorTerms": {"type":["array"],"items":{"$ref":"k8s.NodeSelectorTerm"}},
+  }},
+  "k8s.NodeSelectorRequirement": {"type":["object"],"required":["key","operator"],"additionalProperties":false,"extensible":true,"properties":{
+    "key": {"type":["string"]},
+    "operator": {"type":["string"]},
+    "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "k8s.NodeSelectorTerm": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "matchExpressions": {"type":["array"],"items":{"$ref":"k8s.NodeSelectorRequirement"}},
+    "matchFields": {"type":["array"],"items":{"$ref":"k8s.NodeSelectorRequirement"}},
+  }},
   "k8s.OwnerReference": {"type":["object"],"required":["apiVersion","kind","name","uid"],"additionalProperties":false,"extensible":true,"properties":{
     "apiVersion": {"type":["string"]},
     "blockOwnerDeletion": {"type":["boolean"]},
@@ -87,5 +370,48 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "kind": {"type":["string"]},
     "name": {"type":["string"]},
     "uid": {"type":["string"]},
+  }},
+  "k8s.PodAffinity": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "preferredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.WeightedPodAffinityTerm"}},
+    "requiredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.PodAffinityTerm"}},
+  }},
+  "k8s.PodAffinityTerm": {"type":["object"],"required":["topologyKey"],"additionalProperties":false,"extensible":true,"properties":{
+    "labelSelector": {"$ref":"k8s.LabelSelector"},
+    "namespaceSelector": {"$ref":"k8s.LabelSelector"},
+    "namespaces": {"type":["array"],"items":{"type":["string"]}},
+    "topologyKey": {"type":["string"]},
+  }},
+  "k8s.PodAntiAffinity": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "preferredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.WeightedPodAffinityTerm"}},
+    "requiredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.PodAffinityTerm"}},
+  }},
+  "k8s.PreferredSchedulingTerm": {"type":["object"],"required":["preference","weight"],"additionalProperties":false,"extensible":true,"properties":{
+    "preference": {"$ref":"k8s.NodeSelectorTerm"},
+    "weight": {"type":["number"]},
+  }},
+  "k8s.SecretEnvSource": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "name": {"type":["string"]},
+    "optional": {"type":["boolean"]},
+  }},
+  "k8s.Toleration": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "effect": {"type":["string"]},
+    "key": {"type":["string"]},
+    "operator": {"type":["string"]},
+    "tolerationSeconds": {"type":["number"]},
+    "value": {"type":["string"]},
+  }},
+  "k8s.TopologySpreadConstraint": {"type":["object"],"required":["maxSkew","topologyKey","whenUnsatisfiable"],"additionalProperties":false,"extensible":true,"properties":{
+    "labelSelector": {"$ref":"k8s.LabelSelector"},
+    "matchLabelKeys": {"type":["array"],"items":{"type":["string"]}},
+    "maxSkew": {"type":["number"]},
+    "minDomains": {"type":["number"]},
+    "nodeAffinityPolicy": {"type":["string"]},
+    "nodeTaintsPolicy": {"type":["string"]},
+    "topologyKey": {"type":["string"]},
+    "whenUnsatisfiable": {"type":["string"]},
+  }},
+  "k8s.WeightedPodAffinityTerm": {"type":["object"],"required":["podAffinityTerm","weight"],"additionalProperties":false,"extensible":true,"properties":{
+    "podAffinityTerm": {"$ref":"k8s.PodAffinityTerm"},
+    "weight": {"type":["number"]},
   }},
 };

@@ -1,9 +1,17 @@
-export { KeplerTls } from './exporter/props';
-export type { KeplerCommonProps, KeplerNetworkPolicyOptions } from './exporter/props';
-export { ModelCatalog } from './models/catalog';
-export { ModelFilter } from './models/filter';
-export type { ModelFilterBounds } from './models/filter';
-export type { PowerModel } from './models/table';
+export { ModelCatalog, ModelFilter } from './catalog';
+export type { ModelFilterBounds } from './catalog';
+export { Kepler } from './collector/kepler';
+export type { KeplerModelServer } from './collector/model-server';
+export type { KeplerNodeGroup } from './collector/node-group';
+export type {
+  KeplerCollectorOptions, KeplerEstimatorOptions, KeplerProps, KeplerRatioMetrics, KeplerSources, KeplerStrategy,
+} from './collector/props';
+export { KeplerUsageMetric } from './collector/props';
+export { KeplerModelStorage } from './collector/server-props';
+export type { KeplerModelImageOptions, KeplerModelServerOptions, KeplerOnlineTrainerOptions } from './collector/server-props';
+export { KeplerTls } from './common-props';
+export type { KeplerCommonProps, KeplerNetworkPolicyOptions } from './common-props';
+export type { PowerModel } from './model/table';
 export {
   KeplerDebugCollector, KeplerLogFormat, KeplerLogLevel, KeplerMetricLevel, KeplerPodInformer, KeplerRaplZone,
 } from './monitor/choices';
@@ -11,12 +19,3 @@ export { KeplerPowerMonitor } from './monitor/power-monitor';
 export type {
   KeplerFakeCpuMeterOptions, KeplerHwmonChipRule, KeplerHwmonOptions, KeplerHwmonPairing, KeplerPowerMonitorProps, KeplerRedfishOptions,
 } from './monitor/props';
-export { Kepler } from './trio/kepler';
-export type { KeplerModelServer } from './trio/model-server';
-export type { KeplerNodeGroup } from './trio/node-group';
-export { KeplerUsageMetric } from './trio/props';
-export type {
-  KeplerCollectorOptions, KeplerEstimatorOptions, KeplerProps, KeplerRatioMetrics, KeplerSources, KeplerStrategy,
-} from './trio/props';
-export { KeplerModelStorage } from './trio/server-props';
-export type { KeplerModelImageOptions, KeplerModelServerOptions, KeplerOnlineTrainerOptions } from './trio/server-props';

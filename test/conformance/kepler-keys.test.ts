@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { ESTIMATOR, LEGACY_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER, REWRITE } from '../../src/kepler/releases';
+import { ESTIMATOR, COLLECTOR_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER, POWER_MONITOR } from '../../src/kepler/model/releases';
 import { containerOf, kepler, monitor, podOf } from '../kepler/support';
 import { arbitraryKeplerProps, arbitraryPowerMonitorProps } from '../support/arbitrary-kepler';
 import { referencePath } from '../support/reference';
@@ -10,7 +10,7 @@ const python = (program: string) => lists[`${program}@v0.7.12`];
 const flagsOf = (container: any): string[] => (container.args ?? []).map((argument: string) => argument.replace(/^-+|=.*/g, ''));
 const outside = (names: Iterable<string>, known: string[]) => [...names].filter(name => !known.includes(name));
 
-test.each([...LEGACY_RELEASES, REWRITE])('our table of Kepler $version agrees with the list', release => {
+test.each([...COLLECTOR_RELEASES, POWER_MONITOR])('our table of Kepler $version agrees with the list', release => {
   const { configKeys, flags, keysOverwrittenByFlag = {}, keysParsedWithoutEffect } = lists[`kepler@v${release.version}`];
   expect([release.keys, release.flags]).toEqual([new Set(configKeys), new Set(flags)]);
   expect(Object.fromEntries(release.overwrittenByFlag)).toEqual(keysOverwrittenByFlag);

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { App, Chart } from 'cdk8s';
 import { CAMEL_FILE, containerOf, kepler, monitor, podOf } from './support';
-import { Kepler, KeplerPodInformer, KeplerPowerMonitor, KeplerStrategy, ModelCatalog, ModelFilter } from '../../src/kepler';
+import { Kepler, KeplerPodInformer, KeplerPowerMonitor, KeplerProps, KeplerStrategy, ModelCatalog, ModelFilter } from '../../src/kepler';
 import { capturingWarnings, tempFile, tempFolder } from '../support/synth';
 
 const run = promisify(execFile);
@@ -46,6 +46,36 @@ describe('a model', () => {
 
   test('is not fed the idle task', () => {
     expect(kepler().all('ConfigMap').map(({ data }) => data.EXCLUDE_SWAPPER_PROCESS)).toEqual(['true', 'true']);
+  });
+});
+
+describe('the collector exports energy', () => {
+  const X86 = 'flags : fpu sse2';
+  const VM = `${X86} hypervisor avx`;
+  const ARM = 'Features : fp asimd';
+
+  /** Runs each group's command in a real shell, over a made-up /proc and /sys. Test double: env stands for Kepler. */
+  const exportsOn = (cpuinfo: string, props?: KeplerProps, sensor?: string) => {
+    const root = tempFolder();
+    mkdirSync(join(root, 'hwmon0'));
+    writeFileSync(join(root, 'cpuinfo'), `${cpuinfo}\n`);
+    if (sensor) writeFileSync(join(root, 'hwmon0', sensor), '1\n');
+    return Promise.all(kepler(props).all('DaemonSet').map(async daemonSet => {
+      const [program, ...args] = containerOf(daemonSet, 'collector').command
+        .map((part: string) => part.replace('/usr/bin/kepler', 'env').replace(/\/proc|\/sys\/class\/hwmon/g, root));
+      const { stdout } = await run(program, args, { env: { PATH: process.env.PATH } });
+      return !['EXPOSE_COMPONENT_POWER', 'EXPOSE_CONTAINER_METRICS'].every(key => stdout.includes(`${key}=false`));
+    }));
+  };
+
+  test('by default on bare metal, and on no virtual machine', async () => {
+    expect(await Promise.all([exportsOn(X86), exportsOn(ARM, {}, 'power1_input'), exportsOn(VM), exportsOn(ARM)]))
+      .toEqual([[true, true], [true, true], [false, false], [false, false]]);
+  });
+
+  test('on the virtual machines whose model was chosen', async () => {
+    const strategies = [{ nodeSelector: { a: 'b' }, nodeType: 0 }, {}];
+    expect(await exportsOn(VM, { estimator: { strategies } })).toEqual([false, true, false]);
   });
 });
 

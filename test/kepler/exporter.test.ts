@@ -20,7 +20,8 @@ describe.each([['Kepler', kepler, 9102], ['KeplerPowerMonitor', monitor, 28282]]
   });
 
   test('gets a certificate from OpenShift, and only there', () => {
-    const { one, all } = build({ tls: KeplerTls.openShiftServiceCa() }, openShift);
+    const { one, all, construct } = build({ tls: KeplerTls.openShiftServiceCa() }, openShift);
+    expect(construct.metricsEndpoint.serviceCaName).toBe('kepler.test.svc');
     expect(one('Service').metadata.annotations).toEqual({ 'service.beta.openshift.io/serving-cert-secret-name': 'kepler-tls' });
     expect(podOf(all('DaemonSet')[0]).volumes).toContainEqual({ name: 'tls', secret: { secretName: 'kepler-tls' } });
     expect(() => build({ tls: KeplerTls.openShiftServiceCa() })).toThrow(/is not OpenShift/);
@@ -43,7 +44,7 @@ describe.each([['Kepler', kepler, 9102], ['KeplerPowerMonitor', monitor, 28282]]
       namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['monitoring'] }] },
       podSelector: { matchLabels: { app: 'prometheus' } },
     }]);
-    expect(() => ingressOf({ scraperNamespaces: [] })).toThrow(/nothing could scrape/);
+    expect(() => ingressOf({ scraperNamespaces: [] })).toThrow(/scraperNamespaces is empty/);
   });
 
   test('lets only Prometheus in unasked, where its account is known', () => {

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { Duration, JsonPatch, Size } from 'cdk8s';
+import { ApiObject, Duration, JsonPatch, Size } from 'cdk8s';
 import { Construct } from 'constructs';
 import fc from 'fast-check';
 import { containerOf, ignoredIn, kepler, podOf, synth } from './support';
@@ -160,7 +160,7 @@ describe('the estimator', () => {
     expect(podOf(daemonSet).initContainers).toMatchObject([{ name: 'download-model' }, {
       command: ['estimator'], restartPolicy: 'Always', startupProbe: { exec: { command: ['test', '-S', '/tmp/estimator.sock'] } },
     }]);
-    expect(containerOf(daemonSet, 'collector').command).toEqual(['/usr/bin/kepler']);
+    expect(containerOf(daemonSet, 'collector').command.join(' ')).not.toContain('estimator.sock');
     for (const name of ['collector', 'estimator']) {
       expect(containerOf(daemonSet, name).volumeMounts).toContainEqual({ name: 'socket', mountPath: '/tmp' });
     }
@@ -174,7 +174,8 @@ describe('the estimator', () => {
     // Test doubles: echo stands for Kepler, and `sleep` reports each wait instead of taking a second.
     const socket = join(tempFolder(), 's');
     const [shell, ...command] = pod.containers[0].command.map((part: string) =>
-      part.replace('/tmp/estimator.sock', socket).replace('/usr/bin/kepler', 'echo').replace('sleep 1', 'echo waiting; read go'));
+      part.replace('/tmp/estimator.sock', socket).replace('/usr/bin/kepler', 'echo')
+        .replaceAll('/proc/cpuinfo', '/dev/null').replace('sleep 1', 'echo waiting; read go'));
     const child = spawn(shell, [...command, 'a;$(b) `c`']);
     expect(String(await once(child.stdout, 'data'))).toBe('waiting\n');
     const server = createServer().listen(socket);
@@ -265,7 +266,7 @@ test('the cluster\'s mirror and pull secrets reach every pod', () => {
 test.each<[KeplerProps, RegExp]>([
   [{ collector: { image: DIGEST } }, /collector\.image is .*does not tell its release.*collector\.version/],
   [{ collector: { image: `${IMAGE}:latest` } }, /does not tell its release/],
-  [{ collector: { image: `${IMAGE}:v0.10.0` } }, /rewrite.*KeplerPowerMonitor/],
+  [{ collector: { image: `${IMAGE}:v0.10.0` } }, /power monitor.*KeplerPowerMonitor/],
   [{ collector: { version: '0.7.11' } }, /collector\.version is "0\.7\.11", which is not a supported release/],
   [{ collector: { version: '0.7.10' }, estimator: { enabled: true } }, /estimator is on, but release 0\.7\.10/],
   [{ collector: { version: '0.7.10' }, modelServer: {} }, /modelServer is on, but release 0\.7\.10/],
@@ -278,14 +279,34 @@ test.each<[KeplerProps, RegExp]>([
   [{ modelServer: { pipelines: [] } }, /pipelines is empty/],
   [{ modelServer: { pipelines: ['https://example.com/a,b.zip'] } }, /cannot carry its ","/],
   [{ modelServer: { pipelines: ['https://example.com/a.tar'] } }, /ends in "<name>\.zip"/],
-  [{ modelServer: { storage: KeplerModelStorage.hostPath('/') } }, /storage\.hostPath is "\/"/],
-  [{ modelServer: { storage: KeplerModelStorage.hostPath('models') } }, /absolute path/],
   [{ modelServer: { storage: KeplerModelStorage.newClaim(Size.gibibytes(0)) } }, /size is zero/],
-  [{ modelServer: { storage: KeplerModelStorage.existingClaim(undefined as any) } }, /claimName is ""/],
   [{ modelServer: { onlineTrainer: {} as any } }, /prometheusUrl is missing/],
   [{ modelServer: { onlineTrainer: { prometheusUrl: 'http://p', queryStep: Duration.millis(1500) } } }, /whole seconds/],
 ])('refuses bad props %#', (props, message) => {
   expect(() => kepler(props)).toThrow(message);
+});
+
+test('refuses bad storage where it is made', () => {
+  expect(() => KeplerModelStorage.hostPath('/')).toThrow(/hostPath is "\/"/);
+  expect(() => KeplerModelStorage.hostPath('models')).toThrow(/absolute path/);
+  expect(() => KeplerModelStorage.existingClaim(undefined as any)).toThrow(/claimName is ""/);
+});
+
+test('the pod options reach every workload, and no hook reaches an init container that may have none', () => {
+  const lifecycle = { preStop: { exec: { command: ['true'] } } };
+  const envFrom = [{ secretRef: { name: 'proxy' } }];
+  const terminationGracePeriod = Duration.seconds(7);
+  const { all, one, construct } = kepler({
+    collector: { terminationGracePeriod, strategy: { type: 'OnDelete' } },
+    estimator: { lifecycle, envFrom, strategies: [{}] },
+    modelServer: { terminationGracePeriod, strategy: { type: 'Recreate' } },
+  });
+  expect(all('DaemonSet').map(({ spec }) => spec.updateStrategy)).toEqual(Array(2).fill({ type: 'OnDelete' }));
+  expect(one('Deployment').spec.strategy).toEqual({ type: 'Recreate' });
+  expect([...all('DaemonSet'), one('Deployment')].map(each => podOf(each).terminationGracePeriodSeconds)).toEqual([7, 7, 7]);
+  expect(podOf(one('DaemonSet', 'kepler-estimator')).initContainers.map((each: any) => [each.envFrom, each.lifecycle]))
+    .toEqual([[envFrom, undefined], [envFrom, lifecycle]]);
+  expect(ApiObject.of(construct)).toBe(construct.nodeGroups[0].daemonSet);
 });
 
 describe('on ARM nodes alone', () => {

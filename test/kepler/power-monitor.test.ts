@@ -1,4 +1,4 @@
-import { Duration } from 'cdk8s';
+import { ApiObject, Duration } from 'cdk8s';
 import fc from 'fast-check';
 import { ignoredIn, monitor } from './support';
 import {
@@ -123,6 +123,12 @@ test.each([
   expect([pod.automountServiceAccountToken, pod.containers[0].args.includes('--kube.enable')]).toEqual(Array(2).fill(resources.length > 0));
 });
 
+test('takes a strategy, and is patched through its DaemonSet', () => {
+  const { one, construct } = monitor({ strategy: { type: 'OnDelete' } });
+  expect(one('DaemonSet').spec.updateStrategy).toEqual({ type: 'OnDelete' });
+  expect(ApiObject.of(construct)).toBe(construct.daemonSet);
+});
+
 test('without the Prometheus exporter there is no endpoint', () => {
   expect(() => monitor({ prometheusExporter: false, stdoutExporter: true }).construct.metricsEndpoint).toThrow(/nothing to scrape/);
 });
@@ -137,11 +143,11 @@ test.each<[KeplerPowerMonitorProps, string]>([
 });
 
 test.each<[KeplerPowerMonitorProps, RegExp]>([
-  [{ image: 'quay.io/sustainable_computing_io/kepler:release-0.8.0' }, /before Kepler's rewrite; deploy it with the construct Kepler/],
+  [{ image: 'quay.io/sustainable_computing_io/kepler:release-0.8.0' }, /an eBPF collector; deploy it with the construct Kepler/],
   [{ image: 'registry.example.com/kepler:mine' }, /does not tell its release/],
   [{ version: '0.11.3' }, /use 0\.11\.4 or a later/],
   [{ port: 80 }, /port is 80/],
-  [{ metricLevels: [] }, /takes for all/],
+  [{ metricLevels: [] }, /metricLevels is empty/],
   [{ metricLevels: ['pods' as any] }, /did you mean "pod"/],
   [{ interval: 5 as any }, /must be a Duration/],
   [{ staleness: Duration.millis(0.5) }, /whole number of milliseconds/],

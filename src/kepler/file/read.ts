@@ -1,57 +1,80 @@
-import { ApiObjectMetadata, Duration } from 'cdk8s';
-import { filled, section } from './section';
+import { Duration } from 'cdk8s';
+import { Assembled } from './assembled';
+import { asNumber, asSwitch, filled, section } from './section';
 import { strategiesIn } from './strategy';
-import { expectNamespace } from '../../cluster/identity';
+import { propsOf, validateProps } from '../../cluster/props';
 import { InputError, refuse } from '../../document/error';
-import {
-  expectAnnotations, expectInteger, expectLabels, expectLossless, expectMap, expectOneOf, expectSwitch, expectText,
-} from '../../document/expect';
+import { expectLossless } from '../../document/expect';
 import { unlisted, withoutServerFields } from '../../document/manifests';
+import { validateDocument } from '../../document/validate';
 import { readYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
-import { isServiceName } from '../../kube/names';
 import { nearest, show } from '../../kube/wording';
-import { Assembled } from '../assembled';
-import { IgnoredSetting } from '../setting-rules';
-import { KeplerProps } from '../trio/props';
+import { KeplerProps } from '../collector/props';
+import { KeplerModelServerOptions, KeplerModelStorage } from '../collector/server-props';
+import { IgnoredSetting } from '../model/ignored';
 
-const API_GROUP = 'kepler.system.sustainable.computing.io';
 const DEFAULT_HOST_PATH = '/var/lib/kepler/models';
 
 const ENVELOPE = { apiVersion: [], kind: [], metadata: [], spec: [], status: [] };
 const SPEC = { collector: ['collectorSpec'], estimator: ['estimatorSpec'], modelServer: ['modelServerSpec'] };
 
 /** The props that options add to. Any other, such as `storage` or `strategies`, they replace. */
-const MERGED = ['collector', 'sources', 'ratioMetrics', 'estimator', 'modelServer', 'onlineTrainer'];
+const MERGED = ['metadata', 'labels', 'annotations', 'collector', 'sources', 'ratioMetrics', 'estimator', 'modelServer', 'onlineTrainer'];
 
-export interface KeplerFile {
-  /** `KeplerProps` in which each value still knows where it was written. */
-  readonly settings: Field;
-  readonly metadata: ApiObjectMetadata;
-  readonly ignored: readonly IgnoredSetting[];
+/** What the file says that has no schema among the props. */
+export interface KeplerFileValues {
+  readonly apiVersion?: 'kepler.system.sustainable.computing.io/v1alpha1';
+
+  /** @format service-name */
+  readonly name?: string;
+
+  /** @format namespace */
+  readonly namespace?: string;
+
+  /**
+   * @keyFormat label-key
+   * @format label-value
+   */
+  readonly labels?: Record<string, string>;
+
+  /** @keyFormat label-key */
+  readonly annotations?: Record<string, string>;
+  readonly storageType?: 'local' | 'claim' | 'ephemeral';
+
+  /**
+   * @integer
+   * @minimum 1
+   */
+  readonly seconds?: number;
 }
 
-/** Reads the early Kepler resource, or just its spec. `constructPath` names the options in errors. */
-export function readKeplerFile(file: string, props: KeplerProps, constructPath: string): KeplerFile {
-  const options = Field.of(props, { file: constructPath, lineOf: () => undefined });
+/**
+ * Reads the early Kepler resource, or just its spec, as `KeplerProps` in which each value still knows where it was written.
+ * `constructPath` names the options in errors.
+ */
+export function readKeplerFile(file: string, options: KeplerProps, constructPath: string): { settings: Field; ignored: IgnoredSetting[] } {
+  const props = validateProps(constructPath, 'KeplerProps', options);
   const document = onlyDocument(file);
   const top = section(document, { ...ENVELOPE, ...SPEC });
-  const apiVersion = expectText(top.apiVersion);
-  if (apiVersion !== undefined && apiVersion !== `${API_GROUP}/v1alpha1`) {
-    refuse(top.apiVersion, `is ${show(apiVersion)}, which is not that of the Kepler resource`, `write "${API_GROUP}/v1alpha1"`);
-  }
+  valuesOf(document, { apiVersion: top.apiVersion });
   const misplaced = top.spec.exists && [top.collector, top.estimator, top.modelServer].find(field => field.exists);
   if (misplaced) refuse(misplaced, 'stands beside spec', 'indent it below spec');
 
   const spec = top.spec.exists ? section(top.spec, SPEC) : top;
   const ignored: IgnoredSetting[] = [];
   const settings = Assembled.map(document, {
+    metadata: metadataIn(document, props),
     collector: collectorIn(spec.collector),
     estimator: estimatorIn(spec.estimator),
-    modelServer: modelServerIn(spec.modelServer, options.get('modelServer'), ignored),
+    modelServer: modelServerIn(spec.modelServer, props.modelServer, ignored),
   });
-  return { settings: overlaid(settings, options), metadata: metadataIn(document, props.metadata), ignored };
+  return { settings: overlaid(settings, propsOf(constructPath, props)), ignored };
+}
+
+function valuesOf(place: Field, fields: Partial<Record<keyof KeplerFileValues, Field>>): KeplerFileValues {
+  return validateDocument(Assembled.map(place, fields), 'KeplerFileValues');
 }
 
 function onlyDocument(file: string): Field {
@@ -68,88 +91,77 @@ function onlyDocument(file: string): Field {
   return documents[0];
 }
 
-function metadataIn(document: Field, given: ApiObjectMetadata = {}): ApiObjectMetadata {
+function metadataIn(document: Field, props: KeplerProps): Field {
   const metadata = withoutServerFields(new Manifest(document.value, document)).get('metadata');
   // Finalizers and owners are the operator's. With no operator, nothing would ever release the objects.
   const { name, namespace, labels, annotations } = section(metadata, {
     name: [], namespace: [], labels: [], annotations: [], finalizers: [], ownerReferences: [],
   });
-  if (given.name === undefined && !isServiceName(expectText(name) ?? 'kepler')) {
-    refuse(name, `is ${show(name.value)}, which cannot name a Service`,
-      'use up to 63 lower-case letters, digits and inner hyphens, starting with a letter');
-  }
-  if (namespace.exists) expectNamespace(namespace, expectText(namespace) ?? '');
-  return {
-    ...given,
-    name: given.name ?? name.text,
-    namespace: given.namespace ?? namespace.text,
-    labels: { ...expectLabels(labels), ...given.labels },
-    annotations: { ...expectAnnotations(annotations), ...given.annotations },
-  };
+  return metadata.embed(valuesOf(metadata, { name: props.metadata?.name ? undefined : name, namespace, labels, annotations }));
 }
 
 function collectorIn(collector: Field): Field {
   const { image, sources, ratioMetrics } = section(collector, { image: [], sources: [], ratioMetrics: [] });
+  const switches = Object.entries(section(sources, { cgroupv2: [], bpf: [], counters: [], kubelet: [] }));
   return Assembled.map(collector, {
     image,
-    sources: Assembled.map(sources, section(sources, { cgroupv2: [], bpf: [], counters: [], kubelet: [] })),
+    sources: Assembled.map(sources, Object.fromEntries(switches.map(([name, field]) => [name, asSwitch(field)]))),
     ratioMetrics: Assembled.map(ratioMetrics, section(ratioMetrics, { global: [], core: [], uncore: [], dram: [] })),
   });
 }
 
 function estimatorIn(estimator: Field): Field {
   const { enable, image, strategy } = section(estimator, { enable: [], image: [], strategy: [] });
-  return Assembled.map(estimator, { enabled: enable, image, strategies: strategiesIn(strategy) });
+  return Assembled.map(estimator, { enabled: asSwitch(enable), image, strategies: strategiesIn(strategy) });
 }
 
-function modelServerIn(server: Field, options: Field, ignored: IgnoredSetting[]): Field {
-  const fields = section(server, {
+function modelServerIn(server: Field, options: KeplerModelServerOptions | undefined, ignored: IgnoredSetting[]): Field {
+  const { install, image, queryStep, samplingInterval, enablePipelines, modelsStorage } = section(server, {
     install: [], image: [], queryStep: [], samplingInterval: [], enablePipelines: [], modelsStorage: ['modelStorage'],
   });
-  const { install, image, queryStep, samplingInterval, enablePipelines, modelsStorage } = fields;
-  const installed = expectSwitch(options.get('enabled')) ?? expectSwitch(install);
-  const enabled = installed ?? options.exists;
+  const installed = options?.enabled ?? asSwitch(install).boolean;
+  const enabled = installed ?? options !== undefined;
   const trainer = Assembled.map(server, { queryStep: durationIn(queryStep), samplingInterval: durationIn(samplingInterval) });
-  const trains = options.get('onlineTrainer').exists;
   const settings = {
     image,
     pipelines: filled(enablePipelines.text === undefined ? enablePipelines : Assembled.list(enablePipelines, [enablePipelines])),
     storage: storageIn(modelsStorage),
   };
 
-  if (installed === undefined && !enabled && (trainer.keys().length > 0 || Assembled.map(server, settings).keys().length > 0)) {
+  if (installed === undefined && !enabled && [queryStep, samplingInterval, ...Object.values(settings)].some(field => field?.exists)) {
     ignored.push({ setting: server, reason: 'it is not installed by default', fix: 'set install to true, or to false if that is meant' });
   }
-  for (const setting of enabled && !trains ? [queryStep, samplingInterval].filter(field => field.exists) : []) {
+  for (const [, setting] of enabled && !options?.onlineTrainer ? trainer.entries() : []) {
     const fix = 'remove it, or opt in with the option modelServer.onlineTrainer';
     ignored.push({ setting, reason: 'only the online trainer reads it, and that is off', fix });
   }
-  return Assembled.map(server, { ...settings, enabled: Assembled.value(install, enabled), onlineTrainer: trains ? trainer : undefined });
+  return Assembled.map(server, { ...settings, enabled: install.embed(enabled), onlineTrainer: options?.onlineTrainer && trainer });
 }
 
-function durationIn(seconds: Field): Field | undefined {
-  const amount = expectInteger(seconds, 1);
-  return amount === undefined ? undefined : Assembled.value(seconds, Duration.seconds(amount));
+function durationIn(field: Field): Field | undefined {
+  const { seconds } = valuesOf(field, { seconds: asNumber(field) });
+  return seconds === undefined ? undefined : field.embed(Duration.seconds(seconds));
 }
 
 function storageIn(storage: Field): Field | undefined {
-  const { type, hostPath, claimName } = section(storage, { type: [], hostPath: [], claimName: [] });
-  const implied = claimName.exists ? 'claim' : 'local';
-  if (![type, hostPath, claimName].some(field => field.exists)) return undefined;
-  const kind = expectOneOf(type, ['local', 'claim', 'ephemeral']) ?? implied;
+  const { type, ...fields } = section(storage, { type: [], hostPath: [], claimName: [] });
+  const { hostPath, claimName } = validateDocument(Assembled.map(storage, fields), 'KeplerStorageSpec');
+  const { storageType = claimName ? 'claim' : hostPath && 'local' } = valuesOf(storage, { storageType: type });
+  if (!storageType) return undefined;
 
-  const stray = [...kind === 'local' ? [] : [hostPath], ...kind === 'claim' ? [] : [claimName]].find(field => field.exists);
-  if (stray) refuse(stray, `has no meaning for the type ${kind}`, 'remove it, or change the type');
-  if (kind === 'claim' && !claimName.exists) refuse(claimName, 'is missing', 'name your PersistentVolumeClaim');
-  const defaultPath = kind === 'local' ? Assembled.value(hostPath, DEFAULT_HOST_PATH) : undefined;
-  return Assembled.map(storage, { hostPath: hostPath.exists ? hostPath : defaultPath, claimName });
+  const refuseStray = (field: Field): never => refuse(field, `has no meaning for the type ${storageType}`, 'remove it, or change the type');
+  if (hostPath && storageType !== 'local') refuseStray(fields.hostPath);
+  if (claimName && storageType !== 'claim') refuseStray(fields.claimName);
+  if (claimName) return storage.embed(KeplerModelStorage.existingClaim(claimName));
+  if (storageType === 'claim') refuse(fields.claimName, 'is missing', 'name your PersistentVolumeClaim');
+  return storageType === 'local' ? storage.embed(KeplerModelStorage.hostPath(hostPath ?? DEFAULT_HOST_PATH)) : undefined;
 }
 
 function overlaid(file: Field, options: Field): Field {
   const parts = Object.fromEntries(file.entries());
-  for (const [key, option] of expectMap(options)?.entries() ?? []) {
-    if (option.exists) parts[key] = MERGED.includes(key) && file.get(key).exists ? overlaid(file.get(key), option) : option;
+  for (const [key, option] of options.entries()) {
+    parts[key] = MERGED.includes(key) && file.get(key).isMap ? overlaid(file.get(key), option) : option;
   }
   // Errors about a section as a whole belong to the file, unless only the options fill it.
-  return Assembled.map(file.keys().length > 0 || !options.exists ? file : options, parts);
+  return Assembled.map(file.keys().length > 0 ? file : options, parts);
 }

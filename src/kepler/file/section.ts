@@ -1,9 +1,9 @@
-import { refuse } from '../../document/error';
-import { expectMap } from '../../document/expect';
+import { Assembled } from './assembled';
+import { InputError, refuse } from '../../document/error';
+import { wrongType } from '../../document/schema-wording';
 import { Field } from '../../kube/field';
 import { kebabCase } from '../../kube/names';
-import { suggest } from '../../kube/wording';
-import { Assembled } from '../assembled';
+import { show, suggest } from '../../kube/wording';
 
 /**
  * The fields of a map in the early Kepler resource. `names` gives each field's spellings in camel case beside its own name,
@@ -15,8 +15,9 @@ export function section<Name extends string>(map: Field, names: Record<Name, rea
   const kebab = camel.map(([spelling, name]): [string, Name] => [kebabCase(spelling), name]);
   const spellings = new Map([...camel, ...kebab]);
 
+  if (map.exists && !map.isMap) throw InputError.of(wrongType(map, ['object']));
   const found = new Map<Name, Field>();
-  for (const [key, field] of expectMap(map)?.entries() ?? []) {
+  for (const [key, field] of map.entries()) {
     const name = spellings.get(key);
     if (name === undefined) {
       const inItsStyle = /[a-z][A-Z]/.test(key) ? camel : kebab;
@@ -28,14 +29,28 @@ export function section<Name extends string>(map: Field, names: Record<Name, rea
   }
   const fieldOf = (name: Name): Field => {
     const field = found.get(name) ?? map.get(name);
-    return field.text?.trim() === '' ? Assembled.value(field, undefined) : field;
+    return field.text?.trim() === '' ? field.embed(undefined) : field;
   };
   return Object.fromEntries(known.map(name => [name, fieldOf(name)])) as Record<Name, Field>;
 }
 
-/** A list without its empty items; missing if none is left. Anything but a list is left for its reader to refuse. */
+/** A list without its empty items; missing if none is left. Anything but a list is left for the schema to refuse. */
 export function filled(list: Field): Field {
   if (!list.isList) return list;
   const items = list.items().filter(item => item.exists && item.text !== '');
-  return items.length > 0 ? Assembled.list(list, items) : Assembled.value(list, undefined);
+  return items.length > 0 ? Assembled.list(list, items) : list.embed(undefined);
+}
+
+/** The file is read as text, so that a label's value stays as written. This reads on or off in any of the usual spellings. */
+export function asSwitch(field: Field): Field {
+  if (!field.exists) return field;
+  const match = /^(?:true|enabled?|on|yes|y|1|(false|disabled?|off|no|n|0))$/i.exec(field.scalar?.trim() ?? '');
+  if (match) return field.embed(match[1] === undefined);
+  const fix = suggest(field.scalar ?? '', ['enable', 'disable', 'true', 'false']);
+  return refuse(field, `is ${show(field.value)}, which is neither on nor off`, fix);
+}
+
+/** Text that is no number is left for the schema to refuse. */
+export function asNumber(field: Field): Field {
+  return Number.isFinite(Number(field.text)) ? field.embed(Number(field.text)) : field;
 }

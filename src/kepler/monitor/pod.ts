@@ -1,15 +1,10 @@
 import { KeplerPodInformer } from './choices';
-import { ConfigContext, HOST_PROC, HOST_SYS, otherMeterOf, REDFISH_DIR, REDFISH_FILE } from './config';
-import { refuse } from '../../document/error';
-import { expectText, required } from '../../document/expect';
-import { Field } from '../../kube/field';
+import { HOST_PROC, HOST_SYS, MonitorSettings, REDFISH_DIR, REDFISH_FILE } from './config';
+import { KeplerRedfishOptions } from './props';
 import { EnvVar, PodSpec } from '../../kube/shapes';
 import { Version } from '../../kube/version';
-import { show } from '../../kube/wording';
 import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
-import { expectObjectName } from '../../workload/placement';
-import { expectHostPath } from '../expect';
-import { Exporter, Mount, readOnlyMount } from '../exporter/exporter';
+import { Exporter, Mount, readOnlyMount } from '../exporter';
 
 export const CONFIG_FILE = 'config.yaml';
 
@@ -41,7 +36,7 @@ const GPU_ENV: EnvVar[] = [
   { name: 'NVIDIA_DRIVER_CAPABILITIES', value: 'utility' },
 ];
 
-export interface PodContext extends ConfigContext {
+export interface PodContext {
   readonly image: string;
   readonly configMapName: string;
   readonly exporter: Exporter;
@@ -64,20 +59,22 @@ export function withoutAppArmor(kubernetes: Version): AppArmor {
     : { securityContext: { appArmorProfile: { type: 'Unconfined' } } };
 }
 
-export function podOf(props: Field, { image, configMapName, exporter, appArmor, gpu, informer }: PodContext): PodSpec {
-  const usesApi = informer !== KeplerPodInformer.NONE;
+export function podOf(props: MonitorSettings, { image, configMapName, exporter, appArmor }: PodContext): PodSpec {
+  const { gpu, gpuDriverPath = DRIVER_DIR, podInformer, redfish } = props;
+  const usesApi = podInformer !== KeplerPodInformer.NONE;
   const mounts = [
     readOnlyMount('sys', HOST_SYS, { hostPath: { path: '/sys' } }),
     readOnlyMount('proc', HOST_PROC, { hostPath: { path: '/proc' } }),
     readOnlyMount('config', CONFIG_DIR, { configMap: { name: configMapName } }),
     ...exporter.tls?.mounts ?? [],
-    ...props.get('redfish').exists ? [redfishMount(props.get('redfish'))] : [],
-    ...gpu ? [driverMount(props.get('gpuDriverPath'))] : [],
+    ...redfish ? [redfishMount(redfish)] : [],
+    // The folder is created where it is missing, so that the pod also starts on nodes without a GPU.
+    ...gpu ? [readOnlyMount('nvidia-driver', DRIVER_DIR, { hostPath: { path: gpuDriverPath, type: 'DirectoryOrCreate' } })] : [],
   ];
   const container = withOptions({
     name: CONTAINER,
     image,
-    command: otherMeterOf(props) ? [KEPLER] : ['/bin/sh', '-c', MEASURE_OR_STAND_BY, 'kepler'],
+    command: props.hwmon ?? props.fakeCpuMeter ? [KEPLER] : ['/bin/sh', '-c', MEASURE_OR_STAND_BY, 'kepler'],
     args: [`--config.file=${CONFIG_DIR}/${CONFIG_FILE}`, ...usesApi ? ['--kube.enable'] : [], '--kube.node-name=$(NODE_NAME)'],
     env: [fieldVariable('NODE_NAME', 'spec.nodeName'), ...gpu ? GPU_ENV : []],
     // There is no health endpoint, and /metrics would measure every process for each probe.
@@ -104,16 +101,6 @@ export function podOf(props: Field, { image, configMapName, exporter, appArmor, 
   };
 }
 
-function redfishMount(redfish: Field): Mount {
-  const secretName = required(redfish.get('secretName'), expectObjectName, 'name the Secret that holds the Redfish file');
-  const key = expectText(redfish.get('secretKey')) ?? REDFISH_FILE;
-  if (!/^(?!\.\.|\.$)[-.\w]{1,253}$/.test(key)) {
-    refuse(redfish.get('secretKey'), `is ${show(key)}, which is not a key of a Secret`, 'use letters, digits, "-", "_" and "."');
-  }
-  return readOnlyMount('redfish', REDFISH_DIR, { secret: { secretName, items: [{ key, path: REDFISH_FILE }] } });
-}
-
-/** The folder is created where it is missing, so that the pod also starts on nodes without a GPU. */
-function driverMount(path: Field): Mount {
-  return readOnlyMount('nvidia-driver', DRIVER_DIR, { hostPath: { path: expectHostPath(path) ?? DRIVER_DIR, type: 'DirectoryOrCreate' } });
+function redfishMount({ secretName, secretKey = REDFISH_FILE }: KeplerRedfishOptions): Mount {
+  return readOnlyMount('redfish', REDFISH_DIR, { secret: { secretName, items: [{ key: secretKey, path: REDFISH_FILE }] } });
 }

@@ -1,34 +1,29 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { KeplerPodInformer } from './choices';
-import { choice, CONFIG_KEYS, configFileOf, ignoredIn } from './config';
+import { configFileOf, ignoredIn } from './config';
 import { CONFIG_FILE, podOf, withoutAppArmor } from './pod';
 import { KeplerPowerMonitorProps } from './props';
 import { Identity } from '../../cluster/identity';
 import { chooseImage, ChosenImage, STOCK_IMAGES } from '../../cluster/images';
 import { emit } from '../../cluster/objects';
-import { propsOf } from '../../cluster/props';
+import { propsOf, refuseProp, validateProps } from '../../cluster/props';
 import { clusterOf } from '../../cluster/settings';
-import { refuse } from '../../document/error';
-import { expectInteger, expectMap, expectSwitch } from '../../document/expect';
-import { Field } from '../../kube/field';
 import { may, Permission, READ } from '../../kube/permissions';
 import { Version } from '../../kube/version';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
 import { emitCriticalQuota } from '../../workload/admission';
 import { emitConstraints, EVERY_REAL_NODE, ROLLING_UPDATE } from '../../workload/host-access';
-import { WORKLOAD_KEYS } from '../../workload/options';
 import { podTemplate } from '../../workload/pods';
+import { strategyOf } from '../../workload/rollout';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
-import { Exporter } from '../exporter/exporter';
-import { COMMON_KEYS, commonSettingsOf } from '../exporter/settings';
-import { isRewrite, REWRITE } from '../releases';
+import { Exporter } from '../exporter';
+import { reportIgnored } from '../ignored-settings';
+import { isPowerMonitor, POWER_MONITOR } from '../model/releases';
 import { keplerRules } from '../rules';
-import { reportIgnored } from '../setting-rules';
 
 const COMPONENT = 'power-monitor';
-const KEYS = [...COMMON_KEYS, ...WORKLOAD_KEYS, ...CONFIG_KEYS, 'image', 'version', 'port', 'podInformer', 'gpuDriverPath'];
 
 const PERMISSIONS: Record<KeplerPodInformer, Permission[]> = {
   [KeplerPodInformer.API_SERVER]: may(READ, '', 'pods'),
@@ -37,7 +32,7 @@ const PERMISSIONS: Record<KeplerPodInformer, Permission[]> = {
 };
 
 /**
- * Kepler's rewrite, from 0.11.4, which measures power and never estimates it. It runs unprivileged.
+ * Kepler from 0.11.4, which measures power and never estimates it. It runs unprivileged.
  *
  * On nodes without RAPL, which includes most virtual machines, it stands by and exports no power.
  */
@@ -66,7 +61,7 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
   /** The Namespace, with `createNamespace`. */
   public readonly namespace?: ApiObject;
 
-  /** The NetworkPolicy, with `networkPolicy`. */
+  /** The NetworkPolicy, where the scrapers are known. */
   public readonly networkPolicy?: ApiObject;
 
   /** What admits the pods, on OpenShift. */
@@ -82,33 +77,31 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
 
   public constructor(scope: Construct, id: string, props: KeplerPowerMonitorProps = {}) {
     super(scope, id);
-    const given = propsOf(this, props);
-    expectMap(given, KEYS);
-    const identity = new Identity(this, { application: 'kepler', metadata: props.metadata });
+    const given = validateProps(this, 'KeplerPowerMonitorProps', props);
+    const { port = 28282, podInformer = KeplerPodInformer.API_SERVER } = given;
+    const settings = { ...given, port, podInformer };
+    const at = propsOf(this, given);
+    const identity = new Identity(this, { application: 'kepler', metadata: given.metadata });
     const { image, version, annotations } = imageOf(this, given);
-    const settings = commonSettingsOf(this, given);
-    // Without capabilities, not even root may bind a lower port.
-    const port = expectInteger(given.get('port'), 1024, 65535) ?? 28282;
-    const informer = choice(given.get('podInformer'), KeplerPodInformer) ?? KeplerPodInformer.API_SERVER;
-    const path = expectSwitch(given.get('prometheusExporter')) === false ? undefined : '/metrics';
+    const path = given.prometheusExporter === false ? undefined : '/metrics';
+    const permissions = PERMISSIONS[podInformer];
 
-    const exporter = new Exporter(this, { identity, component: COMPONENT, port, path, permissions: PERMISSIONS[informer], settings });
-    const context = { port, gpu: settings.gpu, informer, webConfigFile: exporter.tls?.configFile };
+    const exporter = new Exporter(this, { identity, component: COMPONENT, port, path, permissions, props: given });
     this.configMap = emit(this, 'ConfigMap', 'ConfigMap', identity.metadata(COMPONENT), {
-      data: { [CONFIG_FILE]: configFileOf(given, context) },
+      data: { [CONFIG_FILE]: configFileOf(settings, at, exporter.tls?.configFile) },
     });
     this.webConfigMap = exporter.tls?.configMap;
 
     const appArmor = withoutAppArmor(clusterOf(this).kubernetesVersion);
-    const pod = podOf(given, { ...context, image, configMapName: this.configMap.name, exporter, appArmor });
+    const pod = podOf(settings, { image, configMapName: this.configMap.name, exporter, appArmor });
     this.securityContextConstraints = emitConstraints(this, { identity, component: COMPONENT, pods: [pod] });
-    emitCriticalQuota(this, identity, COMPONENT, props.priorityClassName);
+    emitCriticalQuota(this, identity, COMPONENT, given.priorityClassName);
     const selector = identity.selector(COMPONENT);
     const configMaps = [this.configMap, ...this.webConfigMap ? [this.webConfigMap] : []];
     this.daemonSet = emit(this, 'DaemonSet', 'DaemonSet', identity.metadata(COMPONENT, { annotations }), {
       spec: {
         selector: { matchLabels: selector },
-        updateStrategy: ROLLING_UPDATE,
+        updateStrategy: strategyOf('DaemonSet', given, at) ?? ROLLING_UPDATE,
         template: podTemplate(this, given, {
           selector,
           configMaps,
@@ -119,6 +112,7 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
       },
     });
 
+    this.node.defaultChild = this.daemonSet;
     this.version = version.toString();
     this.endpoint = exporter.endpoint;
     this.discovery = exporter.discovery;
@@ -130,22 +124,23 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
     this.networkPolicy = exporter.networkPolicy;
 
     checkAtSynthesis(this, keplerRules);
-    reportIgnored(this.daemonSet, ignoredIn(given, context));
+    reportIgnored(this.daemonSet, ignoredIn(settings, at));
   }
 
   /** Where the pods serve their metrics. */
   public get metricsEndpoint(): MetricsEndpoint {
-    return this.endpoint ?? refuse(propsOf(this, {}).get('prometheusExporter'), 'is false, so there is nothing to scrape', 'remove it');
+    return this.endpoint ?? refuseProp(this, 'prometheusExporter', 'is false, so there is nothing to scrape', 'remove it');
   }
 }
 
-function imageOf(scope: Construct, props: Field): ChosenImage & { readonly version: Version } {
+function imageOf(scope: Construct, props: KeplerPowerMonitorProps): ChosenImage & { readonly version: Version } {
   const { version, ...chosen } = chooseImage(scope, props, STOCK_IMAGES.keplerPowerMonitor);
-  const at = props.get(props.get('version').exists ? 'version' : 'image');
-  if (!version) refuse(at, `is ${show(at.value)}, which does not tell its release`, `set version, for example to "${REWRITE.version}"`);
-  if (!isRewrite(version)) refuse(at, `is ${show(at.value)}, from before Kepler's rewrite`, 'deploy it with the construct Kepler');
-  if (version.before(REWRITE.version)) {
-    refuse(at, `is ${show(at.value)}, which would silently ignore some of these settings`, `use ${REWRITE.version} or a later release`);
+  const refuseRelease = (problem: string, fix: string): never =>
+    refuseProp(scope, props.version ? 'version' : 'image', `is ${show(props.version ?? props.image)}, which ${problem}`, fix);
+  if (!version) return refuseRelease('does not tell its release', `set version, for example to "${POWER_MONITOR.version}"`);
+  if (!isPowerMonitor(version)) refuseRelease('is an eBPF collector', 'deploy it with the construct Kepler');
+  if (version.before(POWER_MONITOR.version)) {
+    refuseRelease('would silently ignore some of these settings', `use ${POWER_MONITOR.version} or a later release`);
   }
   return { ...chosen, version };
 }

@@ -1,7 +1,7 @@
 import { Duration } from 'cdk8s';
 import { KeplerDebugCollector, KeplerLogFormat, KeplerLogLevel, KeplerMetricLevel, KeplerPodInformer, KeplerRaplZone } from './choices';
 import { WorkloadOptions } from '../../workload/options';
-import { KeplerCommonProps } from '../exporter/props';
+import { KeplerCommonProps } from '../common-props';
 
 /** What `KeplerPowerMonitor` deploys. */
 export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOptions {
@@ -20,9 +20,12 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
   readonly version?: string;
 
   /**
-   * The port of the metrics.
+   * The port of the metrics. Without capabilities, not even root may bind one below 1024.
    *
    * @default 28282
+   * @integer
+   * @minimum 1024
+   * @maximum 65535
    */
   readonly port?: number;
 
@@ -30,6 +33,7 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * The levels at which it exports power. `PROCESS` adds series for every process of every node, with its command.
    *
    * @default - node, container and pod
+   * @minItems 1
    */
   readonly metricLevels?: KeplerMetricLevel[];
 
@@ -37,6 +41,7 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * The RAPL zones to read.
    *
    * @default - all that the CPU has
+   * @minItems 1
    */
   readonly raplZones?: KeplerRaplZone[];
 
@@ -65,6 +70,7 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * With `gpu`: what a GPU draws when idle.
    *
    * @default - Kepler detects it
+   * @minimum 0
    */
   readonly gpuIdlePowerWatts?: number;
 
@@ -72,6 +78,7 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * With `gpu`: the root of the NVIDIA driver on the nodes.
    *
    * @default '/run/nvidia/driver'
+   * @format absolute-path
    */
   readonly gpuDriverPath?: string;
 
@@ -93,6 +100,8 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * How many ended workloads it keeps until the next scrape: 0 for none, -1 for all.
    *
    * @default 500
+   * @integer
+   * @minimum -1
    */
   readonly maxTerminated?: number;
 
@@ -100,6 +109,8 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * The least energy, in whole joules, for which an ended workload is kept.
    *
    * @default 10
+   * @integer
+   * @minimum 0
    */
   readonly minTerminatedEnergyJoules?: number;
 
@@ -114,6 +125,7 @@ export interface KeplerPowerMonitorProps extends KeplerCommonProps, WorkloadOpti
    * With `KeplerPodInformer.KUBELET`: how often it asks.
    *
    * @default Duration.seconds(15)
+   * @minimum 1
    */
   readonly podPollInterval?: Duration;
 
@@ -200,6 +212,8 @@ export interface KeplerHwmonChipRule {
    * The indexes of voltage sensors to leave out.
    *
    * @default - none
+   * @integer
+   * @minimum 0
    */
   readonly skipVoltages?: number[];
 
@@ -207,28 +221,45 @@ export interface KeplerHwmonChipRule {
    * The indexes of current sensors to leave out.
    *
    * @default - none
+   * @integer
+   * @minimum 0
    */
   readonly skipCurrents?: number[];
 }
 
 /** A voltage sensor and its current sensor. */
 export interface KeplerHwmonPairing {
-  /** The N of `inN`. */
+  /**
+   * The N of `inN`.
+   *
+   * @integer
+   * @minimum 0
+   */
   readonly voltage: number;
 
-  /** The N of `currN`. */
+  /**
+   * The N of `currN`.
+   *
+   * @integer
+   * @minimum 0
+   */
   readonly current: number;
 }
 
 /** The BMCs and their credentials. */
 export interface KeplerRedfishOptions {
-  /** A Secret in the pods' namespace that holds Kepler's Redfish file, with `nodes` by their Kubernetes names and `bmcs`. */
+  /**
+   * A Secret in the pods' namespace that holds Kepler's Redfish file, with `nodes` by their Kubernetes names and `bmcs`.
+   *
+   * @format object-name
+   */
   readonly secretName: string;
 
   /**
    * The file's key in the Secret.
    *
    * @default 'redfish.yaml'
+   * @format data-key
    */
   readonly secretKey?: string;
 
@@ -236,6 +267,7 @@ export interface KeplerRedfishOptions {
    * How long a BMC may take to answer.
    *
    * @default Duration.seconds(5)
+   * @minimum 1
    */
   readonly httpTimeout?: Duration;
 }
@@ -246,6 +278,7 @@ export interface KeplerFakeCpuMeterOptions {
    * The zones to invent.
    *
    * @default - package, core and dram
+   * @minItems 1
    */
   readonly zones?: KeplerRaplZone[];
 }

@@ -6,9 +6,9 @@ import { address, MONITOR_VALUES, oneOf, ValueCheck, wholeNumber } from './value
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
-import { LEGACY_RELEASES, REWRITE } from '../releases';
+import { COLLECTOR_RELEASES, POWER_MONITOR } from '../model/releases';
 
-/** The rewrite's flags for what the collector's did. */
+/** The power monitor's flags for what the collector's did. */
 const SUCCESSORS: ReadonlyMap<string, string> = new Map([
   ['address', 'web.listen-address'],
   ['apiserver', 'kube.enable'],
@@ -90,14 +90,14 @@ function isKnown({ dialect, syntax }: Program, { name }: Flag): boolean {
 function remedy({ dialect, role, syntax }: Program, { name, written }: Flag): string {
   const dashes = syntax === 'go' ? '-' : '--';
   if (/\s/.test(written)) return 'give each word an item of its own';
-  if (role === 'monitor' && REWRITE.flags.has(name)) return `remove it, or upgrade to Kepler ${addedIn(name)}`;
+  if (role === 'monitor' && POWER_MONITOR.flags.has(name)) return `remove it, or upgrade to Kepler ${addedIn(name)}`;
 
   const counterpart = role === 'monitor' ? SUCCESSORS.get(name) : [...SUCCESSORS].find(([, successor]) => successor === name)?.[0];
   if (counterpart && dialect.flags.has(counterpart)) return `use ${dashes}${counterpart}`;
   const key = role === 'monitor' ? [...dialect.keys].find(each => each === name || flagFor(each) === name) : undefined;
   if (key) return dialect.flags.has(flagFor(key)) ? `use --${flagFor(key)}` : `set ${key} in the configuration file`;
 
-  const releases = [...LEGACY_RELEASES, REWRITE].filter(({ flags }) => flags.has(name)).map(({ version }) => version);
+  const releases = [...COLLECTOR_RELEASES, POWER_MONITOR].filter(({ flags }) => flags.has(name)).map(({ version }) => version);
   if (releases.length > 0 && syntax !== 'click') {
     return `remove it; it belongs to Kepler ${[...new Set([releases[0], releases.at(-1)])].join(' to ')}`;
   }

@@ -6,7 +6,7 @@ import { isPinned } from '../../kube/image';
 import { Version } from '../../kube/version';
 import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
-import { MODEL_SERVER_VERSION } from '../releases';
+import { MODEL_SERVER_VERSION } from '../model/releases';
 
 const { keplerCollector, keplerModelServer, keplerPowerMonitor } = STOCK_IMAGES;
 

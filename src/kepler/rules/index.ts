@@ -19,11 +19,11 @@ import { misplacedConfiguration, missingFile, modelStorage, unwritableDirectory 
 import { invalidValue } from './values';
 import { Rule } from '../../checks/engine/rule';
 import { podSecurityLevel } from '../../workload/admission';
-import { keplerSettingRules } from '../setting-rules';
+import { settingIgnored } from '../ignored-settings';
 
 export const keplerRules: readonly Rule[] = [
   ...[unpinnedImage, wrongArchitecture, brokenCommand, unknownFlag, invalidFlag, podsUnresolved, wrongNodeName],
-  ...[unreadKey, ineffectiveKey, overriddenSetting, invalidValue, misplacedConfiguration, ...keplerSettingRules],
+  ...[unreadKey, ineffectiveKey, overriddenSetting, invalidValue, misplacedConfiguration, settingIgnored],
   ...[unknownConfigKey, invalidConfig, invalidRedfish, noPowerSource, fakeMeter],
   ...[modelConfigSyntax, modelConfigEntry, modelFilters, processModel, unusableModel, unusableTrainer, overriddenPin, blockedDownload],
   ...[missingEstimator, mismatchedEstimator, estimatorConfiguration, unsharedSocket, estimatorStartOrder, estimatorProbe],

@@ -8,7 +8,7 @@ import { Manifest } from '../../kube/manifest';
 import { containersOf } from '../../kube/pods';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
-import { ESTIMATOR, honours, LEGACY_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER } from '../releases';
+import { ESTIMATOR, honours, COLLECTOR_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER } from '../model/releases';
 
 /** Keys that upstream's manifests and old guides set, and what to do instead. */
 const REMEDIES: ReadonlyMap<string, string> = new Map([
@@ -22,7 +22,7 @@ const REMEDIES: ReadonlyMap<string, string> = new Map([
 const PYTHON_READERS = [['the estimator', ESTIMATOR], ['the model server', MODEL_SERVER], ['the online trainer', ONLINE_TRAINER]] as const;
 
 const EVERY_KEY = new Set([
-  ...[...LEGACY_RELEASES, ESTIMATOR, MODEL_SERVER, ONLINE_TRAINER].flatMap(({ keys }) => [...keys]),
+  ...[...COLLECTOR_RELEASES, ESTIMATOR, MODEL_SERVER, ONLINE_TRAINER].flatMap(({ keys }) => [...keys]),
   ...MODEL_CONFIG_KEYS,
   ...REMEDIES.keys(),
 ]);
@@ -54,7 +54,7 @@ export const ineffectiveKey: Rule = {
   *check(manifests) {
     for (const { dialect, settings, title, unproven, workload } of programsIn(manifests, 'collector')) {
       for (const setting of settings.all.filter(({ key, value }) => !unproven && dialect.withoutEffect.has(key) && value !== '')) {
-        const last = LEGACY_RELEASES.filter(release => honours(release, setting.key)).at(-1);
+        const last = COLLECTOR_RELEASES.filter(release => honours(release, setting.key)).at(-1);
         const fix = last ? `remove it; the last release that honours it is ${last.version}` : 'remove it';
         yield { at: setting.at, related: [workload], message: `${sets(setting)}, which has no effect in ${title}`, fix };
       }
@@ -156,7 +156,7 @@ function remedy({ role, dialect }: Program, key: string): string {
   const known = REMEDIES.get(key);
   if (known) return known;
 
-  const releases = LEGACY_RELEASES.filter(({ keys }) => keys.has(key)).map(({ version }) => version);
+  const releases = COLLECTOR_RELEASES.filter(({ keys }) => keys.has(key)).map(({ version }) => version);
   const readers = [
     ...PYTHON_READERS.filter(([, { keys }]) => keys.has(key)).map(([reader]) => reader),
     ...releases.length > 0 ? [`the collector in ${listed(releases)}`] : [],

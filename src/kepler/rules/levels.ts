@@ -10,7 +10,7 @@ export const missingNodePower: Rule = {
   why: 'Every total of an EfficiencyRules starts from the power of nodes. Without it they stay empty, and KeplerSilent fires for good.',
   *check(manifests) {
     const [rules] = manifests.view(efficiencyRulesIn);
-    // A legacy Kepler may report the same nodes.
+    // An eBPF collector may report the same nodes.
     if (!rules || programsIn(manifests, 'collector').length > 0) return;
     for (const powerMonitor of monitorsIn(manifests)) {
       const levels = powerMonitor.all('exporter.prometheus.metricsLevel');

@@ -4,7 +4,7 @@ import { Objection } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
-import { MODEL_CONFIG_KEYS } from '../releases';
+import { MODEL_CONFIG_KEYS } from '../model/releases';
 
 export const modelConfigSyntax: Rule = {
   id: 'kepler-model-config-syntax',

@@ -7,7 +7,7 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
-import { REWRITE } from '../releases';
+import { POWER_MONITOR } from '../model/releases';
 
 const LIST_KEY = /\.(?:zones|debugCollectors|listenAddresses|chipRules|skipCurrents|skipVoltages)$/;
 const SWITCH_KEY = /\.(?:enabled|useSameIndex)$/;
@@ -93,7 +93,7 @@ function nodesOf({ config, program }: Monitor): Node[] {
 
 function remedy({ program: { dialect } }: Monitor, at: Field, key: string): string {
   const name = String(at.key);
-  const paths = [...REWRITE.keys];
+  const paths = [...POWER_MONITOR.keys];
   const later = paths.find(each => `${each}.`.startsWith(`${key}.`) && !dialect.keys.has(each));
   if (later) return `remove it, or upgrade to Kepler ${addedIn(later)}`;
   if (name.includes('.')) return 'nest the keys, one level for each dot';

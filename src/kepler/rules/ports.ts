@@ -20,7 +20,7 @@ export const wrongPort: Rule = {
   id: 'kepler-wrong-port',
   severity: Severity.ERROR,
   why: 'Declaring a port does not make a program listen on it. '
-    + 'The collector\'s default is 8888, the rewrite\'s 28282, and the model server\'s 8100.',
+    + 'The collector\'s default is 8888, the power monitor\'s 28282, and the model server\'s 8100.',
   *check(manifests) {
     for (const { program, listening } of manifests.view(servers)) {
       const { container, workload, unproven } = program;

@@ -16,7 +16,7 @@ export const invalidRedfish: Rule = {
   id: 'kepler-redfish',
   severity: Severity.ERROR,
   why: 'Redfish needs a file that gives each node its BMC. '
-    + 'Without a valid one the rewrite exits, and the collector reads no platform power.',
+    + 'Without a valid one the power monitor exits, and the collector reads no platform power.',
   *check(manifests) {
     for (const monitor of monitorsIn(manifests)) {
       for (const violation of checkMonitor(monitor)) yield { ...violation, related: [monitor.program.workload] };

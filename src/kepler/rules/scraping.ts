@@ -35,9 +35,9 @@ function* checkEndpoints(manifests: ManifestSet, { monitor, target, program }: S
 
   const listening = listeningOf(manifests, program);
   if (!listening || foreignContainers(programsOf(manifests, program.workload)).length > 0) return;
-  const rewrite = monitorOf(manifests, program);
-  const served = rewrite ? '/metrics' : program.settings.valueOr('METRIC_PATH', program.flag('metrics-path')?.value ?? '/metrics');
-  const exporter = rewrite?.get('exporter.prometheus.enabled');
+  const powerMonitor = monitorOf(manifests, program);
+  const served = powerMonitor ? '/metrics' : program.settings.valueOr('METRIC_PATH', program.flag('metrics-path')?.value ?? '/metrics');
+  const exporter = powerMonitor?.get('exporter.prometheus.enabled');
   if (exporter && yamlBoolean(exporter.value) === false) {
     yield { at: exporter.at, message: `turns off the metrics that ${monitor.kind} ${show(monitor.name)} scrapes`, fix: 'remove it' };
   }

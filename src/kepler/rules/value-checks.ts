@@ -39,7 +39,7 @@ export const httpUrl: ValueCheck = value =>
 
 const METRIC_LEVEL = oneOf('node', 'process', 'container', 'vm', 'pod');
 
-/** What the rewrite requires of a key's value, or of each item of its list, whether a flag gives it or the file. */
+/** What the power monitor requires of a key's value, or of each item of its list, whether a flag gives it or the file. */
 export const MONITOR_VALUES: ReadonlyMap<string, ValueCheck> = new Map([
   ['log.level', oneOf('debug', 'info', 'warn', 'error')],
   ['log.format', oneOf('text', 'json')],

@@ -84,7 +84,7 @@ export function collector(changes: Changes = {}) {
 
 export const MONITOR_ARGS = ['--config.file=/etc/kepler/config.yaml', '--kube.enable', '--kube.node-name=$(NODE_NAME)'];
 
-/** The rewrite, with more lines in its configuration file. */
+/** The power monitor, with more lines in its configuration file. */
 export function monitor(config = '', changes: Changes = {}) {
   return installation(changes, { 'config.yaml': `host: {sysfs: /host/sys, procfs: /host/proc}\n${config}\n`, ...changes.data }, {
     image: `${KEPLER}:${changes.tag ?? 'v0.11.4'}`,

@@ -43,7 +43,7 @@ describeRule(wrongArchitecture, {
 
 describeRule(mismatchedEstimator, {
   fails: [
-    ['the rewrite', monitor('', { pod: { initContainers: [estimator()] } }), { severity: 'error', message: /Kepler 0.11.4/ }],
+    ['the power monitor', monitor('', { pod: { initContainers: [estimator()] } }), { severity: 'error', message: /Kepler 0.11.4/ }],
     ['an older collector', estimating({}, { tag: 'release-0.7.10' }), { severity: 'warning', fix: 'use the tag v0.7.7' }],
   ],
   passes: [['0.8.0 with 0.7.12', estimating()]],
@@ -67,10 +67,10 @@ describeRule(brokenCommand, {
 
 describeRule(unknownFlag, {
   fails: [
-    ['an old flag on the rewrite', passing('-enable-gpu=true'), { severity: 'error', fix: 'use --experimental.gpu.enabled' }],
+    ['an old flag on the power monitor', passing('-enable-gpu=true'), { severity: 'error', fix: 'use --experimental.gpu.enabled' }],
     ['a new flag on the collector', collector({ args: ['--log.level=debug'] }), { fix: 'use -v' }],
     ['a flag of a later release', collector({ tag: 'release-0.7.12', args: ['-config-dir=/x'] }), { fix: /0.8.0 to 0.9.0/ }],
-    ['a flag of a later rewrite', monitor('', { tag: 'v0.11.2', args: ['--experimental.hwmon.enabled'] }), { fix: /0.11.4/ }],
+    ['a flag of a later power monitor', monitor('', { tag: 'v0.11.2', args: ['--experimental.hwmon.enabled'] }), { fix: /0.11.4/ }],
     ['a key without a flag', passing('--monitor.staleness=1s'), { fix: 'set monitor.staleness in the configuration file' }],
     ['a key for its flag', monitor('', { args: ['--kube.enabled'] }), { fix: 'use --kube.enable' }],
     ['a misspelling in a script', scripted('until [ -e /x ]; do sleep 1; done && /usr/bin/kepler -enable-gpus'), { fix: /-enable-gpu\?/ }],
@@ -100,8 +100,8 @@ describeRule(invalidFlag, {
     ['the program among its arguments', collector({ args: ['/usr/bin/kepler', '-v=1'] }), { message: /not a flag/ }],
     ['two flags in one item', collector({ args: ['-metrics-path=/m -enable-gpu'] }), { fix: /item of its own/ }],
     ['no value', collector({ args: ['-address'] }), { message: /without a value/ }],
-    ['one dash on the rewrite', passing('-log.level=info'), { fix: 'write --log.level' }],
-    ['a value for the rewrite\'s switch', passing('--debug.pprof=false'), { fix: /--no-debug.pprof/ }],
+    ['one dash on the power monitor', passing('-log.level=info'), { fix: 'write --log.level' }],
+    ['a value for the power monitor\'s switch', passing('--debug.pprof=false'), { fix: /--no-debug.pprof/ }],
     ['a repeated flag', passing('--kube.enable'), { message: /repeats/ }],
     ['levels with commas', passing('--metrics=node,pod'), { fix: /repeat the flag/ }],
     ['a duration without a unit', passing('--monitor.interval=5'), { message: /duration/ }],
@@ -117,7 +117,7 @@ describeRule(invalidFlag, {
 describeRule(podsUnresolved, {
   fails: [
     ['the collector without the API server', collector({ args: ['-apiserver=false'] }), { message: /-apiserver=false/ }],
-    ['the rewrite without Kubernetes', monitor('', { args: [MONITOR_ARGS[0]] }), { message: /--kube.enable/ }],
+    ['the power monitor without Kubernetes', monitor('', { args: [MONITOR_ARGS[0]] }), { message: /--kube.enable/ }],
   ],
   passes: [['node metrics alone', monitor('', { args: [MONITOR_ARGS[0], '--metrics=node'] })], ['the defaults', collector()]],
 });
@@ -133,7 +133,7 @@ describeRule(wrongNodeName, {
     ['the switch without a name', monitor('', { args: MONITOR_ARGS.slice(0, 2) }), { fix: /--kube.node-name/ }],
     ['a variable in the file', monitor('kube: {nodeName: $(NODE_NAME)}', { args: MONITOR_ARGS.slice(0, 2) }), { message: /expands/ }],
     ['one name for all nodes', monitor('', { args: ['--kube.enable', '--kube.node-name=node-1'] }), { message: /every node/ }],
-    ['the rewrite with the pod\'s name', monitor('', { container: { env: [fromPod('NODE_NAME', 'metadata.name')] } }), {}],
+    ['the power monitor with the pod\'s name', monitor('', { container: { env: [fromPod('NODE_NAME', 'metadata.name')] } }), {}],
   ],
   passes: [
     ['the host\'s network', collector({ container: { env: [] }, pod: { hostNetwork: true } })],

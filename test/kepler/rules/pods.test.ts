@@ -87,11 +87,11 @@ describeRule(missingPrivileges, {
     ['no hostPID', monitor('', { pod: { hostPID: undefined } }), { severity: 'error', field: /hostPID$/ }],
     ['an unprivileged collector', collector(secured({ privileged: false })), { severity: 'error', field: /privileged$/ }],
     ['capabilities instead', collector(secured({ capabilities: { add: ['BPF', 'PERFMON'] } })), { severity: 'warning' }],
-    ['the rewrite without its capability', monitor('', secured({ capabilities: { drop: ['ALL'] } })), { fix: 'add SYS_PTRACE' }],
+    ['the power monitor without its capability', monitor('', secured({ capabilities: { drop: ['ALL'] } })), { fix: 'add SYS_PTRACE' }],
     ['another user', monitor('', { pod: { securityContext: { runAsUser: 1000 } } }), { field: /runAsUser$/ }],
   ],
   passes: [
-    ['the rewrite as its operator runs it', monitor('', secured({ runAsUser: 0, capabilities: { drop: ['ALL'], add: ['SYS_PTRACE'] } }))],
+    ['the power monitor as its operator runs it', monitor('', secured({ runAsUser: 0, capabilities: { drop: ['ALL'], add: ['SYS_PTRACE'] } }))],
   ],
 });
 
@@ -120,7 +120,7 @@ const proxied = { containers: ['exporter', { name: 'proxy', image: 'example.com/
 describeRule(wrongPort, {
   fails: [
     ['the built-in default', collector({ data: { BIND_ADDRESS: undefined } }), { message: /8888, since BIND_ADDRESS is not set/ }],
-    ['the old port on the rewrite', monitor('', { container: probing({ port: 9102 }) }), { field: /httpGet.port$/, message: /28282/ }],
+    ['the old port on the power monitor', monitor('', { container: probing({ port: 9102 }) }), { field: /httpGet.port$/, message: /28282/ }],
     ['loopback', collector({ data: { BIND_ADDRESS: '127.0.0.1:9102' } }), { field: 'data.BIND_ADDRESS' }],
     ['a Service\'s number', [server(), service('models', 'models', { port: 80 })], { object: /^Service/, message: /8100/ }],
     ['a Service\'s name', [...collector(), service('meter', 'meter', { port: 80, targetPort: 'http' })], { message: /"http"/ }],
@@ -140,7 +140,7 @@ const acpiOnly = variables({ INITIAL_PIPELINE_URL: 'https://example.com/specpowe
 
 describeRule(failingProbe, {
   fails: [
-    ['a health endpoint on the rewrite', monitor('', { container: probing({ path: '/healthz' }) }), { fix: 'use / or /metrics' }],
+    ['a health endpoint on the power monitor', monitor('', { container: probing({ path: '/healthz' }) }), { fix: 'use / or /metrics' }],
     ['one on the server', server(probing({ port: 8100, path: '/healthz' })), { fix: 'use /best-models' }],
     ['a server without RAPL models',
       server({ env: acpiOnly, ...probing({ port: 8100, path: '/best-models' }) }), { fix: /energy-source=acpi/ }],
@@ -193,7 +193,7 @@ describeRule(missingNodePower, {
   passes: [
     ['nodes too', [...reporting('pod', 'Node'), rulesOf('efficiency-rules')]],
     ['every level', [...reporting(), rulesOf('efficiency-rules')]],
-    ['a legacy Kepler beside it', [...reporting('pod'), ...collector(), rulesOf('efficiency-rules')]],
+    ['an eBPF collector beside it', [...reporting('pod'), ...collector(), rulesOf('efficiency-rules')]],
     ['the rules of others', [...reporting('pod'), rulesOf('shop')]],
   ],
 });

@@ -20,7 +20,7 @@ describeRule(unreadKey, {
     ['a key of a later release', withData({ SYS_DIR: '/sys' }, 'release-0.7.12'), { fix: /0.8.0/ }],
     ['the trainer\'s interval', withData({ SAMPLING_INTERVAL: '5' }), { fix: /SAMPLE_PERIOD_SEC/ }],
     ['a line of MODEL_CONFIG', collector({ env: { NODE_TOTAL_ESTIMATOR: 'true' } }), { fix: /MODEL_CONFIG/ }],
-    ['an old key on the rewrite', monitor('', { env: { ENABLE_GPU: 'true' } }), { message: /Kepler 0.11.4/ }],
+    ['an old key on the power monitor', monitor('', { env: { ENABLE_GPU: 'true' } }), { message: /Kepler 0.11.4/ }],
   ],
   passes: [
     ['variables for others', collector({ env: { GOMAXPROCS: '1', HTTPS_PROXY: 'http://proxy', POD_NAME: 'x' } })],
@@ -121,7 +121,7 @@ describeRule(invalidConfig, {
 
 describeRule(fakeMeter, {
   fails: [
-    ['the rewrite\'s', monitor('dev: {fake-cpu-meter: {enabled: true}}'), { field: /fake-cpu-meter.enabled$/ }],
+    ['the power monitor\'s', monitor('dev: {fake-cpu-meter: {enabled: true}}'), { field: /fake-cpu-meter.enabled$/ }],
     ['the collector\'s', withData({ MOCK_ACPI_POWER_PATH: '/mock' }), { message: /invented/ }],
   ],
   passes: [['one that is off', monitor('dev: {fake-cpu-meter: {enabled: false}}')]],

@@ -7,13 +7,13 @@ import { simpleCommands } from '../../../src/kepler/rules/reading/shell';
 import { findingsOf } from '../../support/check';
 import { expectNoRuleStops } from '../../support/malformed';
 
-const trio = [...estimating({}, { data: ASKING }), server(), serverService, metricsService, serviceMonitor()];
+const withServer = [...estimating({}, { data: ASKING }), server(), serverService, metricsService, serviceMonitor()];
 
 test.each([
   ['the collector', collector()],
   ['an older collector', collector({ tag: 'release-0.7.10' })],
-  ['the rewrite', monitor()],
-  ['collector, estimator and server', trio],
+  ['the power monitor', monitor()],
+  ['collector, estimator and server', withServer],
 ])('%s gets no finding', (_name, objects) => {
   expect(findingsOf(keplerRules, objects)).toEqual([]);
 });
@@ -33,6 +33,6 @@ test.each([
 });
 
 test('no rule stops on a malformed installation', () => {
-  const installations = [[...trio, server({}, {}, [trainer]), prometheus()], [...monitor('log: {level: info}'), metricsService]];
+  const installations = [[...withServer, server({}, {}, [trainer]), prometheus()], [...monitor('log: {level: info}'), metricsService]];
   expectNoRuleStops(keplerRules, installations, 150);
 });

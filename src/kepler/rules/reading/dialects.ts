@@ -1,12 +1,12 @@
 import { Version } from '../../../kube/version';
 import {
-  ESTIMATOR, LEGACY_RELEASES, MODEL_SERVER, MODEL_SERVER_VERSION, ONLINE_TRAINER, Release, releaseOf, REWRITE,
-} from '../../releases';
+  ESTIMATOR, COLLECTOR_RELEASES, MODEL_SERVER, MODEL_SERVER_VERSION, ONLINE_TRAINER, Release, releaseOf, POWER_MONITOR,
+} from '../../model/releases';
 
-/** `collector` is the eBPF collector up to 0.9, and `monitor` its rewrite. */
+/** `collector` is the eBPF collector up to 0.9, and `monitor` the power monitor. */
 export type Role = 'collector' | 'monitor' | 'estimator' | 'model-server' | 'online-trainer';
 
-const [OLDEST, ...LATER] = LEGACY_RELEASES;
+const [OLDEST, ...LATER] = COLLECTOR_RELEASES;
 const NEWEST_COLLECTOR = LATER[LATER.length - 1];
 
 const PYTHON_DIALECTS = { 'estimator': ESTIMATOR, 'model-server': MODEL_SERVER, 'online-trainer': ONLINE_TRAINER };
@@ -14,7 +14,7 @@ const PYTHON_DIALECTS = { 'estimator': ESTIMATOR, 'model-server': MODEL_SERVER, 
 /** It has the flags of the release before it, and the keys of the one after. */
 const V0_7_11: Release = { ...LATER[0], version: '0.7.11', flags: OLDEST.flags, overwrittenByFlag: new Map() };
 
-/** The keys and flags that the rewrite gained after its first release. */
+/** The keys and flags that the power monitor gained after its first release. */
 const ADDITIONS: ReadonlyArray<[prefix: string, since: string]> = [
   ['experimental.platform.', '0.11.0'],
   ['experimental.hwmon.', '0.11.4'],
@@ -22,7 +22,7 @@ const ADDITIONS: ReadonlyArray<[prefix: string, since: string]> = [
   ['kube.podInformer.', '0.11.4'],
 ];
 
-/** The release of the rewrite that brought a key or a flag, unless it was there from the start. */
+/** The release of the power monitor that brought a key or a flag, unless it was there from the start. */
 export function addedIn(name: string): string | undefined {
   return ADDITIONS.find(([prefix]) => `${name}.`.startsWith(prefix))?.[1];
 }
@@ -31,8 +31,8 @@ export function addedIn(name: string): string | undefined {
 export function dialectOf(role: Role, version: Version | undefined): { dialect: Release; certain: boolean } {
   if (role === 'monitor') {
     const has = (name: string): boolean => version?.atLeast(addedIn(name) ?? version) ?? true;
-    const dialect = { ...REWRITE, keys: new Set([...REWRITE.keys].filter(has)), flags: new Set([...REWRITE.flags].filter(has)) };
-    return { dialect, certain: version !== undefined && version.compare(REWRITE.version) <= 0 };
+    const dialect = { ...POWER_MONITOR, keys: new Set([...POWER_MONITOR.keys].filter(has)), flags: new Set([...POWER_MONITOR.flags].filter(has)) };
+    return { dialect, certain: version !== undefined && version.compare(POWER_MONITOR.version) <= 0 };
   }
   if (role === 'collector') {
     const known = version && (version.compare(V0_7_11.version) === 0 ? V0_7_11 : releaseOf(version));

@@ -1,7 +1,7 @@
 import { Word } from './command';
 import { Field } from '../../../kube/field';
 
-/** The library that reads a program's flags: the eBPF collector's, the rewrite's, or the Python programs'. */
+/** The library that reads a program's flags: the eBPF collector's, the power monitor's, or the Python programs'. */
 export type FlagSyntax = 'go' | 'kingpin' | 'click';
 
 export interface Flag {

@@ -6,7 +6,7 @@ import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { Violation } from '../../../kube/violation';
 
-/** The flags of the rewrite that are not named like the key that they override. */
+/** The flags of the power monitor that are not named like the key that they override. */
 const RENAMED_FLAGS: ReadonlyMap<string, string> = new Map([
   ['debug.pprof.enabled', 'debug.pprof'],
   ['exporter.prometheus.enabled', 'exporter.prometheus'],
@@ -32,7 +32,7 @@ export interface Given {
   readonly value?: string;
 }
 
-/** The rewrite, with its configuration file. */
+/** The power monitor, with its configuration file. */
 export class Monitor {
   /** The file's content. Unset when there is none, or the manifests do not show it. */
   public readonly config?: Field;

@@ -12,7 +12,7 @@ import { Manifest } from '../../../kube/manifest';
 import { containersOf, podSpecOf } from '../../../kube/pods';
 import { Version } from '../../../kube/version';
 import { show } from '../../../kube/wording';
-import { isRewrite, Release } from '../../releases';
+import { isPowerMonitor, Release } from '../../model/releases';
 
 /** A container with one of Kepler's two images, or that runs one of its programs from another. */
 export interface KeplerContainer {
@@ -185,7 +185,7 @@ function versionOf({ workload, image, imageKind }: KeplerContainer, name: string
 
 /** Without a release, the way in which it is called tells the generation. */
 function generationOf({ container }: KeplerContainer, version: Version | undefined, args: readonly Word[]): Role {
-  if (version) return isRewrite(version) ? 'monitor' : 'collector';
+  if (version) return isPowerMonitor(version) ? 'monitor' : 'collector';
   const hasNewFlag = args.some(({ text }) => /^--(?:config|kube|host|log|monitor|exporter|experimental)\./.test(text));
   const hasNewPort = container.get('ports').items().some(port => port.get('containerPort').number === 28282);
   return hasNewFlag || hasNewPort ? 'monitor' : 'collector';

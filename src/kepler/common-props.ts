@@ -1,22 +1,28 @@
-import { ResourceProps } from '../../cluster/identity';
+import { ResourceProps } from '../cluster/identity';
+import { validateProps } from '../cluster/props';
+
+export interface KeplerTlsSecret {
+  /** @format object-name */
+  readonly secretName: string;
+}
 
 /** The certificate of the metrics endpoint. */
 export class KeplerTls {
   /** A Secret with `tls.crt` and `tls.key` in the pods' namespace, such as one that cert-manager keeps. */
   public static fromSecret(secretName: string): KeplerTls {
-    return new KeplerTls({ secretName });
+    return new KeplerTls(validateProps('KeplerTls.fromSecret', 'KeplerTlsSecret', { secretName }).secretName);
   }
 
   /** A certificate for the Service's name that OpenShift's service CA issues. */
   public static openShiftServiceCa(): KeplerTls {
-    return new KeplerTls({ serviceCa: true });
+    return new KeplerTls();
   }
 
   /** @internal */
-  public readonly _fields: object;
+  public readonly _secretName?: string;
 
-  private constructor(fields: object) {
-    this._fields = fields;
+  private constructor(secretName?: string) {
+    this._secretName = secretName;
   }
 }
 
@@ -26,6 +32,8 @@ export interface KeplerNetworkPolicyOptions {
    * The namespaces of the pods that scrape.
    *
    * @default - every namespace
+   * @format namespace
+   * @minItems 1
    */
   readonly scraperNamespaces?: string[];
 
@@ -33,11 +41,13 @@ export interface KeplerNetworkPolicyOptions {
    * Labels of the pods that scrape.
    *
    * @default - every pod of those namespaces
+   * @keyFormat label-key
+   * @format label-value
    */
   readonly scraperLabels?: Record<string, string>;
 }
 
-/** What both generations of Kepler take. */
+/** What `Kepler` and `KeplerPowerMonitor` both take. */
 export interface KeplerCommonProps extends ResourceProps {
   /**
    * Whether to measure NVIDIA GPUs too. The nodes need the driver and NVIDIA's container toolkit.

@@ -1,11 +1,11 @@
 // What each Kepler program reads. The names are from the source of Kepler 0.7.10, 0.7.12, 0.8.0, 0.9.0 and 0.11.4
 // and of kepler-model-server 0.7.12 (github.com/sustainable-computing-io, Apache-2.0).
-import { Version } from '../kube/version';
-import { words } from '../kube/words';
+import { Version } from '../../kube/version';
+import { words } from '../../kube/words';
 
 /** The settings that a program reads. It ignores any other key, and exits on any other flag. */
 export interface Dialect {
-  /** Files of the configuration directory and environment variables; for the rewrite, paths in its YAML. */
+  /** Files of the configuration directory and environment variables; for the power monitor, paths in its YAML. */
   readonly keys: ReadonlySet<string>;
 
   /** Without leading dashes. */
@@ -73,13 +73,13 @@ const V0_8_0: Release = {
 };
 
 /** The releases of the eBPF collector whose settings we know, oldest first. */
-export const LEGACY_RELEASES: readonly Release[] = [V0_7_10, V0_7_12, V0_8_0, { ...V0_8_0, version: '0.9.0' }];
+export const COLLECTOR_RELEASES: readonly Release[] = [V0_7_10, V0_7_12, V0_8_0, { ...V0_8_0, version: '0.9.0' }];
 
-/** The first release of the rewrite, which shares no setting with those before it. */
-export const FIRST_REWRITE = '0.10.0';
+/** The first release of the power monitor, which shares no setting with those before it. */
+export const FIRST_POWER_MONITOR = '0.10.0';
 
 /** In a key, `[]` stands for any item of a list. */
-export const REWRITE: Release = {
+export const POWER_MONITOR: Release = {
   version: '0.11.4',
   keys: words(`
     debug.pprof.enabled dev.fake-cpu-meter.enabled dev.fake-cpu-meter.zones experimental.gpu.enabled
@@ -132,11 +132,11 @@ export const MODEL_CONFIG_KEYS: ReadonlySet<string> = new Set(
 
 /** What the collector of exactly this version reads. Undefined for a release whose source we have not read. */
 export function releaseOf(version: Version): Release | undefined {
-  return [...LEGACY_RELEASES, REWRITE].find(release => version.compare(release.version) === 0);
+  return [...COLLECTOR_RELEASES, POWER_MONITOR].find(release => version.compare(release.version) === 0);
 }
 
-export function isRewrite(version: Version): boolean {
-  return version.atLeast(FIRST_REWRITE);
+export function isPowerMonitor(version: Version): boolean {
+  return version.atLeast(FIRST_POWER_MONITOR);
 }
 
 /** Whether setting the key changes anything in that release. */

@@ -1,9 +1,8 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { KeplerModelImageOptions, KeplerModelServerOptions } from './server-props';
 import { ContainerOptions, WorkloadOptions } from '../../workload/options';
-import { KeplerCommonProps } from '../exporter/props';
-import { ModelCatalog } from '../models/catalog';
-import { ModelFilter } from '../models/filter';
+import { ModelCatalog, ModelFilter } from '../catalog';
+import { KeplerCommonProps } from '../common-props';
 
 /** What `Kepler` deploys. */
 export interface KeplerProps extends KeplerCommonProps {
@@ -17,7 +16,7 @@ export interface KeplerProps extends KeplerCommonProps {
   /**
    * The sidecar that estimates the power of nodes without a meter.
    *
-   * @default - on amd64 nodes, with the built-in catalogue's best model of node type 0
+   * @default - on amd64 nodes, with the built-in catalogue's best model of node type 0, whose figures virtual machines do not export
    */
   readonly estimator?: KeplerEstimatorOptions;
 
@@ -84,6 +83,9 @@ export interface KeplerCollectorOptions extends WorkloadOptions {
    * How much it logs, from 0 to 10.
    *
    * @default 1
+   * @integer
+   * @minimum 0
+   * @maximum 10
    */
   readonly verbosity?: number;
 }
@@ -211,6 +213,7 @@ export interface KeplerStrategy {
    * Ends the names of the group's objects. With a name, changing the selector renames nothing.
    *
    * @default - derived from the selector
+   * @format dns-label
    */
   readonly name?: string;
 
@@ -218,6 +221,8 @@ export interface KeplerStrategy {
    * Labels that a node must have.
    *
    * @default - any labels
+   * @keyFormat label-key
+   * @format label-value
    */
   readonly nodeSelector?: Record<string, string>;
 
@@ -225,6 +230,7 @@ export interface KeplerStrategy {
    * Alternatives, of which a node must meet one, as in node affinity.
    *
    * @default - any node
+   * @maxItems 100
    */
   readonly nodeSelectorTerms?: k8s.NodeSelectorTerm[];
 
@@ -232,6 +238,8 @@ export interface KeplerStrategy {
    * The catalogue's number for the machine that is most like these nodes.
    *
    * @default - 0, or any if a filter names `node_type` or `model_name`
+   * @integer
+   * @minimum 0
    */
   readonly nodeType?: number;
 

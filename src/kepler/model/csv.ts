@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { CsvError, parse } from 'csv-parse/sync';
 import { Cell, ModelRow, REQUIRED_COLUMNS, typeOfColumn } from './table';
 import { InputError, refuse } from '../../document/error';
@@ -6,9 +7,8 @@ import { Field } from '../../kube/field';
 import { listed, nearest, show } from '../../kube/wording';
 
 /** The largest catalogue that Kepler publishes has 2,713. */
-export const MOST_MODELS = 20_000;
+const MOST_MODELS = 20_000;
 
-const DELIMITERS = [',', ';', '\t', '|'];
 const NOT_MEASURED = /^(?:|-|nan|#?n\/?a|null|none|inf)$/i;
 
 /** These become segments of a URL in `MODEL_CONFIG`. */
@@ -20,9 +20,9 @@ interface Line {
 }
 
 /** The rows of a kepler-model-db CSV, also after a spreadsheet has saved it. Models without an `mae` cannot be ranked, and are left out. */
-export function readModelRows(file: string): ModelRow[] {
+export function readModelRows(file: string, delimiter: string): ModelRow[] {
   const text = readText(file).split('\n');
-  const { start, delimiter } = findHeader(file, text);
+  const start = findHeader(file, text, delimiter);
   const [header, ...lines] = splitCells(file, text, start, delimiter);
   const columns = columnsOf(file, header);
   const seen = new Map<string, { row: ModelRow; line: number }>();
@@ -41,6 +41,16 @@ export function readModelRows(file: string): ModelRow[] {
   return rows;
 }
 
+/** Upstream puts the source in the file's name. In a renamed file, the columns of errors tell it. */
+export function energySourceOf(file: string, rows: readonly ModelRow[]): string {
+  const [, named] = /^(acpi|rapl-sysfs|intel_rapl|rapl)_AbsPower/.exec(basename(file)) ?? [];
+  if (named) return named;
+  if (rows.some(row => row.has('package_mae'))) return 'rapl-sysfs';
+  if (rows.some(row => row.has('platform_mae'))) return 'acpi';
+  throw new InputError({ file }, 'does not tell whether its models estimate RAPL or ACPI power',
+    'start its name with "rapl-sysfs_AbsPower" or "acpi_AbsPower"');
+}
+
 function columnName(cell: string): string {
   return cell.trim().replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase().replace(/[\s-]+/g, '_');
 }
@@ -50,15 +60,12 @@ function repeatsHeader(cells: readonly string[]): boolean {
 }
 
 /** Titles and notes may stand above the header. It is the first line that names two of the columns. */
-function findHeader(file: string, text: readonly string[]): { start: number; delimiter: string } {
-  for (const [start, line] of text.entries()) {
-    if (!/mae|model.?name|feature/i.test(line)) continue;
-    const delimiter = DELIMITERS.find(candidate =>
-      line.replaceAll('"', '').split(candidate).filter(cell => REQUIRED_COLUMNS.includes(columnName(cell))).length >= 2);
-    if (delimiter) return { start, delimiter };
-  }
-  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}`,
-    'use a "…_AbsPower_model_metadata.csv" of kepler-model-db');
+function findHeader(file: string, text: readonly string[], delimiter: string): number {
+  const start = text.findIndex(line =>
+    line.replaceAll('"', '').split(delimiter).filter(cell => REQUIRED_COLUMNS.includes(columnName(cell))).length >= 2);
+  if (start >= 0) return start;
+  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}, separated by ${show(delimiter)}`,
+    'if it was saved with semicolons or tabs, pass that delimiter as the third argument of fromCsv');
 }
 
 function splitCells(file: string, text: readonly string[], start: number, delimiter: string): Line[] {

@@ -1,16 +1,18 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { stringify } from 'yaml';
-import { CommonSettings } from './settings';
-import { Identity } from '../../cluster/identity';
-import { emit } from '../../cluster/objects';
-import { nonEmpty } from '../../kube/json';
-import { Permission } from '../../kube/permissions';
-import { Container, Volume, VolumeMount } from '../../kube/shapes';
-import { discover } from '../../workload/discovery';
-import { emitNamespace } from '../../workload/host-access';
-import { BoundRole, Rbac } from '../../workload/rbac';
-import { MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
+import { KeplerCommonProps, KeplerNetworkPolicyOptions } from './common-props';
+import { Identity } from '../cluster/identity';
+import { emit } from '../cluster/objects';
+import { propsOf, refuseProp } from '../cluster/props';
+import { clusterOf } from '../cluster/settings';
+import { nonEmpty } from '../kube/json';
+import { Permission } from '../kube/permissions';
+import { Container, Volume, VolumeMount } from '../kube/shapes';
+import { discover, serviceLabels } from '../workload/discovery';
+import { emitNamespace } from '../workload/host-access';
+import { BoundRole, Rbac } from '../workload/rbac';
+import { MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
 const PORT_NAME = 'metrics';
 const TLS_DIR = '/etc/kepler-tls';
@@ -39,10 +41,10 @@ export interface ExporterPlan {
   /** Where it serves its metrics; unset if it serves none. */
   readonly path?: string;
   readonly permissions: readonly Permission[];
-  readonly settings: CommonSettings;
+  readonly props: KeplerCommonProps;
 }
 
-/** What surrounds the DaemonSets of either generation: their account, and the way to their metrics. */
+/** What surrounds the DaemonSets of either construct: their account, and the way to their metrics. */
 export class Exporter {
   public readonly namespace?: ApiObject;
   public readonly serviceAccount: ApiObject;
@@ -56,9 +58,11 @@ export class Exporter {
   public readonly tls?: { readonly configMap: ApiObject; readonly configFile: string; readonly mounts: readonly Mount[] };
 
   public constructor(private readonly scope: Construct, private readonly plan: ExporterPlan) {
-    const { identity, component, port, path, permissions, settings } = plan;
+    const { identity, component, port, path, permissions, props } = plan;
     const podLabels = identity.selector(component);
-    this.namespace = settings.createNamespace && emitNamespace(scope, identity, component, settings.createNamespace);
+    this.namespace = props.createNamespace
+      ? emitNamespace(scope, identity, component, propsOf(scope, props).get('createNamespace'))
+      : undefined;
     this.serviceAccount = emit(scope, 'ServiceAccount', 'ServiceAccount', identity.metadata(component), {});
 
     const rbac = new Rbac(scope, { identity, component, serviceAccountName: this.serviceAccount.name });
@@ -66,18 +70,28 @@ export class Exporter {
     this.clusterRole = rbac.roleIn();
 
     const issuedSecret = identity.nameFor('tls');
-    this.tls = settings.tls && this.emitWebConfig(settings.tls.secretName ?? issuedSecret);
-    const issued = settings.tls !== undefined && settings.tls.secretName === undefined;
+    this.tls = props.tls && this.emitWebConfig(props.tls._secretName ?? issuedSecret);
+    const issued = props.tls !== undefined && props.tls._secretName === undefined;
+    if (issued && !clusterOf(scope).openShift) {
+      refuseProp(scope, 'tls', 'asks for OpenShift\'s service CA, but the cluster is not OpenShift',
+        'set openShift on the TargetCluster, or use KeplerTls.fromSecret()');
+    }
     const annotations = issued ? { 'service.beta.openshift.io/serving-cert-secret-name': issuedSecret } : undefined;
-    this.service = emit(scope, 'Service', 'Service', identity.metadata(component, { annotations }), {
+    const labels = serviceLabels(identity, component);
+    this.service = emit(scope, 'Service', 'Service', identity.metadata(component, { labels, annotations }), {
       // Each pod has other figures, so there is nothing to balance.
       spec: { clusterIP: 'None', selector: podLabels, ports: [{ name: PORT_NAME, port, targetPort: PORT_NAME }] },
     });
-    this.networkPolicy = settings.scrapers && this.emitPolicy(settings.scrapers);
+    // The collector's profiler and the power monitor's second port cannot be turned off, so they are closed where we know who scrapes.
+    const prometheus = clusterOf(scope).monitoring.monitors?.account;
+    const scrapers = props.networkPolicy ?? (prometheus && { scraperNamespaces: [prometheus.namespace] });
+    this.networkPolicy = scrapers && this.emitPolicy(scrapers);
+    const { namespace } = identity;
+    const security = { tls: props.tls !== undefined, serviceCaName: issued ? `${this.service.name}.${namespace}.svc` : undefined };
     this.endpoint = path === undefined
       ? undefined
-      : { jobName: identity.nameFor(), namespace: identity.namespace, podLabels, portName: PORT_NAME, port, path, tls: !!this.tls };
-    const service = { labels: podLabels, portName: PORT_NAME };
+      : { jobName: identity.nameFor(), namespace, podLabels, portName: PORT_NAME, port, path, ...security };
+    const service = { labels, portName: PORT_NAME };
     this.discovery = this.endpoint ? discover(scope, { identity, component, endpoint: this.endpoint, service }) : {};
   }
 
@@ -107,7 +121,7 @@ export class Exporter {
     };
   }
 
-  private emitPolicy({ namespaces, labels }: NonNullable<CommonSettings['scrapers']>): ApiObject {
+  private emitPolicy({ scraperNamespaces: namespaces, scraperLabels: labels }: KeplerNetworkPolicyOptions): ApiObject {
     const { identity, component, port } = this.plan;
     const scrapers = {
       namespaceSelector: { matchExpressions: namespaces && [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] },

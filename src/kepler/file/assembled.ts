@@ -1,8 +1,8 @@
-import { Field, Path } from '../kube/field';
+import { Field, Path } from '../../kube/field';
 
 /**
  * A map or list put together from fields that stand elsewhere, each of which keeps its own place.
- * A file can so be handed to the reader of props, whose errors then name the file's lines and spelling.
+ * A file can so be validated as props, with errors that name the file's lines and spelling.
  */
 export class Assembled extends Field {
   /** A map that stands at `place`. Parts without a value are left out. */
@@ -15,9 +15,9 @@ export class Assembled extends Field {
     return new Assembled(items.map(item => item.value), place, new Map(items.entries()));
   }
 
-  /** Another value in a field's place. */
-  public static value(place: Field, value: unknown): Field {
-    return place.embed(value);
+  /** What a factory made of some fields. */
+  public static instance(place: Field, value: object, parts: Record<string, Field>): Assembled {
+    return new Assembled(value, place, new Map(Object.entries(parts)));
   }
 
   private constructor(value: unknown, place: Field, private readonly parts: ReadonlyMap<string | number, Field>) {

@@ -106,10 +106,8 @@ const TRAINERS: Record<string, { modelClass: string; figures: number[][] }> = {
   },
 };
 
-let rows: readonly ModelRow[] | undefined;
-
 export function builtInRows(): readonly ModelRow[] {
-  return rows ??= Object.entries(TRAINERS).flatMap(([trainer, { modelClass, figures }]) => figures.map(row => new Map<string, Cell>([
+  return Object.entries(TRAINERS).flatMap(([trainer, { modelClass, figures }]) => figures.map(row => new Map<string, Cell>([
     ['model_name', `${trainer}_${row[0]}`],
     ['model_class', modelClass],
     ['trainer', trainer],

@@ -1,6 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { collectorContainer, CONFIG_DIR, estimatorContainer, hostMounts, modelDownload, serverWait, TOKEN } from './containers';
+import {
+  AWAIT_SOCKET, collectorContainer, CONFIG_DIR, estimatorContainer, hostMounts, modelDownload, NO_ESTIMATES_ON_A_VM, serverWait, TOKEN,
+} from './containers';
 import { GroupPlan, KeplerPlan } from './plan';
 import { PLAIN_GROUP } from './strategies';
 import { Identity } from '../../cluster/identity';
@@ -11,8 +13,9 @@ import { Annotation, Label } from '../../kube/keys';
 import { NodeSelectorTerm, PodSpec } from '../../kube/shapes';
 import { EVERY_REAL_NODE, ROLLING_UPDATE } from '../../workload/host-access';
 import { podTemplate } from '../../workload/pods';
-import { Exporter, readOnlyMount, writableMount } from '../exporter/exporter';
-import { PowerModel } from '../models/table';
+import { strategyOf } from '../../workload/rollout';
+import { Exporter, readOnlyMount, writableMount } from '../exporter';
+import { PowerModel } from '../model/table';
 
 export const COLLECTOR = 'collector';
 
@@ -77,13 +80,14 @@ export function emitNodeGroup(parent: Construct, group: GroupPlan, context: Grou
     annotations: exporter.discovery.podAnnotations,
     needs: EVERY_REAL_NODE,
     spec: pod,
+    at: collector.at,
   });
   const pin = model && { [Annotation.POWER_MODEL]: model.name, [Annotation.POWER_MODEL_MAE]: `${model.mae}` };
   const annotations = { ...collector.annotations, ...pin };
   const daemonSet = emit(scope, 'DaemonSet', 'DaemonSet', identity.metadata(COLLECTOR, { name, labels, annotations }), {
     spec: {
       selector: { matchLabels: selector },
-      updateStrategy: ROLLING_UPDATE,
+      updateStrategy: strategyOf('DaemonSet', collector.options, collector.at) ?? ROLLING_UPDATE,
       template: { ...template, spec: onNodes(template.spec, group.terms) },
     },
   });
@@ -100,7 +104,7 @@ function modelConfig(model: PowerModel | undefined, served: readonly string[] = 
 }
 
 function podOf(scope: Construct, group: GroupPlan, context: GroupContext, configMap: ApiObject): PodSpec {
-  const { plan: { collector }, exporter, serverUrl } = context;
+  const { plan: { collector, props }, exporter, serverUrl } = context;
   const config = readOnlyMount('config', CONFIG_DIR, { configMap: { name: configMap.name } });
   // On disk, the socket would outlive a reboot and tell the collector that the estimator is up.
   const socket = writableMount('socket', '/tmp', { emptyDir: { medium: 'Memory', sizeLimit: '64Mi' } });
@@ -112,12 +116,17 @@ function podOf(scope: Construct, group: GroupPlan, context: GroupContext, config
   const native = clusterOf(scope).kubernetesVersion.atLeast(FIRST_WITH_NATIVE_SIDECARS);
   const sidecars = native ? estimators.map(estimator => ({ ...estimator, restartPolicy: 'Always' as const })) : [];
   const peers = native ? [] : estimators;
+  const { disablePowerMeter, exposeEstimatedIdlePower } = collector.options;
+  // A GPU is measured on a virtual machine too, and Kepler has one switch for all energy.
+  const wantsEstimates = [group.chosen, serverUrl, disablePowerMeter, exposeEstimatedIdlePower, props.gpu].some(Boolean);
+  const hides = !wantsEstimates && collector.release.keys.has('EXPOSE_COMPONENT_POWER');
+  const preamble = [...peers.length > 0 ? [AWAIT_SOCKET] : [], ...hides ? [NO_ESTIMATES_ON_A_VM] : []];
   return {
     serviceAccountName: exporter.serviceAccount.name,
     automountServiceAccountToken: false,
     hostPID: true,
     initContainers: nonEmpty([...serverUrl ? [serverWait(collector, serverUrl)] : [], ...downloads, ...sidecars]),
-    containers: [collectorContainer(collector, exporter, mounts, peers.length > 0), ...peers],
+    containers: [collectorContainer(collector, exporter, mounts, preamble), ...peers],
     volumes: [...mounts, ...group.estimator ? [models] : []].map(({ volume }) => volume),
   };
 }

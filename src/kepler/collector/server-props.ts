@@ -1,4 +1,5 @@
 import { Duration, Size } from 'cdk8s';
+import { validateProps } from '../../cluster/props';
 import { ContainerOptions, WorkloadOptions } from '../../workload/options';
 
 /** The image that holds the estimator, the model server and the online trainer. */
@@ -14,6 +15,8 @@ export interface KeplerModelImageOptions {
    * The values of `kubernetes.io/arch` for which `image` is built. The stock image exists for amd64 only.
    *
    * @default ['amd64']
+   * @minItems 1
+   * @pattern ^(amd64|arm64|arm|ppc64le|s390x|riscv64)$
    */
   readonly architectures?: string[];
 }
@@ -31,6 +34,7 @@ export interface KeplerModelServerOptions extends KeplerModelImageOptions, Workl
    * What it downloads at every start: names of pipelines, URLs of their zip files, or `*` for `ec2-0.7.11` and `specpower-0.7.11`.
    *
    * @default ['*']
+   * @minItems 1
    */
   readonly pipelines?: string[];
 
@@ -72,6 +76,7 @@ export interface KeplerOnlineTrainerOptions extends ContainerOptions {
    * The resolution of its queries, in whole seconds.
    *
    * @default Duration.seconds(3)
+   * @minimum 1000
    */
   readonly queryStep?: Duration;
 
@@ -79,8 +84,21 @@ export interface KeplerOnlineTrainerOptions extends ContainerOptions {
    * The pause between rounds of training, in whole seconds.
    *
    * @default Duration.minutes(5)
+   * @minimum 1000
    */
   readonly samplingInterval?: Duration;
+}
+
+export interface KeplerStorageSpec {
+  /** @format absolute-path */
+  readonly hostPath?: string;
+
+  /** @format object-name */
+  readonly claimName?: string;
+  readonly size?: Size;
+
+  /** @format object-name */
+  readonly storageClassName?: string;
 }
 
 /** Where the model server keeps its models. It downloads its pipelines again at every start, so only trained models need to last. */
@@ -113,9 +131,9 @@ export class KeplerModelStorage {
   }
 
   /** @internal */
-  public readonly _fields: object;
+  public readonly _spec: KeplerStorageSpec;
 
-  private constructor(fields: object) {
-    this._fields = fields;
+  private constructor(spec: KeplerStorageSpec) {
+    this._spec = validateProps('KeplerModelStorage', 'KeplerStorageSpec', spec);
   }
 }

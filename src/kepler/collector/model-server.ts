@@ -3,7 +3,8 @@ import { Construct } from 'constructs';
 import { CONFIG_DIR, PYTHON_RESOURCES } from './containers';
 import { ARCHITECTURE } from './images';
 import { COLLECTOR } from './node-group';
-import { ServerSettings, Storage } from './server-settings';
+import { KeplerStorageSpec } from './server-props';
+import { ServerSettings } from './server-settings';
 import { Identity } from '../../cluster/identity';
 import { emit } from '../../cluster/objects';
 import { clusterOf } from '../../cluster/settings';
@@ -13,7 +14,8 @@ import { RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
 import { emitConstraints } from '../../workload/host-access';
 import { LINUX } from '../../workload/placement';
 import { podTemplate, restrictedPod } from '../../workload/pods';
-import { Mount, readOnlyMount, writableMount } from '../exporter/exporter';
+import { strategyOf } from '../../workload/rollout';
+import { Mount, readOnlyMount, writableMount } from '../exporter';
 
 const COMPONENT = 'model-server';
 const PORT = 8100;
@@ -45,7 +47,7 @@ export interface KeplerModelServer {
   /**
    * Lets only the collectors reach it.
    *
-   * @default - `networkPolicy` is not set
+   * @default - the collectors have no NetworkPolicy
    */
   readonly networkPolicy?: ApiObject;
 
@@ -58,26 +60,23 @@ export interface KeplerModelServer {
 }
 
 export function emitModelServer(parent: Construct, identity: Identity, settings: ServerSettings, isolated: boolean): KeplerModelServer {
-  const { options, config, architectures, storage: { hostPath, newClaim } } = settings;
+  const { options, at, config, architectures, claimSize } = settings;
+  const storage = options.storage?._spec ?? {};
   const scope = new Construct(parent, 'ModelServer');
   const name = identity.nameFor(COMPONENT);
   const metadata = identity.metadata(COMPONENT, { name });
   const selector = identity.selector(COMPONENT);
-  const models = volumeOf(settings.storage, name);
+  const models = volumeOf(storage, name);
   const pod = podOf(scope, name, settings, models);
 
   const serviceAccount = emit(scope, 'ServiceAccount', 'ServiceAccount', metadata, { automountServiceAccountToken: false });
-  const securityContextConstraints = hostPath
+  const securityContextConstraints = storage.hostPath
     ? emitConstraints(scope, { identity, component: COMPONENT, suffix: COMPONENT, pods: [pod] })
     : undefined;
-  emitCriticalQuota(scope, identity, COMPONENT, options.get('priorityClassName').text);
+  emitCriticalQuota(scope, identity, COMPONENT, options.priorityClassName);
   const configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data: config });
-  const claim = newClaim && emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
-    spec: {
-      accessModes: ['ReadWriteOnce'],
-      storageClassName: newClaim.storageClassName,
-      resources: { requests: { storage: newClaim.size } },
-    },
+  const claim = claimSize === undefined ? undefined : emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
+    spec: { accessModes: ['ReadWriteOnce'], storageClassName: storage.storageClassName, resources: { requests: { storage: claimSize } } },
   });
   const service = emit(scope, 'Service', 'Service', metadata, {
     spec: { selector, ports: [{ name: 'http', port: PORT, targetPort: 'http' }] },
@@ -87,9 +86,9 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
     spec: {
       replicas: 1,
       // A starting server replaces the files that a running one serves.
-      strategy: { type: models.emptyDir ? 'RollingUpdate' : 'Recreate' },
+      strategy: strategyOf('Deployment', options, at) ?? { type: models.emptyDir ? 'RollingUpdate' : 'Recreate' },
       selector: { matchLabels: selector },
-      template: podTemplate(scope, options, { selector, configMaps: [configMap], needs, spec: pod }),
+      template: podTemplate(scope, options, { selector, configMaps: [configMap], needs, spec: pod, at }),
     },
   });
   const networkPolicy = isolated ? emitPolicy(scope, identity) : undefined;
@@ -97,9 +96,9 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
   return { url, deployment, service, configMap, serviceAccount, claim, networkPolicy, securityContextConstraints };
 }
 
-function volumeOf({ hostPath, claimName, newClaim }: Storage, ownClaim: string): Omit<Volume, 'name'> {
+function volumeOf({ hostPath, claimName, size }: KeplerStorageSpec, ownClaim: string): Omit<Volume, 'name'> {
   if (hostPath) return { hostPath: { path: hostPath, type: 'DirectoryOrCreate' } };
-  if (newClaim) return { persistentVolumeClaim: { claimName: ownClaim } };
+  if (size) return { persistentVolumeClaim: { claimName: ownClaim } };
   return claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} };
 }
 
@@ -114,7 +113,7 @@ function emitPolicy(scope: Construct, identity: Identity): ApiObject {
 }
 
 function podOf(scope: Construct, name: string, settings: ServerSettings, models: Omit<Volume, 'name'>): PodSpec {
-  const { image, options, energySources, storage } = settings;
+  const { image, options, energySources } = settings;
   const mounts: Mount[] = [
     readOnlyMount('config', CONFIG_DIR, { configMap: { name } }),
     writableMount('models', '/mnt', models),
@@ -139,13 +138,13 @@ function podOf(scope: Construct, name: string, settings: ServerSettings, models:
     startupProbe: { ...loaded, periodSeconds: 10, timeoutSeconds: 30, failureThreshold: 90 },
     readinessProbe: listening,
   }, options);
-  const trainer = options.get('onlineTrainer');
+  const trainer = options.onlineTrainer;
 
   return {
     serviceAccountName: name,
     automountServiceAccountToken: false,
-    securityContext: storage.hostPath ? ownerOfHostPath(scope) : restrictedPod(scope),
-    containers: [server, ...trainer.exists ? [withOptions(python('online-trainer'), trainer)] : []],
+    securityContext: models.hostPath ? ownerOfHostPath(scope) : restrictedPod(scope),
+    containers: [server, ...trainer ? [withOptions(python('online-trainer'), trainer)] : []],
     volumes: mounts.map(({ volume }) => volume),
   };
 }

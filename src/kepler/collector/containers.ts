@@ -1,18 +1,28 @@
-import { CollectorSettings, HOST_PROC } from './collector-settings';
 import { EstimatorSettings } from './plan';
+import { CollectorSettings } from './settings';
 import { Container } from '../../kube/shapes';
 import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
-import { Exporter, Mount, readOnlyMount } from '../exporter/exporter';
-import { PowerModel } from '../models/table';
+import { Exporter, Mount, readOnlyMount } from '../exporter';
+import { PowerModel } from '../model/table';
 
-/** Every program of the trio reads one file per setting here. */
+/** The collector and the Python programs read one file per setting here. */
 export const CONFIG_DIR = '/etc/kepler/kepler.config';
 
 const KEPLER = '/usr/bin/kepler';
 const SOCKET = '/tmp/estimator.sock';
 
-/** The flags reach the collector as the shell's arguments, which it never interprets. */
-const AFTER_SOCKET = ['/bin/sh', '-c', `until [ -S ${SOCKET} ]; do sleep 1; done; exec ${KEPLER} "$@"`, 'kepler'];
+export const AWAIT_SOCKET = `until [ -S ${SOCKET} ]; do sleep 1; done`;
+
+/**
+ * Kepler's default models are those of a whole host, so a virtual machine exports none of their figures.
+ * Arm CPUs do not tell whether they are virtual, so there a power sensor stands for bare metal.
+ */
+export const NO_ESTIMATES_ON_A_VM = `if grep -qw hypervisor /proc/cpuinfo || {
+  grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
+}; then
+  echo "No model was chosen for this virtual machine, so Kepler exports no energy."
+  export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+fi`;
 
 /** Under hostPID a process can read the files, tokens included, of every other with its id. So this is not the usual 65534. */
 const ESTIMATOR_ID = 64102;
@@ -39,11 +49,11 @@ export const TOKEN = readOnlyMount('token', '/var/run/secrets/kubernetes.io/serv
 });
 
 /** No volume has a type, since the kubelet's check of it fails where the kubelet itself runs in a container. */
-export function hostMounts({ config, mountKernelModules }: CollectorSettings): Mount[] {
+export function hostMounts({ config, options: { mountKernelModules = true } }: CollectorSettings): Mount[] {
   return [
     readOnlyMount('sys', '/sys', { hostPath: { path: '/sys' } }),
     // Runtimes refuse a mount over /proc. Older releases read their own, which hostPID fills with the host's processes.
-    ...config.PROC_DIR ? [readOnlyMount('proc', HOST_PROC, { hostPath: { path: '/proc' } })] : [],
+    ...config.PROC_DIR ? [readOnlyMount('proc', config.PROC_DIR, { hostPath: { path: '/proc' } })] : [],
     ...mountKernelModules ? [readOnlyMount('modules', '/lib/modules', { hostPath: { path: '/lib/modules' } })] : [],
   ];
 }
@@ -52,12 +62,13 @@ export function collectorContainer(
   { image, flags, options }: CollectorSettings,
   exporter: Exporter,
   mounts: readonly Mount[],
-  waitsForSocket: boolean,
+  preamble: readonly string[],
 ): Container {
   return withOptions({
     name: 'collector',
     image,
-    command: waitsForSocket ? AFTER_SOCKET : [KEPLER],
+    // The flags reach the collector as the shell's arguments, which it never interprets.
+    command: preamble.length > 0 ? ['/bin/sh', '-c', [...preamble, `exec ${KEPLER} "$@"`].join('\n'), 'kepler'] : [KEPLER],
     args: [...flags, ...exporter.tls ? [`-web.config.file=${exporter.tls.configFile}`] : []],
     env: [fieldVariable('NODE_NAME', 'spec.nodeName'), fieldVariable('NODE_IP', 'status.hostIP')],
     ...exporter.serving('/healthz'),
@@ -106,7 +117,7 @@ export function modelDownload(estimator: EstimatorSettings, model: PowerModel, {
     resources: PYTHON_RESOURCES,
     securityContext: UNPRIVILEGED,
     volumeMounts: [models.mount, { name: 'sys', mountPath: '/host/sys', readOnly: true }],
-  }, estimator.options);
+  }, { ...estimator.options, lifecycle: undefined });
 }
 
 /**

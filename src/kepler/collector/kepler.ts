@@ -1,31 +1,36 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { COLLECTOR_PORT } from './collector-settings';
 import { emitModelServer, KeplerModelServer } from './model-server';
 import { COLLECTOR, emitNodeGroup, KeplerNodeGroup } from './node-group';
 import { KeplerPlan, planKepler } from './plan';
 import { KeplerProps } from './props';
+import { COLLECTOR_PORT } from './settings';
 import { Identity } from '../../cluster/identity';
-import { propsOf } from '../../cluster/props';
+import { propsOf, validateProps } from '../../cluster/props';
+import { validateDocument } from '../../document/validate';
 import { may, READ } from '../../kube/permissions';
 import { checkAtSynthesis } from '../../synthesis/validation';
 import { emitCriticalQuota } from '../../workload/admission';
 import { emitConstraints } from '../../workload/host-access';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
-import { Exporter } from '../exporter/exporter';
+import { Exporter } from '../exporter';
 import { readKeplerFile } from '../file/read';
+import { reportIgnored } from '../ignored-settings';
 import { keplerRules } from '../rules';
-import { reportIgnored } from '../setting-rules';
 
 /** The collector watches pods for their names, and asks its kubelet which containers still live. */
 const PERMISSIONS = [...may(READ, '', 'pods'), ...may(['get'], '', 'nodes/proxy')];
 
-/** The plans that `fromFile` made, by the props that it hands to the constructor. */
-const plansOfFiles = new WeakMap<KeplerProps, KeplerPlan>();
+/** What `fromFile` hands to the constructor. Its plan names the file's lines. */
+class PlannedProps {
+  public constructor(public readonly plan: KeplerPlan) {}
+}
 
 /**
  * Kepler up to 0.9: an eBPF collector on every node, with an estimator for nodes that have no power meter,
- * and optionally a model server. It works on virtual machines; for bare metal, see `KeplerPowerMonitor`.
+ * and optionally a model server. A virtual machine exports energy once a strategy chooses its model.
+ *
+ * `ApiObject.of` gives the DaemonSet of the first of its `nodeGroups`.
  */
 export class Kepler extends Construct implements IScrapeTarget {
   /**
@@ -37,19 +42,9 @@ export class Kepler extends Construct implements IScrapeTarget {
    * @param options props that add to the file's settings, and win where both set the same
    */
   public static fromFile(scope: Construct, id: string, path: string, options: KeplerProps = {}): Kepler {
-    const { settings, metadata, ignored } = readKeplerFile(path, options, `${scope.node.path}/${id}`);
-    const plan = planKepler(scope, settings);
-    const props = { metadata };
-    plansOfFiles.set(props, { ...plan, ignored: [...plan.ignored, ...ignored] });
-    const namesake = scope.node.tryFindChild(id);
-    try {
-      return new Kepler(scope, id, props);
-    } catch (error) {
-      // The pods' options are read only as the pods are built.
-      const unfinished = scope.node.tryFindChild(id);
-      if (unfinished && !namesake) scope.node.tryRemoveChild(unfinished.node.id);
-      throw error;
-    }
+    const { settings, ignored } = readKeplerFile(path, options, `${scope.node.path}/${id}`);
+    const plan = planKepler(scope, validateDocument(settings, 'KeplerProps'), settings);
+    return new Kepler(scope, id, new PlannedProps({ ...plan, ignored: [...plan.ignored, ...ignored] }) as KeplerProps);
   }
 
   /** The collector's release. */
@@ -82,7 +77,7 @@ export class Kepler extends Construct implements IScrapeTarget {
   /** The Namespace, with `createNamespace`. */
   public readonly namespace?: ApiObject;
 
-  /** The collectors' NetworkPolicy, with `networkPolicy`. */
+  /** The collectors' NetworkPolicy, where the scrapers are known. */
   public readonly networkPolicy?: ApiObject;
 
   /** What admits the collectors' pods, on OpenShift. */
@@ -93,18 +88,20 @@ export class Kepler extends Construct implements IScrapeTarget {
 
   public constructor(scope: Construct, id: string, props: KeplerProps = {}) {
     super(scope, id);
-    const plan = plansOfFiles.get(props) ?? planKepler(this, propsOf(this, props));
-    const identity = new Identity(this, { application: 'kepler', metadata: props.metadata });
-    const settings = plan.common;
+    const plan = props instanceof PlannedProps
+      ? props.plan
+      : planKepler(this, validateProps(this, 'KeplerProps', props), propsOf(this, props));
+    const identity = new Identity(this, { application: 'kepler', metadata: plan.props.metadata });
     const exporter = new Exporter(this, {
-      identity, component: COLLECTOR, port: COLLECTOR_PORT, path: plan.collector.metricsPath, permissions: PERMISSIONS, settings,
+      identity, component: COLLECTOR, port: COLLECTOR_PORT, path: plan.collector.metricsPath, permissions: PERMISSIONS, props: plan.props,
     });
-    this.modelServer = plan.server && emitModelServer(this, identity, plan.server, settings.scrapers !== undefined);
+    this.modelServer = plan.server && emitModelServer(this, identity, plan.server, exporter.networkPolicy !== undefined);
     const groups = plan.groups.map(group => emitNodeGroup(this, group, { identity, plan, exporter, serverUrl: this.modelServer?.url }));
     this.securityContextConstraints = emitConstraints(this, { identity, component: COLLECTOR, pods: groups.map(({ pod }) => pod) });
 
-    emitCriticalQuota(this, identity, COLLECTOR, plan.collector.options.get('priorityClassName').text);
+    emitCriticalQuota(this, identity, COLLECTOR, plan.collector.options.priorityClassName);
 
+    this.node.defaultChild = groups[0].group.daemonSet;
     this.version = plan.collector.release.version;
     this.nodeGroups = groups.map(({ group }) => group);
     this.metricsEndpoint = exporter.endpoint as MetricsEndpoint;

@@ -1,6 +1,6 @@
+import { KeplerStrategy } from './props';
 import { shortHash } from '../../cluster/identity';
 import { refuse } from '../../document/error';
-import { expectLabels, expectList } from '../../document/expect';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText, nonEmpty } from '../../kube/json';
 import { kebabCase } from '../../kube/names';
@@ -8,7 +8,7 @@ import { MOST_NODE_TERMS, NodeSet, NoExactOpposite, TooManyTerms } from '../../k
 import { Requirement, requirementsFor } from '../../kube/selectors';
 import { NodeSelectorTerm } from '../../kube/shapes';
 import { show } from '../../kube/wording';
-import { expectNodeSelectorTerm } from '../../workload/placement';
+import { checkNodeSelectorTerm } from '../../workload/placement';
 
 const LONGEST_HINT = 20;
 
@@ -20,21 +20,16 @@ export interface Selector {
   readonly name?: string;
 }
 
-export function selectorOf(strategy: Field): Selector {
-  const labels = requirementsFor(expectLabels(strategy.get('nodeSelector')) ?? {});
-  const given = expectTerms(strategy.get('nodeSelectorTerms'));
+export function selectorOf({ nodeSelector = {}, nodeSelectorTerms = [] }: KeplerStrategy, at: Field): Selector {
+  nodeSelectorTerms.forEach((term, index) => checkNodeSelectorTerm(term, at.get('nodeSelectorTerms', index)));
+  const labels = requirementsFor(nodeSelector);
+  // An empty term selects nothing, and a list of only such terms counts as no list.
+  const given = nodeSelectorTerms.filter(term => nonEmpty(term.matchExpressions) ?? nonEmpty(term.matchFields));
   if (labels.length === 0 && given.length === 0) return { nodes: NodeSet.ALL };
 
   const onLabels = labels.map(({ key, operator, values = [] }) => ({ key, operator, values: [...values] }));
   const terms = (nonEmpty(given) ?? [{}]).map(term => ({ ...term, matchExpressions: [...onLabels, ...term.matchExpressions ?? []] }));
-  return { nodes: exactly(strategy, () => NodeSet.ofTerms(terms)), name: nameOf(terms) };
-}
-
-/** Terms that the API server accepts, without those that select nothing. A list of only such terms counts as no list. */
-export function expectTerms(field: Field): NodeSelectorTerm[] {
-  const items = expectList(field) ?? [];
-  if (items.length > MOST_NODE_TERMS) refuse(field, `has ${items.length} terms, above the limit of ${MOST_NODE_TERMS}`, 'merge some');
-  return items.map(expectNodeSelectorTerm).filter(term => nonEmpty(term));
+  return { nodes: exactly(at, () => NodeSet.ofTerms(terms)), name: nameOf(terms) };
 }
 
 /** Runs an operation on sets of nodes, and blames a field if its result cannot be written as node affinity. */
