@@ -1,4 +1,5 @@
 import { Field } from '../kube/field';
+import { redacted } from '../kube/redaction';
 import { Violation } from '../kube/violation';
 
 /** Where input is wrong. For props, `file` is the construct's path. */
@@ -15,12 +16,18 @@ export class InputError extends Error {
   }
 
   public readonly place: Place;
+  public readonly problem: string;
+  public readonly fix: string;
 
-  public constructor({ file, line, location }: Place, public readonly problem: string, public readonly fix: string) {
+  public constructor(place: Place, unmaskedProblem: string, unmaskedFix: string) {
+    const { file, line, location } = place;
+    const { message: problem, fix } = redacted({ message: unmaskedProblem, fix: unmaskedFix }, place);
     const where = [file, line].filter(part => part !== undefined).join(':');
     super(`${where ? `${where}: ` : ''}${location ? `${location} ` : ''}${problem}; ${fix}`);
     this.name = 'InputError';
     this.place = { file, line, location };
+    this.problem = problem;
+    this.fix = fix;
   }
 }
 

@@ -1,9 +1,11 @@
 import { parseImage } from '../kube/image';
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isPortName, isPortNumber, isServiceName } from '../kube/names';
+import {
+  isDataKey, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isPortName, isPortNumber, isServiceName,
+} from '../kube/names';
 import { parseQuantity } from '../kube/quantity';
 import { OLDEST_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
 import { Wording } from '../kube/violation';
-import { show, suggest } from '../kube/wording';
+import { codePointOf, show, suggest } from '../kube/wording';
 
 /** Says what is wrong with a value, if anything is. */
 export type Format = (value: string | number) => Wording | undefined;
@@ -46,10 +48,6 @@ function resourceName(value: string | number): Wording | undefined {
   return { message: 'is not a resource', fix: suggest(name, NATIVE_RESOURCES) };
 }
 
-function isDataKey(text: string): boolean {
-  return /^[-\w.]{1,253}$/.test(text) && text !== '.' && !text.startsWith('..');
-}
-
 function isAbsolutePath(path: string): boolean {
   const segments = path.split('/').filter(segment => segment !== '' && segment !== '.');
   return path.startsWith('/') && segments.length > 0 && !segments.includes('..') && !/\p{Cc}/u.test(path);
@@ -59,8 +57,7 @@ function httpUrl(value: string | number): Wording | undefined {
   const text = String(value);
   const [stray] = /[\s\p{C}\p{Pi}\p{Pf}"<>]/u.exec(text) ?? [];
   if (stray !== undefined) {
-    const codePoint = `U+${stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
-    return { message: `is ${show(text)}, with a character that no URL has (${codePoint})`, fix: 'remove it, or percent-encode it' };
+    return { message: `is ${show(text)}, with a character that no URL has (${codePointOf(stray)})`, fix: 'remove it, or percent-encode it' };
   }
   if (/^https?:\/\/[^/]/.test(text) && URL.canParse(text)) return undefined;
   return { message: `is ${show(text)}, which is not a URL`, fix: 'write it like "https://backend.example.com:4318"' };

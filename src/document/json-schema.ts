@@ -1,4 +1,4 @@
-import type { Options } from 'ajv';
+import { Ajv, Options } from 'ajv';
 
 /** The part of JSON Schema that CRDs and our interfaces need, and our own keywords. */
 export interface JsonSchema {
@@ -45,3 +45,8 @@ export interface Instance {
 export const AJV_OPTIONS: Options = {
   allErrors: true, verbose: true, messages: false, strict: false, strictNumbers: true, ownProperties: true, logger: false,
 };
+
+/** For schemas that are compiled at run time, where compiling takes longer than validating. */
+export function newAjv(options: Options = {}): Ajv {
+  return new Ajv({ ...AJV_OPTIONS, meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false }, ...options });
+}

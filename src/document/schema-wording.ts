@@ -103,6 +103,7 @@ function placed(at: Field, wording: Wording | undefined): Violation | undefined 
 
 function unknownTo({ properties = {}, extensible }: JsonSchema, at: Field): Violation | undefined {
   const known = Object.keys(properties);
+  if (!at.declared) return undefined;
   return extensible && nearest(String(at.key), known) === undefined ? undefined : unknownField(at, known);
 }
 
@@ -116,7 +117,7 @@ function missing(map: Field, name: string, parent: JsonSchema, definitions: Defi
 
 function expected({ title, type = [], enum: choices, required = [], instanceOf }: JsonSchema): string {
   if (instanceOf) return `an instance of ${listed(instanceOf.map(kind => kind.class ?? kind.interface ?? ''), 'or')}`;
-  if (choices) return listed(choices.filter(choice => choice !== null).map(show), 'or');
+  if (choices) return listed(choices.filter(choice => choice !== null && choice !== '').map(show), 'or');
   if (required.length > 0) return `a map with ${listed(required)}`;
   return title ? `a ${title}` : listed(type.flatMap(name => TYPE_NAMES[name] ?? []), 'or');
 }
@@ -134,7 +135,7 @@ function typeProblem(at: Field, schema: JsonSchema): Violation | undefined {
 }
 
 export function notAChoice(at: Field, choices: readonly unknown[]): Violation {
-  const valid = choices.filter(choice => choice !== null);
+  const valid = choices.filter(choice => choice !== null && choice !== '');
   const all = listed(valid.map(show), 'or');
   const allText = valid.every(choice => typeof choice === 'string');
   const fix = allText && at.text ? suggest(at.text, valid) : `use ${all}`;

@@ -1,20 +1,14 @@
-import Ajv from 'ajv';
 import { InputError, refuse } from './error';
 import { FORMATS } from './formats';
 import { instanceViolation } from './instances';
-import { AJV_OPTIONS, Instance, JsonSchema } from './json-schema';
+import { Instance, JsonSchema, newAjv } from './json-schema';
 import { problemsFrom } from './schema-wording';
 import { INTERFACE_SCHEMAS, Interfaces } from '../../imports/props.generated';
 import { Field } from '../kube/field';
 import { isRecord } from '../kube/json';
 
-const ajv = new Ajv({
-  ...AJV_OPTIONS,
+const ajv = newAjv({
   schemas: INTERFACE_SCHEMAS,
-  meta: false,
-  validateSchema: false,
-  inlineRefs: false,
-  code: { optimize: false },
   keywords: [
     { keyword: 'form', type: ['string', 'number'], validate: (name: string, value: string | number) => !FORMATS[name](value) },
     { keyword: 'keyForm', type: 'object', validate: (name: string, map: object) => !Object.keys(map).some(key => FORMATS[name](key)) },

@@ -6,20 +6,25 @@ export type ResourceList = Readonly<Record<string, string | number>>;
 /** Exact amounts by resource name, in thousandths of a core, byte or item. */
 export type Amounts = Map<string, bigint>;
 
-const LARGEST_QUANTITY = 2n ** 63n - 1n;
-const MOST_REMEMBERED = 4096;
+const LARGEST_MILLI = (2n ** 63n - 1n) * 1000n;
 
-/** A cluster repeats a few hundred quantities across all its pods. */
-const remembered = new Map<string | number, bigint>();
+/** Further digits can only decide the rounding. Anyone who may create a pod can write a million of them. */
+const MOST_DIGITS = 100;
 
 /** A quantity in thousandths, rounded up and capped as the API server stores it. What is not an amount counts as 0. */
 export function milliOf(quantity: string | number): bigint {
-  let milli = remembered.get(quantity);
-  if (milli === undefined) {
-    if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-    remembered.set(quantity, milli = parseMilli(String(quantity)));
-  }
-  return milli;
+  const parts = splitQuantity(String(quantity));
+  if (!parts || parts.digits.startsWith('-')) return 0n;
+  const [whole, fraction = ''] = parts.digits.replace('+', '').split('.');
+  const significant = (whole + fraction).replace(/^0+/, '');
+  const digits = significant.slice(0, MOST_DIGITS) + (/[1-9]/.test(significant.slice(MOST_DIGITS)) ? '1' : '');
+  const exponent = parts.powerOf10 + 3 - fraction.length + significant.length - digits.length;
+  // Past this shift, every quantity is either capped or rounds up to one thousandth.
+  const shift = Math.max(-2 * MOST_DIGITS, Math.min(MOST_DIGITS, exponent));
+  const scaled = BigInt(digits) * 1024n ** BigInt(parts.powerOf1024) * 10n ** BigInt(Math.max(shift, 0));
+  const divisor = 10n ** BigInt(Math.max(-shift, 0));
+  const milli = (scaled + divisor - 1n) / divisor;
+  return milli < LARGEST_MILLI ? milli : LARGEST_MILLI;
 }
 
 /** The nearest floating-point number to an amount, in whole units. */
@@ -45,16 +50,4 @@ export function raiseTo(total: Amounts, other: Amounts): Amounts {
     if (amount > (total.get(resource) ?? -1n)) total.set(resource, amount);
   }
   return total;
-}
-
-function parseMilli(quantity: string): bigint {
-  const parts = splitQuantity(quantity);
-  if (!parts || parts.digits.startsWith('-')) return 0n;
-  const [whole, fraction = ''] = parts.digits.replace('+', '').split('.');
-  // Past this shift, every quantity is either capped or rounds up to one thousandth.
-  const shift = Math.max(-100, Math.min(100, parts.powerOf10 + 3 - fraction.length));
-  const scaled = BigInt(whole + fraction) * 1024n ** BigInt(parts.powerOf1024) * 10n ** BigInt(Math.max(shift, 0));
-  const divisor = 10n ** BigInt(Math.max(-shift, 0));
-  const milli = (scaled + divisor - 1n) / divisor;
-  return milli < LARGEST_QUANTITY * 1000n ? milli : LARGEST_QUANTITY * 1000n;
 }

@@ -31,6 +31,11 @@ export function isLabelValue(text: string): boolean {
   return text === '' || (text.length <= LONGEST_LABEL && LABEL_TEXT.test(text));
 }
 
+/** The form of the keys of a Secret or a ConfigMap. */
+export function isDataKey(text: string): boolean {
+  return /^[-\w.]{1,253}$/.test(text) && text !== '.' && !text.startsWith('..');
+}
+
 export function isPortName(text: string): boolean {
   return text.length <= 15 && DNS_LABEL.test(text) && /[a-z]/.test(text) && !text.includes('--');
 }

@@ -1,6 +1,9 @@
-const QUANTITY = /^([+-]?(?:\d+\.?\d*|\.\d+))(?:([KMGTPE]i|[numkMGTPE])|[eE]([+-]?\d+))?$/;
+const QUANTITY = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE]i|[numkMGTPE])|[eE]([+-]?\d+))?$/;
 const DECIMAL_EXPONENTS: Record<string, number> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
 const BINARY_PREFIXES = 'KMGTPE';
+
+/** No object has the digits to make up for a larger one. */
+const LARGEST_EXPONENT = 1e9;
 
 export const MIB = 2 ** 20;
 
@@ -18,7 +21,8 @@ export function splitQuantity(quantity: string): { digits: string; powerOf10: nu
   if (!match) return undefined;
   const [, digits, suffix = '', exponent = '0'] = match;
   if (suffix.endsWith('i')) return { digits, powerOf10: 0, powerOf1024: BINARY_PREFIXES.indexOf(suffix[0]) + 1 };
-  return { digits, powerOf10: DECIMAL_EXPONENTS[suffix] ?? Number(exponent), powerOf1024: 0 };
+  const bounded = Math.max(-LARGEST_EXPONENT, Math.min(LARGEST_EXPONENT, Number(exponent)));
+  return { digits, powerOf10: DECIMAL_EXPONENTS[suffix] ?? bounded, powerOf1024: 0 };
 }
 
 /** Bytes as a message shows them, in whole MiB. */

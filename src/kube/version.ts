@@ -1,20 +1,18 @@
+import compare from 'semver/functions/compare';
+
 /** A release number. A missing patch level counts as 0. */
 export class Version {
-  /** Rules compare with the same few releases again and again. */
-  private static readonly byText = new Map<string, Version>();
-
   /** Reads `1.34`, `v0.7.11-2` or `1.29.4+k3s1`. */
   public static parse(text: string | undefined): Version | undefined {
-    const match = /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:[-+].*)?$/.exec(text ?? '');
+    const match = /^v?(\d{1,15})\.(\d{1,15})(?:\.(\d{1,15}))?(?:[-+].*)?$/.exec(text ?? '');
     return match ? new Version(Number(match[1]), Number(match[2]), match[3] ? Number(match[3]) : undefined) : undefined;
   }
 
   /** Reads a version that is known to be well formed. */
   public static of(version: string | Version): Version {
     if (typeof version !== 'string') return version;
-    const parsed = Version.byText.get(version) ?? Version.parse(version);
+    const parsed = Version.parse(version);
     if (!parsed) throw new Error(`"${version}" is not a version`);
-    Version.byText.set(version, parsed);
     return parsed;
   }
 
@@ -22,8 +20,8 @@ export class Version {
 
   /** Negative, zero or positive, as this version is older than, equal to or newer than the other. */
   public compare(other: string | Version): number {
-    const { major, minor, patch = 0 } = Version.of(other);
-    return this.major - major || this.minor - minor || (this.patch ?? 0) - patch;
+    const [left, right] = [this, Version.of(other)].map(({ major, minor, patch = 0 }) => `${major}.${minor}.${patch}`);
+    return compare(left, right);
   }
 
   public atLeast(other: string | Version): boolean {

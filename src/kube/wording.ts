@@ -1,20 +1,27 @@
 import { distance } from 'fastest-levenshtein';
+import { maskCredentials } from './credentials';
 import { isRecord } from './json';
 
 const LONGEST_SHOWN_VALUE = 200;
 const MOST_LISTED_NAMES = 12;
 
 /** Characters that JSON leaves as they are, and that a reader could not see. */
-const INVISIBLE = /[\u007F-\u00A0\u200B-\u200F\u2028-\u202E\uFEFF]/g;
+const INVISIBLE = /[\u007F-\u00A0\u200B-\u200F\u00AD\u2028-\u202E\u2060\uFEFF]/g;
 
-/** A value as a message shows it: on one line, and cut when long. */
+/** A value as a message shows it: on one line, without credentials, and cut when long. */
 export function show(value: unknown): string {
   if (value === undefined || value === null) return 'empty';
   if (Array.isArray(value)) return 'a list';
   if (isRecord(value)) return 'a map';
-  const json = typeof value === 'number' ? String(value) : JSON.stringify(value) ?? typeof value;
+  const masked = typeof value === 'string' ? maskCredentials(value) : value;
+  const json = typeof value === 'number' ? String(value) : JSON.stringify(masked) ?? typeof value;
   const text = json.replace(INVISIBLE, character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
   return text.length > LONGEST_SHOWN_VALUE ? `${text.slice(0, LONGEST_SHOWN_VALUE)}…` : text;
+}
+
+/** A character by its number, such as `U+00A0`. */
+export function codePointOf(character: string): string {
+  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}`;
 }
 
 /** `a`, `a or b`, `a, b or c`. */

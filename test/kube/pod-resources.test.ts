@@ -58,3 +58,15 @@ test.each([
 ])('%p is %s thousandths', (quantity, milli) => {
   expect(String(milliOf(quantity))).toBe(String(milli));
 });
+
+test.each([
+  ['a million digits', '9'.repeat(1e6), (2n ** 63n - 1n) * 1000n],
+  ['a million digits and a wrong suffix', `${'9'.repeat(1e6)}x`, 0n],
+  ['a million decimals', `1.${'0'.repeat(1e6)}1`, 1001n],
+  ['zeros that the exponent takes back', `2${'0'.repeat(1e6)}e-1000000`, 2000n],
+  ['a huge exponent', `1e${'9'.repeat(1e6)}`, (2n ** 63n - 1n) * 1000n],
+  ['a hugely negative exponent', `1e-${'9'.repeat(1e6)}`, 1n],
+  ['zero with a huge exponent', `0e${'9'.repeat(400)}`, 0n],
+])('a quantity of %s', (_name, quantity, milli) => {
+  expect(String(milliOf(quantity))).toBe(String(milli));
+});

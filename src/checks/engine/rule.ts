@@ -1,5 +1,6 @@
 import { ManifestSet } from './manifest-set';
 import { Manifest } from '../../kube/manifest';
+import { redacted } from '../../kube/redaction';
 import { Violation } from '../../kube/violation';
 
 /** How sure a finding is. */
@@ -39,7 +40,7 @@ export function findingOf(rule: Rule, violation: Violation): Finding {
   const object = Manifest.owning(violation.at);
   if (!object) throw new Error(`rule ${rule.id} reported a field that belongs to no object`);
   const severity = violation.unproven || violation.absent ? Severity.WARNING : rule.severity;
-  return { ...violation, rule: rule.id, severity, object };
+  return { ...violation, ...redacted(violation, violation.at), rule: rule.id, severity, object };
 }
 
 /** The field and what is wrong with it. */

@@ -1,10 +1,11 @@
 import { removedApi, unknownApi } from './api-versions';
-import { duplicateObject, invalidConfigMapKey, invalidLabel, invalidName, tooLarge } from './metadata';
+import { duplicateObject, invalidConfigMapKey, invalidLabel, invalidName, invalidReference, tooLarge, tooLargeToApply } from './metadata';
 import { fieldTooNew } from './new-fields';
 import { forbiddenEscalation, repeatedInPod, selectorMismatch, undeclaredVolume } from './pods';
 import { invalidPort, unknownProbePort } from './ports';
-import { invalidResource, requestAboveLimit } from './resources';
+import { extendedResource, invalidResource, requestAboveLimit, resourceUnit } from './resources';
 import { schemaViolation } from './schema';
+import { literalCredential, pastedCharacter } from './values';
 import { Rule } from '../engine/rule';
 
 /** The rules that hold for objects of every feature. */
@@ -17,13 +18,19 @@ export const coreRules: readonly Rule[] = [
   invalidName,
   invalidLabel,
   invalidConfigMapKey,
+  invalidReference,
   tooLarge,
+  tooLargeToApply,
   selectorMismatch,
   undeclaredVolume,
   repeatedInPod,
   invalidResource,
+  resourceUnit,
   requestAboveLimit,
+  extendedResource,
   forbiddenEscalation,
   invalidPort,
   unknownProbePort,
+  literalCredential,
+  pastedCharacter,
 ];

@@ -1,8 +1,8 @@
-import { knownObjects, metadataOf, podsIn, unlessSubstituted } from './subjects';
+import { everyContainer, knownObjects, metadataOf, podsIn, unlessSubstituted } from './subjects';
 import { Field } from '../../kube/field';
 import { canonicalJson, groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
-import { isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isServiceName } from '../../kube/names';
+import { isDataKey, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isServiceName } from '../../kube/names';
 import { MIB } from '../../kube/quantity';
 import { Version } from '../../kube/version';
 import { Violation } from '../../kube/violation';
@@ -21,9 +21,11 @@ const DNS_LABEL: Form = { noun: 'name', accepts: isDnsLabel, fix: `use up to 63 
 const SERVICE: Form = { noun: 'name', accepts: isServiceName, fix: 'use up to 63 lower-case letters, digits and "-", a letter first' };
 const PATH_SEGMENT: Form = { noun: 'name', accepts: name => !/^\.\.?$|[/%]/.test(name), fix: 'leave out "/" and "%"' };
 const LABEL_VALUE: Form = { noun: 'label value', accepts: isLabelValue, fix: `use up to 63 letters, digits, "-", "_" and ".", ${ENDS}` };
+const DATA_KEY: Form = { noun: 'key', accepts: isDataKey, fix: 'use up to 253 letters, digits, "-", "_" and "."' };
 const KEY_FIX = 'use up to 63 letters, digits, "-", "_" and ".", after an optional prefix such as "example.com/"';
 
 const ANNOTATION_BYTES = 256 * 1024;
+const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 export const invalidName: Rule = {
   id: 'object-name',
@@ -68,12 +70,33 @@ export const invalidLabel: Rule = {
 export const invalidConfigMapKey: Rule = {
   id: 'object-config-map-key',
   severity: Severity.ERROR,
-  why: 'Each key of a ConfigMap may become a file, so the API server refuses one that is not a plain file name.',
+  why: 'Each key of a ConfigMap or a Secret may become a file, so the API server refuses one that is not a plain file name.',
   *check(manifests) {
-    const sections = manifests.ofKind('ConfigMap').flatMap(map => [map.get('data'), map.get('binaryData')]);
+    const sections = manifests.ofKind('ConfigMap', 'Secret').flatMap(map => ['data', 'binaryData', 'stringData'].map(key => map.get(key)));
     for (const [key, at] of sections.flatMap(section => section.entries())) {
-      if (/^[\w.-]{1,253}$/.test(key) && !/^\.(?:\.|$)/.test(key)) continue;
-      yield { at, message: 'is not a valid key', fix: 'use up to 253 letters, digits, "-", "_" and "."' };
+      if (!isDataKey(key)) yield { at, message: 'is not a valid key', fix: DATA_KEY.fix };
+    }
+  },
+};
+
+export const invalidReference: Rule = {
+  id: 'object-invalid-reference',
+  severity: Severity.ERROR,
+  why: 'No Secret or ConfigMap can have such a name or key, so the API server refuses the pod, or it never starts.',
+  *check(manifests) {
+    for (const pod of podsIn(manifests)) {
+      const listed = (list: string): Field[] => everyContainer(pod).flatMap(container => container.get(list).items());
+      const references = [
+        ...listed('env').flatMap(variable => [variable.get('valueFrom', 'secretKeyRef'), variable.get('valueFrom', 'configMapKeyRef')]),
+        ...listed('envFrom').flatMap(source => [source.get('secretRef'), source.get('configMapRef')]),
+        ...pod.spec.get('volumes').items().flatMap(volume => [volume, ...volume.get('projected', 'sources').items()])
+          .flatMap(source => [source.get('secret'), source.get('configMap')]),
+        ...pod.spec.get('imagePullSecrets').items(),
+      ];
+      for (const reference of references.filter(({ exists }) => exists)) {
+        for (const name of ['name', 'secretName']) yield* misformed(reference.get(name), SUBDOMAIN);
+        for (const holder of [reference, ...reference.get('items').items()]) yield* misformed(holder.get('key'), DATA_KEY);
+      }
     }
   },
 };
@@ -92,6 +115,26 @@ export const tooLarge: Rule = {
       const bytes = bytesIn(map.get('data'), 'utf8') + bytesIn(map.get('binaryData'), 'base64');
       if (bytes <= MIB) continue;
       yield { at: map.get('data'), message: `holds ${bytes} bytes, above the limit of ${MIB}`, fix: 'split it into several ConfigMaps' };
+    }
+  },
+};
+
+export const tooLargeToApply: Rule = {
+  id: 'object-too-large-to-apply',
+  severity: Severity.WARNING,
+  why: 'kubectl apply and Argo CD keep a copy of each object in an annotation, and the API server refuses annotations above 256 KiB.',
+  *check(manifests) {
+    for (const manifest of knownObjects(manifests)) {
+      // A CRD this large comes with its own instructions.
+      if (manifest.knownKind === 'CustomResourceDefinition') continue;
+      if (/\b(?:ServerSideApply|Replace)=true/.test(manifest.annotation(SYNC_OPTIONS).text ?? '')) continue;
+      const bytes = appliedBytes(manifest);
+      if (bytes <= ANNOTATION_BYTES) continue;
+      yield {
+        at: manifest,
+        message: `takes ${bytes} bytes, above the ${ANNOTATION_BYTES} that a client-side apply can store`,
+        fix: `split it, or apply it on the server's side and annotate it with ${SYNC_OPTIONS}: ServerSideApply=true`,
+      };
     }
   },
 };
@@ -149,6 +192,11 @@ function shortened(form: Form, longest: number): Form {
 function misformed(at: Field, form: Form): Violation[] {
   if (!at.text || form.accepts(at.text)) return [];
   return [unlessSubstituted({ at, message: `is ${show(at.text)}, which is not a valid ${form.noun}`, fix: form.fix })];
+}
+
+/** Go's JSON writes each of `<`, `>` and `&` in six bytes. */
+function appliedBytes({ value }: Manifest): number {
+  return Buffer.byteLength(JSON.stringify(value).replace(/[<>&]/g, '\\u0000'));
 }
 
 function bytesIn(map: Field, encoding: BufferEncoding): number {

@@ -9,9 +9,9 @@ interface Feature {
   readonly path: string;
   readonly gate: string;
 
-  /** The first release that has the field, and the first that has it on by default. */
+  /** The first release that has the field, and the first that has it on by default, if one does yet. */
   readonly added: string;
-  readonly enabled: string;
+  readonly enabled?: string;
 
   /** What to do on an older cluster, where removing it is not enough. */
   readonly instead?: string;
@@ -27,6 +27,12 @@ const FEATURES: Record<Holder, Feature[]> = {
     { path: 'volumes.*.image', gate: 'ImageVolume', added: '1.31', enabled: '1.35', instead: 'copy the files with an init container' },
     { path: 'affinity.*.*.*.matchLabelKeys', gate: 'MatchLabelKeysInPodAffinity', added: '1.29', enabled: '1.31' },
     { path: 'affinity.*.*.*.podAffinityTerm.matchLabelKeys', gate: 'MatchLabelKeysInPodAffinity', added: '1.29', enabled: '1.31' },
+    { path: 'workloadRef', gate: 'GenericWorkload', added: '1.35' },
+    { path: 'schedulingGroup', gate: 'GenericWorkload', added: '1.36' },
+    { path: 'evictionResponders', gate: 'EvictionRequestAPI', added: '1.37' },
+    { path: 'volumes.*.emptyDir.mode', gate: 'EmptyDirVolumeMode', added: '1.37' },
+    { path: 'volumes.*.*.defaultUser', gate: 'AtomicWriteVolumeUserFields', added: '1.37' },
+    { path: 'volumes.*.*.items.*.user', gate: 'AtomicWriteVolumeUserFields', added: '1.37' },
   ],
   podSecurity: [
     { path: 'appArmorProfile', gate: 'AppArmorFields', added: '1.30', enabled: '1.30', instead: 'use the AppArmor annotation' },
@@ -40,6 +46,9 @@ const FEATURES: Record<Holder, Feature[]> = {
     { path: 'securityContext.appArmorProfile', gate: 'AppArmorFields', added: '1.30', enabled: '1.30' },
     { path: 'volumeMounts.*.recursiveReadOnly', gate: 'RecursiveReadOnlyMounts', added: '1.30', enabled: '1.31' },
     { path: 'env.*.valueFrom.fileKeyRef', gate: 'EnvFiles', added: '1.34', enabled: '1.35' },
+    { path: 'volumeMounts.*.bindMountOptions', gate: 'VolumeBindMountOptions', added: '1.37' },
+    { path: '*.httpGet.protocol', gate: 'H2CContainerProbe', added: '1.37' },
+    { path: '*.grpc.mode', gate: 'GRPCContainerProbeTLS', added: '1.37' },
   ],
   initContainer: [
     { path: 'restartPolicy', gate: 'SidecarContainers', added: '1.28', enabled: '1.29', instead: 'make the sidecar an ordinary container' },
@@ -52,6 +61,7 @@ const FEATURES: Record<Holder, Feature[]> = {
     { path: 'podReplacementPolicy', gate: 'JobPodReplacementPolicy', added: '1.28', enabled: '1.29' },
     { path: 'successPolicy', gate: 'JobSuccessPolicy', added: '1.30', enabled: '1.31' },
     { path: 'managedBy', gate: 'JobManagedBy', added: '1.30', enabled: '1.32' },
+    { path: 'scheduling', gate: 'WorkloadWithJob', added: '1.37' },
   ],
   service: [
     { path: 'trafficDistribution', gate: 'ServiceTrafficDistribution', added: '1.30', enabled: '1.31' },
@@ -72,12 +82,13 @@ export const fieldTooNew: Rule = {
   *check(manifests) {
     const target = manifests.kubernetesVersion;
     for (const [holder, fields] of Object.entries(holdersIn(manifests)) as Array<[Holder, Field[]]>) {
-      for (const { path, gate, added, enabled, instead } of FEATURES[holder].filter(feature => target.before(feature.enabled))) {
+      for (const { path, gate, added, enabled, instead } of FEATURES[holder]) {
+        if (enabled && target.atLeast(enabled)) continue;
         const gated = target.atLeast(added);
         const message = gated
           ? `is dropped by Kubernetes ${target.toString()} unless its ${gate} feature gate is on`
           : `does not exist in Kubernetes ${target.toString()}`;
-        const fix = `${instead ?? 'remove it'}, or target Kubernetes ${enabled} or later`;
+        const fix = `${instead ?? 'remove it'}, or target Kubernetes ${enabled ?? added} or later${enabled ? '' : ' with the gate on'}`;
         for (const at of path.split('.').reduce(below, fields)) yield { at, message, fix, unproven: gated };
       }
     }

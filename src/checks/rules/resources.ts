@@ -6,7 +6,11 @@ import { show, suggest } from '../../kube/wording';
 import { ManifestSet } from '../engine/manifest-set';
 import { Rule, Severity } from '../engine/rule';
 
-const STANDARD_RESOURCES = ['cpu', 'memory', 'ephemeral-storage'];
+const BYTE_RESOURCES = ['memory', 'ephemeral-storage'];
+const STANDARD_RESOURCES = ['cpu', ...BYTE_RESOURCES];
+
+/** Above any count of mebibytes that lacks its unit, and below anything that a container could live on. */
+const FEWEST_BYTES = 500_000;
 
 interface Requirements {
   readonly resources: Field;
@@ -21,7 +25,7 @@ export const invalidResource: Rule = {
   why: 'The API server refuses a request or limit that is not a quantity of zero or more, or that names an unknown resource.',
   *check(manifests) {
     for (const { resources, hasSchema } of manifests.view(requirementsIn)) {
-      for (const [name, at] of [...resources.get('requests').entries(), ...resources.get('limits').entries()]) {
+      for (const [name, at] of amountsIn(resources)) {
         const amount = amountOf(at);
         if (!STANDARD_RESOURCES.includes(name) && !/^hugepages-|\//.test(name)) {
           yield { at, message: 'is not a resource that a container can ask for', fix: suggest(name, STANDARD_RESOURCES) };
@@ -49,6 +53,49 @@ export const requestAboveLimit: Rule = {
     }
   },
 };
+
+export const resourceUnit: Rule = {
+  id: 'object-resource-unit',
+  severity: Severity.ERROR,
+  why: 'Memory of "512m" is half a byte, and "512" is 512 bytes. No container starts within such a limit, and such a request reserves nothing.',
+  *check(manifests) {
+    for (const { resources } of manifests.view(requirementsIn)) {
+      for (const [name, at] of amountsIn(resources)) {
+        const amount = amountOf(at) ?? 0;
+        const digits = /^[\d.]+/.exec(at.scalar ?? '')?.[0];
+        if (name === 'cpu' && amount >= 1e6) {
+          yield { at, message: `is ${show(at.value)}, which is ${amount} cores`, fix: `write ${digits}m for thousandths of a core` };
+        } else if (BYTE_RESOURCES.includes(name) && amount > 0 && amount < FEWEST_BYTES) {
+          const fix = `give it a unit, as in ${digits}Mi or ${digits}Gi`;
+          yield { at, message: `is ${show(at.value)}, which is ${amount} bytes`, fix, unproven: at.parent?.key === 'requests' };
+        }
+      }
+    }
+  },
+};
+
+export const extendedResource: Rule = {
+  id: 'object-extended-resource',
+  severity: Severity.ERROR,
+  why: 'GPUs, other devices and huge pages cannot be overcommitted, so the API server refuses a request without an equal limit.',
+  *check(manifests) {
+    for (const { resources } of manifests.view(requirementsIn)) {
+      for (const [name, at] of resources.get('requests').entries()) {
+        if (!/^hugepages-|\//.test(name) || name.includes('kubernetes.io/')) continue;
+        const limit = resources.get('limits', name);
+        if (at.exists && !limit.exists) {
+          yield { at, message: `is ${at.scalar}, without a limit`, fix: `set ${limit.location} to ${at.scalar} too` };
+        } else if ((amountOf(at) ?? Infinity) < (amountOf(limit) ?? 0)) {
+          yield { at, message: `is ${at.scalar}, below the limit (${limit.scalar})`, fix: 'make the two equal' };
+        }
+      }
+    }
+  },
+};
+
+function amountsIn(resources: Field): Array<[string, Field]> {
+  return [...resources.get('requests').entries(), ...resources.get('limits').entries()];
+}
 
 function requirementsIn(manifests: ManifestSet): Requirements[] {
   return podsIn(manifests).flatMap(({ spec, containers, collector }) => [

@@ -1,16 +1,19 @@
-import { BUILT_IN_SHAPES, EMBEDDED_SHAPES, METADATA_SHAPE } from './shapes';
+import { BUILT_IN_SCHEMAS, COLLECTOR_POD_SCHEMA, METADATA_SCHEMA, SHARED_SCHEMAS } from './built-in-schemas';
 import { metadataOf, unlessSubstituted } from './subjects';
+import { JsonSchema, newAjv } from '../../document/json-schema';
 import { OUR_SCHEMAS, qualifiedKind, schemaProblems, Schemas } from '../../document/schema';
-import { SchemaProblem, UNKNOWN_FIELD } from '../../document/schema-wording';
-import { anything, shapeProblems } from '../../document/shape';
+import { problemsFrom, SchemaProblem, UNKNOWN_FIELD } from '../../document/schema-wording';
+import { Field } from '../../kube/field';
 import { apiVersionOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
 import { Violation } from '../../kube/violation';
 import { ManifestSet } from '../engine/manifest-set';
 import { Rule, Severity } from '../engine/rule';
 
-/** A later release may have fields that our shapes lack. */
-const FIRST_UNKNOWN_RELEASE = '1.36';
+/** A later release may have fields that our schemas lack. */
+const FIRST_UNKNOWN_RELEASE = '1.38';
+
+const ajv = newAjv({ schemas: SHARED_SCHEMAS });
 
 export const schemaViolation: Rule = {
   id: 'object-schema',
@@ -48,12 +51,15 @@ function isLeftToHpaRules({ knownKind }: Manifest, { keyword, at }: SchemaProble
 
 function coreTypeProblems(manifest: Manifest): Violation[] {
   const { knownKind, apiVersion, spec } = manifest;
-  const inMetadata = metadataOf(manifest).flatMap(metadata => shapeProblems(metadata, METADATA_SHAPE));
+  const inMetadata = metadataOf(manifest).flatMap(metadata => problemsIn(metadata, METADATA_SCHEMA));
   if (knownKind === 'OpenTelemetryCollector') {
-    const embedded = [spec, spec.get('targetAllocator')].flatMap(holder => holder.entries());
-    return [...inMetadata, ...embedded.flatMap(([name, field]) => shapeProblems(field, EMBEDDED_SHAPES.get(name) ?? anything))];
+    return [...inMetadata, ...[spec, spec.get('targetAllocator')].flatMap(holder => problemsIn(holder, COLLECTOR_POD_SCHEMA))];
   }
   // Another version has other fields, and a rule of its own.
-  const shape = knownKind && apiVersion === apiVersionOf(knownKind) ? BUILT_IN_SHAPES[knownKind] : undefined;
-  return [...inMetadata, ...shapeProblems(manifest, shape ?? anything)];
+  const schema = knownKind && apiVersion === apiVersionOf(knownKind) ? BUILT_IN_SCHEMAS[knownKind] : undefined;
+  return [...inMetadata, ...schema ? problemsIn(manifest, schema) : []];
+}
+
+function problemsIn(field: Field, schema: JsonSchema): Violation[] {
+  return !field.exists || ajv.validate(schema, field.value) ? [] : problemsFrom(ajv.errors ?? [], field, SHARED_SCHEMAS);
 }

@@ -1,10 +1,9 @@
-import type { Ajv } from 'ajv';
 import { LARGEST_INPUT_BYTES } from './sources';
 import { filesBelow, isFolder } from './walk';
 import { schemasOf } from '../../document/crd-schema';
 import { InputError, refuse } from '../../document/error';
 import { expectText, required } from '../../document/expect';
-import { AJV_OPTIONS } from '../../document/json-schema';
+import { newAjv } from '../../document/json-schema';
 import { manifestsIn } from '../../document/manifests';
 import { onFirstUse, OUR_SCHEMAS, Schemas } from '../../document/schema';
 import { readText } from '../../document/text';
@@ -41,10 +40,4 @@ function crdsIn(path: string): Manifest[] {
   });
   if (crds.length === 0) throw new InputError({ file: path }, 'holds no CustomResourceDefinition', EXPORT_THEM);
   return crds;
-}
-
-function newAjv(): Ajv {
-  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loading ajv is only worth its time with --crds
-  const ajv = require('ajv') as typeof import('ajv');
-  return new ajv.Ajv({ ...AJV_OPTIONS, validateSchema: false, meta: false, code: { optimize: false } });
 }

@@ -1,5 +1,6 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { globSync } from 'fast-glob';
 import { InputError } from '../../document/error';
 import { unreadable } from '../../document/text';
 import { compareText } from '../../kube/json';
@@ -17,24 +18,19 @@ export function isFolder(path: string): boolean {
 
 /** The YAML and JSON files below a folder, by name, and the places that could not be read. Links are followed, each target once. */
 export function* filesBelow(folder: string, seen: Set<string> = new Set()): Generator<string | InputError> {
-  let names: string[];
-  try {
-    if (!isFirstVisit(folder, seen)) return;
-    names = readdirSync(folder).filter(name => !name.startsWith('.') && name !== 'node_modules').sort(compareText);
-  } catch (error) {
-    yield unreadable(folder, error as NodeJS.ErrnoException);
-    return;
-  }
-  for (const path of names.map(name => join(folder, name))) {
-    if (isFolder(path)) {
-      yield* filesBelow(path, seen);
-    } else if (MANIFEST_NAME.test(path)) {
-      try {
-        // Opening a named pipe would wait for ever.
-        if (statSync(path).isFile() && isFirstVisit(path, seen)) yield path;
-      } catch (error) {
-        yield unreadable(path, error as NodeJS.ErrnoException);
+  // The library would follow a circle of links until the system stops it.
+  const options = { cwd: folder, ignore: ['**/node_modules', '**/.*/**'], onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
+  const paths = [folder, ...globSync('**', options).sort(compareText).map(name => join(folder, name))];
+  for (const path of paths) {
+    try {
+      if (isFolder(path)) {
+        accessSync(path, constants.R_OK | constants.X_OK);
+        if (isFirstVisit(path, seen) && path !== folder && lstatSync(path).isSymbolicLink()) yield* filesBelow(path, seen);
+      } else if (MANIFEST_NAME.test(path) && statSync(path).isFile() && isFirstVisit(path, seen)) {
+        yield path;
       }
+    } catch (error) {
+      yield unreadable(path, error as NodeJS.ErrnoException);
     }
   }
 }

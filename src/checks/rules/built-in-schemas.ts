@@ -1,5 +1,6 @@
-// The fields of built-in kinds as of Kubernetes 1.35, down to the depth at which rules read them.
-import { anyMap, anything, each, flag, integer, integerOrText, listOf, mapOf, oneOf, record, Shape, text } from '../../document/shape';
+// The fields of built-in kinds as of Kubernetes 1.37, down to the depth at which rules read them.
+import { anyMap, anything, each, flag, integer, integerOrText, listOf, mapOf, notBlank, oneOf, record, text } from './schema-parts';
+import { JsonSchema } from '../../document/json-schema';
 import { Kind } from '../../kube/kinds';
 
 const texts = listOf(text);
@@ -21,12 +22,17 @@ const variableSets = listOf(record({ prefix: text, ...each(record({ name: text, 
 
 const handlers = {
   exec: record({ command: texts }),
-  httpGet: record({ port: integerOrText, scheme: oneOf('HTTP', 'HTTPS'), httpHeaders: maps, ...each(text, 'path', 'host') }, ['port']),
+  httpGet: record({
+    ...each(text, 'path', 'host', 'protocol'),
+    port: integerOrText,
+    scheme: oneOf('HTTP', 'HTTPS'),
+    httpHeaders: maps,
+  }, ['port']),
   tcpSocket: record({ port: integerOrText, host: text }, ['port']),
 };
 const probe = record({
   ...handlers,
-  grpc: record({ port: integer, service: text }, ['port']),
+  grpc: record({ port: integer, service: text, mode: text }, ['port']),
   ...each(integer, 'initialDelaySeconds', 'timeoutSeconds', 'periodSeconds', 'successThreshold', 'failureThreshold'),
   terminationGracePeriodSeconds: integer,
 });
@@ -55,16 +61,21 @@ const volumeMounts = listOf(record({
   ...each(text, 'name', 'mountPath', 'subPath', 'subPathExpr', 'recursiveReadOnly'),
   mountPropagation: oneOf('None', 'HostToContainer', 'Bidirectional'),
   readOnly: flag,
+  bindMountOptions: texts,
 }, ['name', 'mountPath']));
 
-const files = { items: listOf(record({ key: text, path: text, mode: integer }, ['key', 'path'])), defaultMode: integer, optional: flag };
+const files = {
+  ...each(integer, 'defaultMode', 'defaultUser'),
+  items: listOf(record({ key: text, path: text, mode: integer, user: integer }, ['key', 'path'])),
+  optional: flag,
+};
 const volumes = listOf(record({
   name: text,
   configMap: record({ name: text, ...files }),
   secret: record({ secretName: text, ...files }),
   hostPath: record({ path: text, type: text }, ['path']),
   persistentVolumeClaim: record({ claimName: text, readOnly: flag }, ['claimName']),
-  emptyDir: record({ medium: text, sizeLimit: anything }),
+  emptyDir: record({ medium: text, sizeLimit: anything, mode: integer }),
   ...each(anyMap, 'projected', 'downwardAPI', 'ephemeral', 'csi', 'image', 'nfs', 'iscsi', 'fc', 'flexVolume', 'gitRepo'),
   ...each(anyMap, 'awsElasticBlockStore', 'azureDisk', 'azureFile', 'cephfs', 'cinder', 'flocker', 'gcePersistentDisk', 'glusterfs'),
   ...each(anyMap, 'photonPersistentDisk', 'portworxVolume', 'quobyte', 'rbd', 'scaleIO', 'storageos', 'vsphereVolume'),
@@ -73,7 +84,7 @@ const volumes = listOf(record({
 const protocol = oneOf('TCP', 'UDP', 'SCTP');
 const imagePullPolicy = oneOf('Always', 'IfNotPresent', 'Never');
 const resources = record({ requests: anyMap, limits: anyMap, claims: maps });
-const containers = listOf(record({
+const container = record({
   ...each(text, 'name', 'image', 'workingDir', 'restartPolicy', 'terminationMessagePath', 'terminationMessagePolicy'),
   ...each(texts, 'command', 'args'),
   ...each(probe, 'livenessProbe', 'readinessProbe', 'startupProbe'),
@@ -83,7 +94,8 @@ const containers = listOf(record({
   envFrom: variableSets,
   ports: listOf(record({ name: text, containerPort: integer, hostPort: integer, hostIP: text, protocol }, ['containerPort'])),
   imagePullPolicy, lifecycle, resources, securityContext, volumeMounts,
-}, ['name', 'image']));
+}, ['name', 'image']);
+const containers = listOf({ $ref: 'container' });
 
 const affinity = record(each(
   record({ requiredDuringSchedulingIgnoredDuringExecution: anything, preferredDuringSchedulingIgnoredDuringExecution: maps }),
@@ -104,22 +116,25 @@ const podSpec = record({
   ...each(flag, 'automountServiceAccountToken', 'enableServiceLinks'),
   ...each(integer, 'terminationGracePeriodSeconds', 'activeDeadlineSeconds', 'priority'),
   ...each(maps, 'imagePullSecrets', 'hostAliases', 'topologySpreadConstraints', 'ephemeralContainers'),
-  ...each(maps, 'readinessGates', 'schedulingGates', 'resourceClaims'),
-  ...each(anyMap, 'dnsConfig', 'os', 'overhead', 'workloadRef'),
+  ...each(maps, 'readinessGates', 'schedulingGates', 'resourceClaims', 'evictionResponders'),
+  ...each(anyMap, 'dnsConfig', 'os', 'overhead', 'workloadRef', 'schedulingGroup'),
   restartPolicy: oneOf('Always', 'OnFailure', 'Never'),
   nodeSelector: mapOf(text),
   securityContext: podSecurityContext,
   affinity, resources, tolerations, volumes,
 }, ['containers']);
 
-const template = record({ metadata: anything, spec: podSpec }, ['spec']);
+/** Parts that many kinds share, and that are compiled once. */
+export const SHARED_SCHEMAS = { container: notBlank(container), podSpec: notBlank(podSpec) };
+
+const template = record({ metadata: anything, spec: { $ref: 'podSpec' } }, ['spec']);
 const controller = { selector: labelSelector, template, minReadySeconds: integer };
 const job = record({
   ...each(integer, 'parallelism', 'completions', 'activeDeadlineSeconds', 'ttlSecondsAfterFinished'),
   ...each(integer, 'backoffLimit', 'backoffLimitPerIndex', 'maxFailedIndexes'),
   ...each(text, 'completionMode', 'podReplacementPolicy', 'managedBy'),
   ...each(flag, 'manualSelector', 'suspend'),
-  ...each(anyMap, 'podFailurePolicy', 'successPolicy'),
+  ...each(anyMap, 'podFailurePolicy', 'successPolicy', 'scheduling'),
   selector: labelSelector,
   template,
 }, ['template']);
@@ -137,16 +152,16 @@ const binding = object({
   subjects: listOf(subject),
 }, ['roleRef']);
 
-function object(fields: Record<string, Shape>, required?: string[]): Shape {
+function object(fields: Record<string, JsonSchema>, required?: string[]): JsonSchema {
   return record({ ...each(anything, 'apiVersion', 'kind', 'metadata', 'status'), ...fields }, required);
 }
 
-function withSpec(spec: Shape): Shape {
+function withSpec(spec: JsonSchema): JsonSchema {
   return object({ spec }, ['spec']);
 }
 
-export const BUILT_IN_SHAPES: Partial<Record<Kind, Shape>> = {
-  Pod: withSpec(podSpec),
+export const BUILT_IN_SCHEMAS: Partial<Record<Kind, JsonSchema>> = {
+  Pod: withSpec({ $ref: 'podSpec' }),
   Job: withSpec(job),
   CronJob: withSpec(record({
     ...each(text, 'schedule', 'timeZone', 'concurrencyPolicy'),
@@ -189,14 +204,14 @@ export const BUILT_IN_SHAPES: Partial<Record<Kind, Shape>> = {
 };
 
 /** The fields of a collector's `spec` and `spec.targetAllocator` that our CRD leaves open, or that it types as any text. */
-export const EMBEDDED_SHAPES: ReadonlyMap<string, Shape> = new Map(Object.entries({
+export const COLLECTOR_POD_SCHEMA: JsonSchema = { properties: {
   ...each(containers, 'initContainers', 'additionalContainers'),
   env: variables,
   envFrom: variableSets,
   affinity, imagePullPolicy, lifecycle, podSecurityContext, securityContext, tolerations, volumeMounts, volumes,
-}));
+} };
 
-export const METADATA_SHAPE = record({
+export const METADATA_SCHEMA = record({
   ...each(text, 'name', 'generateName', 'namespace', 'uid', 'resourceVersion', 'selfLink', 'creationTimestamp', 'deletionTimestamp'),
   ...each(integer, 'generation', 'deletionGracePeriodSeconds'),
   ...each(mapOf(text), 'labels', 'annotations'),

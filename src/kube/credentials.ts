@@ -1,0 +1,54 @@
+export const MASK = '***';
+
+/** How the names of settings, headers and variables that hold a credential end, without case and separators. */
+const CREDENTIAL_NAME = new RegExp(`(${[
+  'authorization|credentials?|passphrase|passwd|password|pwd|secret|tokens?|keypem',
+  '(access|account|api|auth|ingest|ingestion|insert|instrumentation|license|private|secret|subscription)key|honeycombteam',
+].join('|')})$`);
+
+/** Names that, in Kubernetes, as often hold the name of a Secret, or a count. */
+const AMBIGUOUS_NAME = /(?:credentials?|(?<!client|jwt|api|app|auth|shared|signing)secret|tokens|secretkey)$/;
+
+/** The password of a URL or a Go data source, and the pairs of a query, a flag, a connection string or a list of headers. */
+const PASSWORD = /(?<=(?:^|\/\/)[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@(?!sha\d+:))/g;
+const PAIR = /(?<=^|[?&;,\s"])([\w.-]{1,100})=((?:(?:basic|bearer) )?[^&;,\s"]+)/gi;
+
+const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
+const HEADER_VALUE = /(?<=\b(?:Basic|Bearer) )[\w+/=.~-]{6,}/g;
+
+/** A variable, a template, or a pointer into a vault. */
+const REFERENCE = /\$[({A-Za-z_]|\{\{|^<.*>$|^(?:vault|op|sm|ref\+\w+|arn|file|env):|^ENC\[/;
+const PATH = /^\/(?:etc|home|mnt|opt|run|secrets?|tmp|var|vault)\/|^\.?\/\S+\.(?:json|key|pem|txt)$/;
+
+export function isCredentialName(name: string): boolean {
+  return CREDENTIAL_NAME.test(bare(name));
+}
+
+/** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
+export function holdsCredential(name: string, text: string): boolean {
+  return isCredential(name, text)
+    || Array.from(text.matchAll(PASSWORD)).some(([password]) => isLiteral(password))
+    || Array.from(text.matchAll(PAIR)).some(([, key, value]) => isCredential(key, value));
+}
+
+/** Whether a value of this name is itself a credential. */
+export function isCredential(name: string, text: string): boolean {
+  if (!isCredentialName(name) || (AMBIGUOUS_NAME.test(bare(name)) && /^[a-z][a-z./_-]*\d?$|^\d+$/.test(text))) return false;
+  return isLiteral(text.replace(SCHEME, '').trim());
+}
+
+/** A text without the passwords and tokens that URLs, flags and headers within it hold. */
+export function maskCredentials(text: string): string {
+  return text
+    .replace(PASSWORD, password => isLiteral(password) ? MASK : password)
+    .replace(PAIR, (pair, key: string, value: string) => isCredential(key, value) ? `${key}=${MASK}` : pair)
+    .replace(HEADER_VALUE, value => /^[a-z]+\.?$/.test(value) ? value : MASK);
+}
+
+function isLiteral(text: string): boolean {
+  return !/^(?:true|false|none|)$/i.test(text) && !REFERENCE.test(text) && !PATH.test(text);
+}
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/[^a-z]/g, '');
+}
