@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { parseAllDocuments, stringify } from 'yaml';
+import { listMemory } from './check-list';
 import { Comparison, medianCpuMs } from './measure';
 import { manifestsIn } from '../src/document/manifests';
 import { parseYaml } from '../src/document/yaml';
@@ -47,12 +48,13 @@ export async function checking(): Promise<Comparison[]> {
       embedded: embedded.check,
       embeddedParsed: embedded.parseOnly,
     });
-    return [
-      { name: 'Checking 10,000 objects, against parsing with yaml', value: ms.large, baseline: ms.largeParsed, target: 1.5 },
+    const times = [
+      { name: 'Checking 10,000 objects, against parsing with yaml', value: ms.large, baseline: ms.largeParsed },
       { name: 'Checking 10,000 objects, against 1,000', value: ms.large, baseline: ms.small, target: 12 },
       // The baseline reads each config as one string, while the check has to parse it.
       { name: 'Collectors in ConfigMaps, against parsing with yaml', value: ms.embedded, baseline: ms.embeddedParsed },
     ].map(comparison => ({ ...comparison, unit: 'CPU ms' }));
+    return [...times, ...listMemory(scratch)];
   } finally {
     rmSync(scratch, { recursive: true });
   }

@@ -57,7 +57,8 @@ function httpUrl(value: string | number): Wording | undefined {
   const text = String(value);
   const [stray] = /[\s\p{C}\p{Pi}\p{Pf}"<>]/u.exec(text) ?? [];
   if (stray !== undefined) {
-    return { message: `is ${show(text)}, with a character that no URL has (${codePointOf(stray)})`, fix: 'remove it, or percent-encode it' };
+    const message = `is ${show(text)}, with a character that no URL has (${codePointOf(stray)})`;
+    return { message, fix: 'remove it, or percent-encode it' };
   }
   if (/^https?:\/\/[^/]/.test(text) && URL.canParse(text)) return undefined;
   return { message: `is ${show(text)}, which is not a URL`, fix: 'write it like "https://backend.example.com:4318"' };

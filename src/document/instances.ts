@@ -24,7 +24,8 @@ export function instanceViolation(value: unknown, types: readonly Instance[]): W
   const wanted = listed(names.map(name => `${/^[AEIOU]/.test(name) ? 'an' : 'a'} ${name}`), 'or');
   const [given = 'Object'] = Array.isArray(value) ? [] : classNamesOf(value);
   const fix = types[0].class ? `make one with a static method of ${names[0]}` : `pass an object with ${listed(types[0].members)}`;
-  return { message: `is ${given === 'Object' ? show(value) : `an instance of ${given}`}, but must be ${wanted}`, fix: FIXES[names[0]] ?? fix };
+  const found = given === 'Object' ? show(value) : `an instance of ${given}`;
+  return { message: `is ${found}, but must be ${wanted}`, fix: FIXES[names[0]] ?? fix };
 }
 
 /** By name, since `instanceof` fails for a second copy of a library, and for another release of cdk8s-plus. */
@@ -43,7 +44,9 @@ function durationViolation(duration: Duration, { minimum = 0, maximum = LONGEST_
   const amount = duration.toMilliseconds({ integral: false });
   // Converting between units leaves floating-point dust.
   const whole = Math.round(amount);
-  if (!(Math.abs(amount - whole) < 1e-6)) return { message: `is ${amount} ms, which is not a whole number of milliseconds`, fix: 'round it' };
+  if (!(Math.abs(amount - whole) < 1e-6)) {
+    return { message: `is ${amount} ms, which is not a whole number of milliseconds`, fix: 'round it' };
+  }
   if (whole < minimum) return { message: `is ${inUnits(whole)}, which is too short`, fix: `raise it to at least ${inUnits(minimum)}` };
   if (whole > maximum) return { message: `is ${inUnits(whole)}, which is too long`, fix: `lower it to at most ${inUnits(maximum)}` };
   return undefined;

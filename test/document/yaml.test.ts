@@ -80,7 +80,9 @@ describe('the items of a List, which are read one by one', () => {
   });
 
   test('read as under any other key, however they are written', () => {
-    const pieces = ['a: 1', '{a: &x 1}', 'a: &x [2]', 'a: *x', '*x', '&x {b: 3}', '~', '[a]', 'a: |\n    b', 'a: 1\n  # c', 'a: b: c', '{a: 1}}'];
+    const pieces = [
+      'a: 1', '{a: &x 1}', 'a: &x [2]', 'a: *x', '*x', '&x {b: 3}', '~', '[a]', 'a: |\n    b', 'a: 1\n  # c', 'a: b: c', '{a: 1}}',
+    ];
     const outcome = (text: string) => [...documentsIn(text, { dialect: 'kubernetes' })].map(document => document instanceof InputError
       ? 'refused'
       : document.leaves().map(({ value, line }) => [value, line]));
@@ -127,7 +129,9 @@ describe('errors', () => {
     expect(() => parse(text)).toThrow(message);
   });
 
-  test.each(['*hunter2', '|hunter2', '"\\hunter2"', '"a" hunter2', '{a: 1}}hunter2', '@hunter2', '!hunter2!x y', '"\\Uhunter2x"'])('%s is not repeated', value => {
+  test.each([
+    '*hunter2', '|hunter2', '"\\hunter2"', '"a" hunter2', '{a: 1}}hunter2', '@hunter2', '!hunter2!x y', '"\\Uhunter2x"',
+  ])('%s is not repeated', value => {
     expect(() => parse(`password: ${value}\n`)).toThrow(/^f\.yaml:1: (?!.*(hunter|\\h))/);
   });
 

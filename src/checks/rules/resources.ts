@@ -57,7 +57,8 @@ export const requestAboveLimit: Rule = {
 export const resourceUnit: Rule = {
   id: 'object-resource-unit',
   severity: Severity.ERROR,
-  why: 'Memory of "512m" is half a byte, and "512" is 512 bytes. No container starts within such a limit, and such a request reserves nothing.',
+  why: 'Memory of "512m" is half a byte, and "512" is 512 bytes. '
+    + 'No container starts within such a limit, and such a request reserves nothing.',
   *check(manifests) {
     for (const { resources } of manifests.view(requirementsIn)) {
       for (const [name, at] of amountsIn(resources)) {

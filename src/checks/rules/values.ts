@@ -14,7 +14,8 @@ const LONGEST_LINE = 2048;
 export const literalCredential: Rule = {
   id: 'object-literal-credential',
   severity: Severity.ERROR,
-  why: 'Manifests are committed and widely readable, so a credential in a container\'s variables or arguments is known to all who see them.',
+  why: 'Manifests are committed and widely readable, '
+    + 'so a credential in a container\'s variables or arguments is known to all who see them.',
   *check(manifests) {
     for (const container of podsIn(manifests).flatMap(everyContainer)) {
       for (const variable of container.get('env').items()) {
@@ -34,7 +35,7 @@ export const literalCredential: Rule = {
 export const pastedCharacter: Rule = {
   id: 'object-pasted-character',
   severity: Severity.ERROR,
-  why: 'A curly quote or an invisible space that came with copied text becomes a part of the address or the sysctl, which then does not work.',
+  why: 'A curly quote or an invisible space that came with copied text becomes a part of the address or sysctl, and breaks it.',
   *check(manifests) {
     const suspects = knownObjects(manifests).filter(({ knownKind, value }) => knownKind !== 'Secret' && PASTED.test(JSON.stringify(value)));
     for (const field of suspects.flatMap(manifest => manifest.leaves())) {

@@ -7,6 +7,9 @@ import { compareText } from '../../kube/json';
 
 const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;
 
+/** The library would follow a circle of links until the system stops it, and give up at one folder that it may not read. */
+const GLOB_OPTIONS = { ignore: ['**/node_modules', '**/.*/**'], onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
+
 /** Whether a path is a folder. What is not, or cannot be seen, is left to fail when it is read. */
 export function isFolder(path: string): boolean {
   try {
@@ -18,15 +21,14 @@ export function isFolder(path: string): boolean {
 
 /** The YAML and JSON files below a folder, by name, and the places that could not be read. Links are followed, each target once. */
 export function* filesBelow(folder: string, seen: Set<string> = new Set()): Generator<string | InputError> {
-  // The library would follow a circle of links until the system stops it.
-  const options = { cwd: folder, ignore: ['**/node_modules', '**/.*/**'], onlyFiles: false, followSymbolicLinks: false, suppressErrors: true };
-  const paths = [folder, ...globSync('**', options).sort(compareText).map(name => join(folder, name))];
+  const paths = [folder, ...globSync('**', { ...GLOB_OPTIONS, cwd: folder }).sort(compareText).map(name => join(folder, name))];
   for (const path of paths) {
     try {
       if (isFolder(path)) {
         accessSync(path, constants.R_OK | constants.X_OK);
         if (isFirstVisit(path, seen) && path !== folder && lstatSync(path).isSymbolicLink()) yield* filesBelow(path, seen);
       } else if (MANIFEST_NAME.test(path) && statSync(path).isFile() && isFirstVisit(path, seen)) {
+        // Files alone: opening a named pipe would wait for ever.
         yield path;
       }
     } catch (error) {

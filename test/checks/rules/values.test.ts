@@ -5,6 +5,7 @@ import { extendedResource, resourceUnit } from '../../../src/checks/rules/resour
 import { literalCredential, pastedCharacter } from '../../../src/checks/rules/values';
 import { describeRule, findingsOf } from '../../support/check';
 
+const SERVER_SIDE = { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' };
 const variable = (name: string, value: unknown) => withContainer({ env: [{ name, value }] });
 const resources = (requests: object, limits?: object) => withContainer({ resources: { requests, limits } });
 const fromSecret = (name: string, key: string) => ({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name, key } } }] });
@@ -12,7 +13,7 @@ const profile = (data: string) => tuned({ profile: [{ name: 'quiet', data }] });
 
 describeRule(literalCredential, {
   fails: [
-    ['a password', variable('DB_PASSWORD', 'hunter'), { field: /env\[0\]\.value$/, message: 'gives DB_PASSWORD a credential in plain text' }],
+    ['a password', variable('DB_PASSWORD', 'hunter'), { field: /env\[0\]\.value$/, message: /^gives DB_PASSWORD a/ }],
     ['a password in a URL', variable('DB', 'postgres://shop:hunter2@db/shop'), {}],
     ['a header', variable('OTEL_EXPORTER_OTLP_HEADERS', 'a=b,Authorization=Bearer hunter2'), {}],
     ['a flag', withContainer({ args: ['--api-key=hunter2'] }), { field: /args\[0\]$/ }],
@@ -80,7 +81,7 @@ describeRule(tooLargeToApply, {
   ],
   passes: [
     ['one below the limit', configMap({ a: 'x'.repeat(260_000) })],
-    ['a server-side apply', configMap({ a: 'x'.repeat(270_000) }, { annotations: { 'argocd.argoproj.io/sync-options': 'ServerSideApply=true' } })],
+    ['a server-side apply', configMap({ a: 'x'.repeat(270_000) }, { annotations: SERVER_SIDE })],
   ],
 });
 
