@@ -12,6 +12,7 @@ import type { KeplerProps } from '../src/kepler/collector/props';
 import type { KeplerStorageSpec } from '../src/kepler/collector/server-props';
 import type { KeplerTlsSecret } from '../src/kepler/common-props';
 import type { ModelFilterSpec } from '../src/kepler/model/filter';
+import type { PodRequestMetricsProps } from '../src/requests/pod-request-metrics';
 import type { ResourceProps } from '../src/cluster/identity';
 import type { SuppressArguments } from '../src/stack/checks-arguments';
 import type { SuppressOptions } from '../src/stack/checks';
@@ -31,6 +32,7 @@ export interface Interfaces {
   KeplerStorageSpec: KeplerStorageSpec;
   KeplerTlsSecret: KeplerTlsSecret;
   ModelFilterSpec: ModelFilterSpec;
+  PodRequestMetricsProps: PodRequestMetricsProps;
   ResourceProps: ResourceProps;
   SuppressArguments: SuppressArguments;
   SuppressOptions: SuppressOptions;
@@ -268,6 +270,24 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "min": {"type":["number"]},
     "max": {"type":["number"]},
     "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "PodRequestMetricsProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "nodeLabels": {"type":["object"],"additionalProperties":{"type":["string"],"form":"label-key"}},
+    "staleAfter": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
   }},
   "ResourceProps": {"type":["object"],"additionalProperties":false,"properties":{
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},

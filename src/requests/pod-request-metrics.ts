@@ -1,12 +1,11 @@
 import { ApiObject, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { labelNameFault, STALE_AFTER_SECONDS } from './model/settings';
-import { expectMilliseconds } from '../cluster/duration';
+import { millisecondsOf } from '../cluster/duration';
 import { Identity, ResourceProps } from '../cluster/identity';
 import { emit } from '../cluster/objects';
-import { propsOf } from '../cluster/props';
+import { propsOf, refuseProp, validateProps } from '../cluster/props';
 import { refuse } from '../document/error';
-import { expectLabelKey, expectMap, expectText, required } from '../document/expect';
 import { AGENT_PORT } from '../kube/agent-port';
 import { Field } from '../kube/field';
 import { may } from '../kube/permissions';
@@ -14,8 +13,8 @@ import { checkAtSynthesis } from '../synthesis/validation';
 import { agentEndpoint } from '../workload/agent-endpoint';
 import { restrictedAgentPods } from '../workload/agent-pods';
 import { AGENT_PORT_NAME, agentProgram } from '../workload/agent-program';
-import { discover } from '../workload/discovery';
-import { Resources, WORKLOAD_KEYS, WorkloadOptions } from '../workload/options';
+import { discover, serviceLabels } from '../workload/discovery';
+import { Resources, WorkloadOptions } from '../workload/options';
 import { BoundRole, Rbac } from '../workload/rbac';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
@@ -30,6 +29,7 @@ export interface PodRequestMetricsProps extends ResourceProps, WorkloadOptions {
    * Node labels to add to the node gauges, by the name that each gets there: `{ pool: 'karpenter.sh/nodepool' }`.
    *
    * @default - none
+   * @format label-key
    */
   readonly nodeLabels?: Record<string, string>;
 
@@ -71,18 +71,15 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
   /** How Prometheus finds its pod. */
   public readonly discovery: ScrapeDiscovery;
 
-  public constructor(scope: Construct, id: string, props: PodRequestMetricsProps = {}) {
+  public constructor(scope: Construct, id: string, given: PodRequestMetricsProps = {}) {
     super(scope, id);
-    const given = propsOf(this, props);
-    expectMap(given, [...WORKLOAD_KEYS, 'metadata', 'nodeLabels', 'staleAfter']);
+    const props = validateProps(this, 'PodRequestMetricsProps', given);
+    if (props.strategy) refuseProp(this, 'strategy', 'is set, but two pods at once would double every sum', 'remove it');
     const identity = new Identity(this, { application: 'pod-request-metrics', metadata: props.metadata });
     const metadata = identity.metadata(COMPONENT);
     const selector = identity.selector(COMPONENT);
-    const args = [
-      'requests',
-      ...nodeLabelFlags(given.get('nodeLabels')),
-      ...staleAfterFlags(given.get('staleAfter')),
-    ];
+    const at = propsOf(this, props);
+    const args = ['requests', ...nodeLabelFlags(props, at), ...staleAfterFlags(props, at)];
 
     const program = agentProgram(this, identity.metadata(COMPONENT, { name: identity.nameFor('bundle') }));
     this.bundle = program.configMap;
@@ -93,16 +90,15 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
     ({ role: this.clusterRole, binding: this.clusterRoleBinding } = rbac.roleIn() as BoundRole);
 
     this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
-    const service = { labels: selector, portName: AGENT_PORT_NAME };
+    const service = { labels: serviceLabels(identity, COMPONENT), portName: AGENT_PORT_NAME };
     this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service });
 
     this.deployment = emit(this, 'Deployment', 'Deployment', metadata, {
       spec: {
         replicas: 1,
-        // Two pods at once would double every sum.
         strategy: { type: 'Recreate' },
         selector: { matchLabels: selector },
-        template: restrictedAgentPods(this, given, {
+        template: restrictedAgentPods(this, props, {
           program,
           args,
           selector,
@@ -112,27 +108,27 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
         }),
       },
     });
-    this.service = emit(this, 'Service', 'Service', metadata, {
+    this.service = emit(this, 'Service', 'Service', identity.metadata(COMPONENT, { labels: service.labels }), {
       spec: { selector, ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
     });
+    this.node.defaultChild = this.deployment;
     checkAtSynthesis(this, []);
   }
 }
 
-function nodeLabelFlags(nodeLabels: Field): string[] {
-  return (expectMap(nodeLabels)?.keys() ?? []).sort().map(name => {
-    const field = nodeLabels.get(name);
+function nodeLabelFlags({ nodeLabels = {} }: PodRequestMetricsProps, at: Field): string[] {
+  return Object.keys(nodeLabels).sort().map(name => {
     const fault = labelNameFault(name);
-    if (fault) refuse(field, `names a metric label that ${fault}`, 'write it like { node_pool: "karpenter.sh/nodepool" }');
-    return `--node-label=${name}=${expectLabelKey(field, required(field, expectText, 'name a node label'))}`;
+    if (!fault) return `--node-label=${name}=${nodeLabels[name]}`;
+    return refuse(at.get('nodeLabels', name), `names a metric label that ${fault}`, 'write it like { node_pool: "karpenter.sh/nodepool" }');
   });
 }
 
-function staleAfterFlags(field: Field): string[] {
-  const milliseconds = expectMilliseconds(field);
-  if (milliseconds === undefined) return [];
-  const seconds = milliseconds / 1000;
+function staleAfterFlags({ staleAfter }: PodRequestMetricsProps, at: Field): string[] {
+  if (!staleAfter) return [];
+  const seconds = millisecondsOf(staleAfter) / 1000;
   const { minimum, maximum } = STALE_AFTER_SECONDS;
   if (Number.isInteger(seconds) && seconds >= minimum && seconds <= maximum) return [`--stale-after-seconds=${seconds}`];
-  return refuse(field, `is ${seconds} seconds, which is out of range or not whole`, `use whole seconds from ${minimum} to ${maximum}`);
+  const fix = `use whole seconds from ${minimum} to ${maximum}`;
+  return refuse(at.get('staleAfter'), `is ${seconds} seconds, which is out of range or not whole`, fix);
 }

@@ -49,8 +49,9 @@ test.each<[PodRequestMetricsProps, string]>([
   [{ nodeLabels: { 'example.com/pool': 'pool' } }, 'nodeLabels["example.com/pool"] names a metric label that is not in snake case'],
   [{ nodeLabels: { unit: 'a' } }, 'nodeLabels.unit names a metric label that is taken'],
   [{ nodeLabels: { cluster: 'a' } }, 'nodeLabels.cluster names a metric label that is taken'],
-  [{ nodeLabels: { pool: '$(HOME)' } }, 'nodeLabels.pool has the key "$(HOME)", which Kubernetes refuses'],
+  [{ nodeLabels: { pool: '$(HOME)' } }, 'nodeLabels.pool is "$(HOME)", which is not a key that Kubernetes accepts'],
   [{ nodeLabel: {} } as any, 'nodeLabel is not a known field; did you mean "nodeLabels"?'],
+  [{ strategy: { type: 'RollingUpdate' } }, 'strategy is set, but two pods at once would double every sum'],
   [{ staleAfter: Duration.millis(1500) }, 'staleAfter is 1.5 seconds'],
 ])('%j is refused', (props, message) => {
   expect(() => build(props)).toThrow(`cluster/chart/Requests: ${message}`);
