@@ -1,8 +1,8 @@
-// A fleet of full stacks, no two alike, from the built package. Usage: node ours.cjs OUTDIR CLUSTERS
+// A fleet of full stacks, no two alike. Usage: node fleet.cjs PACKAGE OUTDIR CLUSTERS
 const { App, Chart } = require('cdk8s');
-const { CollectorExporter, EfficiencyStack, Monitoring, SizingMode, TargetCluster } = require('../..');
 
-const [outdir, clusters] = process.argv.slice(2);
+const [library, outdir, clusters] = process.argv.slice(2);
+const { CollectorExporter, EfficiencyStack, Monitoring, SizingMode, TargetCluster } = require(library);
 const app = new App({ outdir });
 
 for (let index = 0; index < Number(clusters); index++) {
