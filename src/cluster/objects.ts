@@ -6,9 +6,12 @@ import { addSyncWave, optOutOfSubstitution } from './gitops';
 import { mirrorImages } from './mirror';
 import { Note } from './note';
 import { propsOf } from './props';
+import { refusePlainSecret } from './secrets';
 import { keepTextAsText } from './yaml-text';
+import { Source } from '../kube/field';
 import { canonicalJson } from '../kube/json';
 import { apiVersionOf, isClusterScoped, Kind } from '../kube/kinds';
+import { Manifest } from '../kube/manifest';
 import { Wire } from '../kube/shapes';
 
 interface Bodies {
@@ -41,6 +44,7 @@ export function emit<K extends Kind>(scope: Construct, id: string, kind: K, meta
 
 /** Adds an object as it is, such as one from a user's file. */
 export function emitRaw(scope: Construct, id: string, manifest: ApiObjectProps): ApiObject {
+  refusePlainSecret(new Manifest(manifest, placeOf(scope)));
   const object = new PlainObject(scope, id, manifest);
   EMITTED.add(object, true);
   addSyncWave(object);
@@ -60,6 +64,11 @@ export function objectsIn(scope: IConstruct): ApiObject[] {
 /** An object as synthesis would write it, users' patches included. */
 export function render(object: ApiObject): Record<string, unknown> {
   return object.toJson() as Record<string, unknown>;
+}
+
+/** At synthesis, a construct's path stands where a file's name does on disk. */
+export function placeOf(construct: IConstruct): Source {
+  return { file: construct.node.path || 'the app', lineOf: () => undefined };
 }
 
 /** A value inside an object's body that is computed at synthesis. */

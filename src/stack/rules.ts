@@ -8,11 +8,10 @@ import { otelRules } from '../otel/rules';
 import { rightsizingRules } from '../rightsizing/rules';
 import { synthesisRules } from '../synthesis/rules';
 import { tunedRules } from '../tuned/rules';
-import { podSecurityLevel } from '../workload/admission';
 
 /** Every rule, under the heading that it has in the manual. */
 export const RULES_BY_TOPIC: Readonly<Record<string, readonly Rule[]>> = {
-  'Every object': [...coreRules, podSecurityLevel, ...synthesisRules],
+  'Every object': [...coreRules, ...synthesisRules],
   'Collectors': otelRules,
   'Autoscaling': autoscalingRules,
   'Tuned': tunedRules,

@@ -1,10 +1,9 @@
 import { ApiObject } from 'cdk8s';
-import { sourceOf } from './report';
 import { check, ruleFailed } from '../checks/engine/engine';
 import { ManifestSet } from '../checks/engine/manifest-set';
 import { Finding, findingOf, Rule } from '../checks/engine/rule';
 import { Note } from '../cluster/note';
-import { isOurs, render } from '../cluster/objects';
+import { isOurs, placeOf, render } from '../cluster/objects';
 import { clusterOf, ClusterSettings } from '../cluster/settings';
 import { isAmended } from '../cluster/users-workloads';
 import { Manifest } from '../kube/manifest';
@@ -35,7 +34,7 @@ export class Inspection {
   private readonly objects: ReadonlyMap<Manifest, ApiObject>;
 
   public constructor(objects: readonly ApiObject[], private readonly cluster: ClusterSettings) {
-    this.manifests = new Map(objects.map(object => [object, new Manifest(render(object), sourceOf(object))]));
+    this.manifests = new Map(objects.map(object => [object, new Manifest(render(object), placeOf(object))]));
     this.objects = new Map(Array.from(this.manifests, ([object, manifest]) => [manifest, object]));
   }
 

@@ -1,16 +1,11 @@
 import { IConstruct } from 'constructs';
 import { Finding, findingOf, problemOf, Rule, Severity } from '../checks/engine/rule';
-import { Source } from '../kube/field';
+import { placeOf } from '../cluster/objects';
 import { Manifest } from '../kube/manifest';
-
-/** At synthesis, a construct's path stands where a file's name does on disk. */
-export function sourceOf(construct: IConstruct): Source {
-  return { file: construct.node.path || 'the app', lineOf: () => undefined };
-}
 
 /** A finding about a construct, and not about any object. */
 export function findingAt(construct: IConstruct, rule: Rule, message: string, fix: string): Finding {
-  return findingOf(rule, { at: new Manifest({}, sourceOf(construct)), message, fix });
+  return findingOf(rule, { at: new Manifest({}, placeOf(construct)), message, fix });
 }
 
 export function describeFinding(finding: Finding): string {
