@@ -1,5 +1,5 @@
 import { ScalingRules } from './behavior';
-import { ScalingMetric } from './metric';
+import { IScalingMetric } from './metric';
 
 /** How a HorizontalPodAutoscaler chooses the number of replicas. */
 export interface Autoscaling {
@@ -14,12 +14,12 @@ export interface Autoscaling {
   readonly maxReplicas: number;
 
   /**
-   * What to hold at a target. Each metric proposes a number of replicas, and the largest wins.
+   * What to hold at a target: each a `ScalingMetric`, or a `Metric` of cdk8s-plus. The one that asks for the most replicas wins.
    * While one of them cannot be read, the workload scales up but not down.
    *
    * @default - CPU at 80% of the pods' requests
    */
-  readonly metrics?: ScalingMetric[];
+  readonly metrics?: IScalingMetric[];
 
   /**
    * How fast replicas are added.

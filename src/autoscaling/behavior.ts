@@ -1,4 +1,6 @@
 import { Duration } from 'cdk8s';
+import { millisecondsOf } from '../cluster/duration';
+import { Receiver, refuseProp, validateProps } from '../cluster/props';
 
 /** Limits on scaling in one direction. */
 export interface ScalingRules {
@@ -48,26 +50,32 @@ export enum ScalingPolicySelection {
 export class ScalingPolicy {
   /** At most this many pods in each period, which is up to 30 minutes long. */
   public static pods(count: number, period: Duration): ScalingPolicy {
-    return new ScalingPolicy('Pods', { count, period });
+    return new ScalingPolicy('ScalingPolicy.pods', 'Pods', { value: count, period });
   }
 
   /** At most this share of the present replicas in each period, which is up to 30 minutes long. */
   public static percent(percent: number, period: Duration): ScalingPolicy {
-    return new ScalingPolicy('Percent', { percent, period });
+    return new ScalingPolicy('ScalingPolicy.percent', 'Percent', { value: percent, period });
   }
 
   /** @internal */
-  public readonly _type: 'Pods' | 'Percent';
+  public readonly _spec: { type: string; value: number; periodSeconds: number };
 
-  /**
-   * The factory's arguments. The construct that takes the policy checks them, so that an error names its place.
-   *
-   * @internal
-   */
-  public readonly _arguments: object;
-
-  private constructor(type: ScalingPolicy['_type'], factoryArguments: object) {
-    this._type = type;
-    this._arguments = factoryArguments;
+  private constructor(method: string, type: string, given: ScalingPolicyArguments) {
+    const { value, period } = validateProps(method, 'ScalingPolicyArguments', given);
+    this._spec = { type, value, periodSeconds: wholeSeconds(method, 'period', period) };
   }
+}
+
+/** @internal */
+export interface ScalingPolicyArguments {
+  readonly value: number;
+  readonly period: Duration;
+}
+
+/** @internal */
+export function wholeSeconds(receiver: Receiver, path: string, duration: Duration): number {
+  const seconds = millisecondsOf(duration) / 1000;
+  if (!Number.isInteger(seconds)) refuseProp(receiver, path, `is ${seconds} seconds, but Kubernetes counts whole ones`, 'round it');
+  return seconds;
 }

@@ -1,14 +1,42 @@
+import type { k8s } from 'cdk8s-plus-27';
 import { ExternalMetricOptions, ObjectMetricOptions, PodsMetricOptions } from './metric-options';
+import { canonicalQuantity } from './model/canonical-quantity';
+import { refuseProp, validateProps } from '../cluster/props';
+import { Wire } from '../kube/shapes';
+
+type MetricSpec = Wire<k8s.MetricSpecV2>;
+
+/** @internal */
+export interface UtilizationArguments {
+  readonly percent: number;
+  readonly container?: string;
+}
+
+/** @internal */
+export interface AverageValueArguments {
+  /** @format quantity */
+  readonly quantity: string;
+  readonly container?: string;
+}
+
+/** A `ScalingMetric`, or the `Metric` of any release of cdk8s-plus. */
+export interface IScalingMetric {
+  /** Its `type` in a HorizontalPodAutoscaler, such as `Resource`. */
+  readonly type: string;
+
+  /** @internal */
+  _toKube(): object;
+}
 
 /** Something that an autoscaler holds at a target by adding and removing replicas. */
-export class ScalingMetric {
+export class ScalingMetric implements IScalingMetric {
   /**
    * The pods' CPU use, as a share of their requests. Every container of the pod needs a CPU request, injected ones included.
    *
    * @param percent a whole number, which may exceed 100
    */
   public static cpuUtilization(percent: number): ScalingMetric {
-    return new ScalingMetric('Resource', { resource: 'cpu', percent });
+    return new ScalingMetric(ofPod('cpu', utilization('ScalingMetric.cpuUtilization', { percent })));
   }
 
   /**
@@ -17,7 +45,7 @@ export class ScalingMetric {
    * @param percent a whole number, which may exceed 100
    */
   public static memoryUtilization(percent: number): ScalingMetric {
-    return new ScalingMetric('Resource', { resource: 'memory', percent });
+    return new ScalingMetric(ofPod('memory', utilization('ScalingMetric.memoryUtilization', { percent })));
   }
 
   /**
@@ -26,7 +54,7 @@ export class ScalingMetric {
    * @param quantity such as `500m`
    */
   public static cpuAverageValue(quantity: string): ScalingMetric {
-    return new ScalingMetric('Resource', { resource: 'cpu', quantity });
+    return new ScalingMetric(ofPod('cpu', averageValue('ScalingMetric.cpuAverageValue', { quantity })));
   }
 
   /**
@@ -35,7 +63,7 @@ export class ScalingMetric {
    * @param quantity such as `400Mi`
    */
   public static memoryAverageValue(quantity: string): ScalingMetric {
-    return new ScalingMetric('Resource', { resource: 'memory', quantity });
+    return new ScalingMetric(ofPod('memory', averageValue('ScalingMetric.memoryAverageValue', { quantity })));
   }
 
   /**
@@ -45,7 +73,7 @@ export class ScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerCpuUtilization(percent: number, container?: string): ScalingMetric {
-    return new ScalingMetric('ContainerResource', { resource: 'cpu', percent, container });
+    return new ScalingMetric(ofContainer('cpu', utilization('ScalingMetric.containerCpuUtilization', { percent, container }), container));
   }
 
   /**
@@ -55,7 +83,7 @@ export class ScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerMemoryUtilization(percent: number, container?: string): ScalingMetric {
-    return new ScalingMetric('ContainerResource', { resource: 'memory', percent, container });
+    return new ScalingMetric(ofContainer('memory', utilization('ScalingMetric.containerMemoryUtilization', { percent, container }), container));
   }
 
   /**
@@ -65,7 +93,7 @@ export class ScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerCpuAverageValue(quantity: string, container?: string): ScalingMetric {
-    return new ScalingMetric('ContainerResource', { resource: 'cpu', quantity, container });
+    return new ScalingMetric(ofContainer('cpu', averageValue('ScalingMetric.containerCpuAverageValue', { quantity, container }), container));
   }
 
   /**
@@ -75,36 +103,72 @@ export class ScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerMemoryAverageValue(quantity: string, container?: string): ScalingMetric {
-    return new ScalingMetric('ContainerResource', { resource: 'memory', quantity, container });
+    return new ScalingMetric(ofContainer('memory', averageValue('ScalingMetric.containerMemoryAverageValue', { quantity, container }), container));
   }
 
   /** A metric that each pod reports, such as requests per second. It needs an adapter for `custom.metrics.k8s.io`. */
   public static fromPods(options: PodsMetricOptions): ScalingMetric {
-    return new ScalingMetric('Pods', options);
+    const method = 'ScalingMetric.fromPods';
+    return new ScalingMetric({ type: 'Pods', pods: custom(method, validateProps(method, 'PodsMetricOptions', options)) });
   }
 
   /** A metric of one object, such as the hits on an Ingress. It needs an adapter for `custom.metrics.k8s.io`. */
   public static fromObject(options: ObjectMetricOptions): ScalingMetric {
-    return new ScalingMetric('Object', options);
+    const method = 'ScalingMetric.fromObject';
+    // Only these three, so that an ApiObject can stand for itself.
+    const { apiVersion, kind, name } = options?.describedObject ?? {};
+    const valid = validateProps(method, 'ObjectMetricOptions', { ...options, describedObject: { apiVersion, kind, name } });
+    return new ScalingMetric({ type: 'Object', object: { ...custom(method, valid), describedObject: valid.describedObject } });
   }
 
   /** A metric from outside the cluster, such as the length of a queue. It needs an adapter for `external.metrics.k8s.io`. */
   public static fromExternal(options: ExternalMetricOptions): ScalingMetric {
-    return new ScalingMetric('External', options);
+    const method = 'ScalingMetric.fromExternal';
+    return new ScalingMetric({ type: 'External', external: custom(method, validateProps(method, 'ExternalMetricOptions', options)) });
+  }
+
+  /** Its `type` in a HorizontalPodAutoscaler, such as `Resource`. */
+  public readonly type: string;
+
+  private readonly spec: MetricSpec;
+
+  private constructor(spec: MetricSpec) {
+    this.type = spec.type;
+    this.spec = spec;
   }
 
   /** @internal */
-  public readonly _type: 'Resource' | 'ContainerResource' | 'Pods' | 'Object' | 'External';
-
-  /**
-   * The factory's arguments. The construct that takes the metric checks them, so that an error names its place.
-   *
-   * @internal
-   */
-  public readonly _arguments: object;
-
-  private constructor(type: ScalingMetric['_type'], factoryArguments: object) {
-    this._type = type;
-    this._arguments = factoryArguments;
+  public _toKube(): object {
+    return this.spec;
   }
+}
+
+type Target = Wire<k8s.MetricTargetV2>;
+
+function ofPod(name: string, target: Target): MetricSpec {
+  return { type: 'Resource', resource: { name, target } };
+}
+
+/** The autoscaler fills in an empty container. */
+function ofContainer(name: string, target: Target, container: string | undefined): MetricSpec {
+  return { type: 'ContainerResource', containerResource: { name, target, container: container ?? '' } };
+}
+
+function utilization(method: string, given: UtilizationArguments): Target {
+  return { type: 'Utilization', averageUtilization: validateProps(method, 'UtilizationArguments', given).percent };
+}
+
+function averageValue(method: string, given: AverageValueArguments): Target {
+  return { type: 'AverageValue', averageValue: validateProps(method, 'AverageValueArguments', given).quantity };
+}
+
+function custom(method: string, options: ExternalMetricOptions): { metric: k8s.MetricIdentifierV2; target: Target } {
+  const { name, selector, value, averageValue: average } = options;
+  const metric = { name, selector };
+  if (value !== undefined && average !== undefined) {
+    refuseProp(method, '', `has both value (${value}) and averageValue (${average})`, 'keep one of them');
+  }
+  if (value !== undefined) return { metric, target: { type: 'Value', value: canonicalQuantity(value) } };
+  if (average !== undefined) return { metric, target: { type: 'AverageValue', averageValue: canonicalQuantity(average) } };
+  return refuseProp(method, '', 'has no target', 'set value or averageValue');
 }

@@ -1,11 +1,10 @@
-import { createHash } from 'node:crypto';
 import { ApiObjectMetadata, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { checkFormat, checkLabelKey, checkLabelValue } from './foreign-props';
 import { propsOf, validateProps } from './props';
 import { refuse } from '../document/error';
 import { Field } from '../kube/field';
-import { isDnsLabel, isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL } from '../kube/names';
+import { isDnsLabel, isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL, shortHash } from '../kube/names';
 import { show } from '../kube/wording';
 
 /** What every construct takes. */
@@ -85,11 +84,6 @@ export class Identity {
       annotations: { ...this.given.annotations, ...own.annotations },
     };
   }
-}
-
-/** A short, stable digest for names. */
-export function shortHash(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }
 
 export function expectNamespace(field: Field, namespace: string): string {

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 export const LONGEST_LABEL = 63;
 const LONGEST_SUBDOMAIN = 253;
 
@@ -52,4 +54,9 @@ export function kebabCase(text: string): string {
     .toLowerCase()
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-|-$/g, '');
+}
+
+/** A short, stable digest for names. */
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }

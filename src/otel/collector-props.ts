@@ -1,11 +1,13 @@
+import type { EnvValue } from 'cdk8s-plus-27';
 import { CollectorExtension } from './components/extension';
-import { CollectorPipeline } from './components/pipeline';
-import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './model/enums';
 import { CollectorMount } from './components/mount';
+import { CollectorPipeline } from './components/pipeline';
 import { CollectorPreset } from './components/preset';
+import { CollectorApiVersion, CollectorDistribution, CollectorMode, CollectorPortProtocol } from './model/enums';
 import { Autoscaling } from '../autoscaling/autoscaling';
 import { ResourceProps } from '../cluster/identity';
-import { ContainerOptions, WorkloadOptions } from '../workload/options';
+import { Env } from '../workload/env';
+import { WorkloadOptions, Resources } from '../workload/options';
 
 /** Which build of the collector runs. */
 export interface CollectorImageOptions {
@@ -33,10 +35,18 @@ export interface CollectorImageOptions {
 
 /** A port of the collector's container and Services. */
 export interface CollectorPort {
-  /** Up to 15 lower-case letters, digits and inner hyphens. */
+  /**
+   * Up to 15 lower-case letters, digits and inner hyphens.
+   *
+   * @format port-name
+   */
   readonly name: string;
 
-  /** Its number. */
+  /**
+   * Its number.
+   *
+   * @format port
+   */
   readonly port: number;
 
   /**
@@ -50,12 +60,27 @@ export interface CollectorPort {
    * A port of the node that leads to it.
    *
    * @default - none
+   * @format port
    */
   readonly hostPort?: number;
 }
 
 /** The operator's target allocator, which shares the jobs of the receiver `prometheus` out among a collector's pods. */
-export interface CollectorTargetAllocatorOptions extends ContainerOptions {
+export interface CollectorTargetAllocatorOptions {
+  /**
+   * Its requests and limits.
+   *
+   * @default - 20m of CPU and 64Mi of memory, with a limit of 256Mi
+   */
+  readonly resources?: Resources;
+
+  /**
+   * Its environment variables.
+   *
+   * @default - none
+   */
+  readonly env?: Record<string, Env | EnvValue>;
+
   /**
    * Its image, which should be of the operator's release.
    *
@@ -134,6 +159,8 @@ export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, Coll
    * A fixed number of replicas, for a Deployment or a StatefulSet.
    *
    * @default - 1, and unset with `autoscaling` or `externalScaling`
+   * @integer
+   * @minimum 0
    */
   readonly replicas?: number;
 
@@ -155,6 +182,7 @@ export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, Coll
    * The name of one more Service for the collector's receivers, which keeps an address that clients already call.
    *
    * @default - none
+   * @format service-name
    */
   readonly aliasServiceName?: string;
 
@@ -176,6 +204,7 @@ export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, Coll
    * An existing ServiceAccount to run as. It is given the rights that the config needs.
    *
    * @default - a new one, named like the workload
+   * @format object-name
    */
   readonly serviceAccountName?: string;
 
@@ -183,6 +212,9 @@ export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, Coll
    * The collector's feature gates. A leading `-` turns one off.
    *
    * @default - none
+   * @pattern ^[+-]?[\w.]+$
+   * @title feature gate
+   * @fix write it like "service.profilesSupport"
    */
   readonly featureGates?: string[];
 

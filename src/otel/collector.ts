@@ -1,59 +1,56 @@
 import { ApiObject } from 'cdk8s';
+import type { SubjectConfiguration } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
-import { CollectorAccess } from './objects/access';
-import { Addresses } from './model/addresses';
-import { allocatorSpec } from './allocator';
-import { Additions, assemble, ResolvedSpec } from './model/resolve';
-import { AllocatorSpec, CollectorSpec, COMPONENT, isScalable, CollectorContext } from './model/spec';
 import { OtelCollectorFileOptions, OtelCollectorProps } from './collector-props';
-import { expectInstance } from '../cluster/instance';
 import { CollectorConnector } from './components/connector';
 import { CollectorExporter } from './components/exporter';
+import { IOtelCollector } from './components/exporter-options';
 import { CollectorExtension } from './components/extension';
-import { CollectorPipeline, expectPipeline } from './components/pipeline';
+import { CollectorPipeline } from './components/pipeline';
+import { CollectorPreset } from './components/preset';
 import { CollectorProcessor } from './components/processor';
 import { CollectorReceiver } from './components/receiver';
-import { ComponentFactory } from './components/factory';
-import { Membership } from './model/config-builder';
-import { discoverCollector, withPodAnnotations } from './objects/discovery';
+import { CollectorScrapeOptions, scrapeJobFor } from './components/scrape';
+import { CollectorFile, passThrough, readCollectorFile, sourceFromFile } from './files/from-file';
+import { fragmentsIn, sourceFromProps } from './from-props';
+import { Addresses, podSelectorOf } from './model/addresses';
 import { CollectorMode } from './model/enums';
-import { PipelineRole } from './model/facts/components';
-import { specFromFile, CollectorFile, passThrough, readCollectorFile } from './files/from-file';
-import { specFromProps, ordersIn } from './from-props';
-import { ConfigFragment } from './model/fragment';
-import { CollectorPreset } from './components/preset';
+import { FragmentFactory } from './model/fragment';
+import { monitoringPort, ServedPort } from './model/ports';
+import { CollectorModel, ResolvedSpec } from './model/resolve';
+import { CollectorContext, COMPONENT, isScalable, namespaceFor } from './model/spec';
+import { CollectorAccess } from './objects/access';
+import { discoverCollector, metricsEndpointOf } from './objects/discovery';
 import { CollectorResource } from './objects/resource';
-import { otelRules } from './rules';
-import { CollectorScrapeOptions, expectScrape } from './model/scraping';
 import { CollectorServices } from './objects/services';
+import { CollectorSource } from './objects/source';
 import { PlainWorkload } from './objects/workload';
+import { otelRules } from './rules';
 import { emitAutoscaler } from '../autoscaling/autoscaler';
-import { ScaleTarget } from '../autoscaling/autoscaling';
+import { Autoscaling, ScaleTarget } from '../autoscaling/autoscaling';
 import { autoscalingRules } from '../autoscaling/rules';
-import { propsOf } from '../cluster/props';
+import { validateProps } from '../cluster/props';
 import { refuse } from '../document/error';
-import { expectList, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
 import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
 import { checkAtSynthesis } from '../synthesis/validation';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
 /** How `fromFile` hands what it read to the constructor, whose signature is public. */
-const files = new WeakMap<OtelCollectorProps, CollectorFile>();
+const FILE = Symbol('file');
+type PropsOrFile = OtelCollectorProps & { readonly [FILE]?: CollectorFile };
 
 /**
  * An OpenTelemetry collector, run by the operator or as a plain workload.
  *
  * Its config is your own, or built in code, or both. Its ports, mounts, variables and rights follow from that config.
  */
-export class OtelCollector extends Construct implements IScrapeTarget {
+export class OtelCollector extends Construct implements IOtelCollector, IScrapeTarget {
   /**
    * Reads a bare collector config, or an `OpenTelemetryCollector` of either version with the objects beside it.
    * What a cluster added is dropped, old API versions are converted and a missing image is pinned; nothing else changes.
    */
   public static fromFile(scope: Construct, id: string, path: string, options: OtelCollectorFileOptions = {}): OtelCollector {
-    const props = {};
-    files.set(props, readCollectorFile(scope, id, path, options));
+    const props: PropsOrFile = { [FILE]: readCollectorFile(scope, id, path, options) };
     return new OtelCollector(scope, id, props);
   }
 
@@ -90,47 +87,52 @@ export class OtelCollector extends Construct implements IScrapeTarget {
   /** The other objects of its file, in the file's order. */
   public readonly otherObjects: ApiObject[];
 
-  private readonly blueprint: CollectorSpec;
+  /** Whether an autoscaler decides the number of its replicas. */
+  public hasAutoscaler: boolean;
+
+  private readonly source: CollectorSource;
+  private readonly model: CollectorModel;
   private readonly access: CollectorAccess;
   private readonly services: CollectorServices;
   private readonly customResource?: CollectorResource;
-  private additions: Additions = { orders: [], scrapes: [] };
-  private draft: ResolvedSpec;
-  private finished?: ResolvedSpec;
+  private readonly metricsPort?: ServedPort;
 
   public constructor(scope: Construct, id: string, props: OtelCollectorProps = {}) {
     super(scope, id);
-    const file = files.get(props);
-    const given = propsOf(this, props);
-    this.blueprint = file ? specFromFile(this, file) : specFromProps(this, props);
-    const { site, apiVersion, metadata } = this.blueprint;
-    this.name = site.name;
-    this.namespace = site.namespace;
-    this.mode = site.mode;
-    this.additions = { orders: ordersIn(given, site), scrapes: [] };
-    this.draft = this.assemble(this.additions, false);
+    const file = (props as PropsOrFile | null)?.[FILE];
+    const source = file ? sourceFromFile(this, file) : sourceFromProps(this, validateProps(this, 'OtelCollectorProps', props));
+    const { context, apiVersion } = source.spec;
+    this.source = source;
+    this.name = context.name;
+    this.namespace = context.namespace;
+    this.mode = context.mode;
+    this.model = new CollectorModel(source.spec, source.fragments);
+    const draft = this.model.resolve(false);
+    this.metricsPort = monitoringPort(draft.ports);
 
     // In the order in which they should be applied. A file's Namespace and rights come before its collector.
-    const others = new Map(file?.others.map(object => [object, passThrough(this, object)]));
+    const others = new Map(source.others?.map(object => [object, passThrough(this, object)]));
     this.otherObjects = [...others.values()];
-    this.access = new CollectorAccess(this, this.blueprint, !file && !given.get('serviceAccountName').exists);
+    this.access = new CollectorAccess(this, source, this.model);
     this.serviceAccount = this.access.serviceAccount;
     this.serviceAccountName = this.access.serviceAccountName;
-    this.access.update(this.draft, () => this.current());
-    this.discovery = discoverCollector(this, this.blueprint, this.draft.ports);
-    if (site.operator) {
-      this.customResource = new CollectorResource(this, 'Resource', apiVersion, metadata, () => this.current().spec);
+    this.access.provideFor(draft);
+    this.discovery = discoverCollector(this, source, this.metricsPort);
+    if (this.discovery.podAnnotations) this.model.annotatePods(this.discovery.podAnnotations);
+    if (context.operator) {
+      this.customResource = new CollectorResource(this, 'Resource', apiVersion, source.metadata, () => this.model.resolve(true).resource);
       this.resource = this.customResource.object;
     } else {
-      const workload = new PlainWorkload(this, this.blueprint, () => this.current());
+      const workload = new PlainWorkload(this, source, this.model);
       this.resource = workload.object;
       this.configMap = workload.configMap;
       this.disruptionBudget = workload.disruptionBudget;
     }
-    this.services = new CollectorServices(this, this.blueprint, () => this.current());
-    this.update(this.additions);
-    this.services.addAlias(given.get('aliasServiceName'));
-    this.autoscaler = file?.autoscaler ? others.get(file.autoscaler) : this.addAutoscaler(given.get('autoscaling'));
+    this.services = new CollectorServices(this, source.identity, this.model);
+    this.provideFor(draft);
+    if (source.aliasServiceName !== undefined) this.services.addAlias(source.aliasServiceName);
+    this.autoscaler = source.autoscaler ? others.get(source.autoscaler) : source.autoscaling && this.addAutoscaler(source.autoscaling);
+    this.hasAutoscaler = this.autoscaler !== undefined;
 
     checkAtSynthesis(this, [...otelRules, ...autoscalingRules]);
     this.access.reportUnusedPullSecrets(this.resource);
@@ -139,7 +141,7 @@ export class OtelCollector extends Construct implements IScrapeTarget {
   /** What a HorizontalPodAutoscaler or KEDA must scale: under the operator the custom resource, never its workload. */
   public get scaleTarget(): ScaleTarget {
     if (!isScalable(this.mode)) {
-      refuse(this.site.at, `is a ${this.mode}, which has no replicas`, 'use CollectorMode.DEPLOYMENT or STATEFUL_SET');
+      refuse(this.context.at, `is a ${this.mode}, which has no replicas`, 'use CollectorMode.DEPLOYMENT or STATEFUL_SET');
     }
     const { apiVersion, kind, name } = this.resource;
     return { apiVersion, kind, name };
@@ -147,33 +149,33 @@ export class OtelCollector extends Construct implements IScrapeTarget {
 
   /** The name at which pods reach it. For a DaemonSet that leads to the same node's pod, and for a sidecar it is `localhost`. */
   public get host(): string {
-    return this._addresses().host;
+    return this._addresses.host;
   }
 
   /** The name that resolves to each of its pods, for clients that balance their own load. */
   public get headlessHost(): string {
-    return this._addresses().headlessHost;
+    return this._addresses.headlessHost;
   }
 
   /** `host:port` for OTLP over gRPC. Read it once the receiver is in a pipeline. */
   public get otlpGrpcEndpoint(): string {
-    return `${this.host}:${this._addresses().otlp('grpc').port}`;
+    return `${this.host}:${this._addresses.otlp('grpc').port}`;
   }
 
   /** The URL for OTLP over HTTP, without a signal's path. Read it once the receiver is in a pipeline. */
   public get otlpHttpEndpoint(): string {
-    const { port, tls } = this._addresses().otlp('http');
+    const { port, tls } = this._addresses.otlp('http');
     return `${tls ? 'https' : 'http'}://${this.host}:${port}`;
   }
 
   /** The labels that select its pods. */
   public get podSelector(): Record<string, string> {
-    return this._addresses().podSelector;
+    return podSelectorOf(this.context);
   }
 
   /** Where its pods serve the collector's own metrics. */
   public get metricsEndpoint(): MetricsEndpoint {
-    return this._addresses().metricsEndpoint;
+    return metricsEndpointOf(this.context, this.metricsPort);
   }
 
   /** The Service for its receivers, without the operator and once it has a port. */
@@ -227,12 +229,12 @@ export class OtelCollector extends Construct implements IScrapeTarget {
    * @param portName such as `otlp-grpc`, `zipkin` or `jaeger-grpc`
    */
   public endpoint(portName: string): string {
-    return `${this.host}:${this._addresses().port(portName)}`;
+    return `${this.host}:${this._addresses.port(portName)}`;
   }
 
   /** Like `endpoint`, on `headlessHost`. */
   public headlessEndpoint(portName: string): string {
-    return `${this.headlessHost}:${this._addresses().port(portName)}`;
+    return `${this.headlessHost}:${this._addresses.port(portName)}`;
   }
 
   /**
@@ -241,45 +243,47 @@ export class OtelCollector extends Construct implements IScrapeTarget {
    * @param id `traces`, `metrics` or `logs`, with an optional `/name`
    */
   public addPipeline(id: string, pipeline: CollectorPipeline): void {
-    this.order({ pipelines: [expectPipeline(id, propsOf(this, { [id]: pipeline }).get(id))] });
+    this.addProps({ pipelines: { [id]: pipeline ?? {} } });
   }
 
   /** Adds a receiver to pipelines from `config` or from code. Name none if `config` lists it already. */
   public addReceiver(receiver: CollectorReceiver, ...pipelines: string[]): void {
-    const { _factory } = expectInstance(this.argument('receiver', receiver), CollectorReceiver);
-    this.order({ members: [this.member('addReceiver()', 'receivers', _factory, pipelines)] });
+    validateProps(this, 'CollectorAdditions', { receivers: [receiver], pipelines });
+    this.add(() => ({ members: [{ origin: 'addReceiver()', role: 'receivers', factory: receiver._factory, pipelines }] }));
   }
 
   /** Adds a processor to the end of pipelines, or a memory limiter to their start. Name none if `config` lists it already. */
   public addProcessor(processor: CollectorProcessor, ...pipelines: string[]): void {
-    const { _factory } = expectInstance(this.argument('processor', processor), CollectorProcessor);
-    this.order({ members: [this.member('addProcessor()', 'processors', _factory, pipelines)] });
+    validateProps(this, 'CollectorAdditions', { processors: [processor], pipelines });
+    this.add(() => ({ members: [{ origin: 'addProcessor()', role: 'processors', factory: processor._factory, pipelines }] }));
   }
 
   /** Adds an exporter to pipelines from `config` or from code. Name none if `config` lists it already. */
   public addExporter(exporter: CollectorExporter, ...pipelines: string[]): void {
-    const { _factory } = expectInstance(this.argument('exporter', exporter), CollectorExporter);
-    this.order({ members: [this.member('addExporter()', 'exporters', _factory, pipelines)] });
+    validateProps(this, 'CollectorAdditions', { exporters: [exporter], pipelines });
+    this.add(() => ({ members: [{ origin: 'addExporter()', role: 'exporters', factory: exporter._factory, pipelines }] }));
   }
 
   /** Leads the data of some pipelines through a connector into others. */
   public addConnector(connector: CollectorConnector, sources: string[], destinations: string[]): void {
-    const { _factory } = expectInstance(this.argument('connector', connector), CollectorConnector).asExporter;
-    const members = [
-      this.member('addConnector()', 'exporters', _factory, sources),
-      this.member('addConnector()', 'receivers', _factory, destinations),
-    ];
-    this.order({ members });
+    const valid = validateProps(this, 'CollectorAdditions', { connectors: [connector], sources, destinations });
+    const member = { origin: 'addConnector()', factory: connector.asExporter._factory };
+    this.add(() => ({
+      members: [
+        { ...member, role: 'exporters', pipelines: valid.sources ?? [] },
+        { ...member, role: 'receivers', pipelines: valid.destinations ?? [] },
+      ],
+    }));
   }
 
   /** Defines an extension and starts it. */
   public addExtension(extension: CollectorExtension): void {
-    this.order({ extensions: [expectInstance(this.argument('extension', extension), CollectorExtension)._factory] });
+    this.addProps({ extensions: [extension] });
   }
 
   /** Collects a kind of Kubernetes telemetry. */
   public addPreset(preset: CollectorPreset): void {
-    this.order(expectInstance(this.argument('preset', preset), CollectorPreset)._fragmentFor(this.site));
+    this.addProps({ presets: [preset] });
   }
 
   /**
@@ -287,68 +291,85 @@ export class OtelCollector extends Construct implements IScrapeTarget {
    * and the replicas of a StatefulSet share them out through the target allocator.
    */
   public scrape(target: IScrapeTarget, options: CollectorScrapeOptions = {}): void {
-    this._scrapeAll([target], options);
+    const scrapes = [scrapeJobFor(this, target, options)];
+    this.add(() => ({ scrapes }));
   }
 
-  /**
-   * Assembles the config once for all of them.
-   *
-   * @internal
-   */
-  public _scrapeAll(targets: ReadonlyArray<Partial<IScrapeTarget> | undefined>, options: CollectorScrapeOptions = {}): void {
-    const endpoints = targets.map(target => this.argument('metricsEndpoint', target?.metricsEndpoint));
-    const scrapes = endpoints.map(endpoint => expectScrape(this.site, endpoint, propsOf(this, options)));
-    this.update({ ...this.additions, scrapes: [...this.additions.scrapes, ...scrapes] });
+  // Each release of cdk8s-plus has classes of its own, which TypeScript tells apart. `any` lets a collector stand in for all.
+  /* eslint-disable @typescript-eslint/no-explicit-any */
+
+  /** For cdk8s-plus, whose roles can `bind` to a collector. */
+  public toSubjectConfiguration(): SubjectConfiguration {
+    const name = this.serviceAccountName
+      ?? refuse(this.context.at, 'is a sidecar, which runs as its application', 'bind the role to that, or set serviceAccountName');
+    return { kind: 'ServiceAccount', apiGroup: '', name, namespace: namespaceFor(this.context, 'a binding') };
+  }
+
+  /** For cdk8s-plus, whose workloads can `connections.allowTo` a collector. */
+  public toNetworkPolicyPeerConfig(): any {
+    return { podSelector: this.toPodSelectorConfig() as unknown };
+  }
+
+  /** For cdk8s-plus. */
+  public toPodSelector(): any {
+    return this;
+  }
+
+  /** For cdk8s-plus, whose network policies can select a collector's pods. */
+  public toPodSelectorConfig(): any {
+    const labelSelector = { isEmpty: (): boolean => false, _toKube: (): object => ({ matchLabels: this.podSelector }) };
+    return { labelSelector, namespaces: { names: [namespaceFor(this.context, 'a network policy')] } };
+  }
+
+  /** For cdk8s-plus, whose HorizontalPodAutoscaler can have a collector as its `target`. */
+  public toScalingTarget(): any {
+    const { requests, limits } = this.model.spec.resource.resources ?? {};
+    const [cpu, memory] = ['cpu', 'memory'].map(name => ({ request: requests?.[name], limit: limits?.[name] }));
+    return { ...this.scaleTarget, containers: [{ name: OPERATOR_CONTAINER, resources: { cpu, memory } }] };
+  }
+
+  /* eslint-enable @typescript-eslint/no-explicit-any */
+
+  /** For cdk8s-plus. It has the effect of `externalScaling`. */
+  public markHasAutoscaler(): void {
+    const { kind } = this.scaleTarget;
+    if (this.source.scaledBy) {
+      refuse(this.context.at, `is given an autoscaler, but ${this.source.scaledBy} already decides the replicas of its ${kind}`,
+        'remove one of them');
+    }
+    this.model.autoscale();
+    this.hasAutoscaler = true;
+    this.provideFor(this.model.resolve(false));
   }
 
   /** @internal */
-  public _addresses(): Addresses {
-    return new Addresses(this.site, this.blueprint.identity, this.draft.ports);
+  public get _addresses(): Addresses {
+    return new Addresses(this.context, () => this.model.resolve(false).ports);
   }
 
-  private get site(): CollectorContext {
-    return this.blueprint.site;
+  private get context(): CollectorContext {
+    return this.model.spec.context;
   }
 
-  private argument(name: string, value: unknown): Field {
-    return propsOf(this, { [name]: value }).get(name);
+  private addProps(props: OtelCollectorProps): void {
+    for (const fragment of fragmentsIn(this, validateProps(this, 'OtelCollectorProps', props))) this.add(fragment);
   }
 
-  private member(origin: string, role: PipelineRole, factory: ComponentFactory, pipelines: string[]): Membership {
-    const ids = expectList(this.argument('pipelines', pipelines))?.map(item => required(item, expectText, 'name a pipeline'));
-    return { origin, role, factory, pipelines: ids ?? [] };
+  private add(fragment: FragmentFactory): void {
+    this.provideFor(this.model.add(fragment));
   }
 
-  private order(orders: ConfigFragment): void {
-    this.update({ ...this.additions, orders: [...this.additions.orders, orders] });
+  /** Objects cannot be added while a chart is rendered, so each call makes those that its components need. */
+  private provideFor(resolved: ResolvedSpec): void {
+    this.access.provideFor(resolved);
+    this.services.provideFor(resolved);
+    this.customResource?.keepNulls(resolved.resource.config);
   }
 
-  /** Objects cannot be added during synthesis, so each call makes those that the config has come to need. */
-  private update(additions: Additions): void {
-    const draft = additions === this.additions ? this.draft : this.assemble(additions, false);
-    this.access.check(draft);
-    this.additions = additions;
-    this.draft = draft;
-    this.finished = undefined;
-    this.access.update(draft, () => this.current());
-    this.services.update(draft);
-    this.customResource?.keepNulls(draft.spec.config);
-  }
-
-  private current(): ResolvedSpec {
-    return this.finished ??= withPodAnnotations(this.assemble(this.additions, true), this.discovery.podAnnotations);
-  }
-
-  private assemble(additions: Additions, final: boolean): ResolvedSpec {
-    const allocator = (): AllocatorSpec => allocatorSpec(this, this.blueprint, this.site.at.get('targetAllocator'));
-    return assemble(this.blueprint, additions, { final, allocator });
-  }
-
-  private addAutoscaler(autoscaling: Field): ApiObject | undefined {
-    if (!autoscaling.exists) return undefined;
-    const { identity } = this.blueprint;
+  private addAutoscaler(autoscaling: Autoscaling): ApiObject {
+    const { identity } = this.source;
     // The operator would take over an autoscaler with the name of its own, and later delete it.
-    const name = this.site.operator ? identity.nameFor('autoscaler') : operatorNames(this.name).workload;
+    const name = this.context.operator ? identity.nameFor('autoscaler') : operatorNames(this.name).workload;
     const metadata = identity.metadata(COMPONENT, { name });
     return emitAutoscaler(this, 'Autoscaler', { metadata, target: this.scaleTarget, mainContainer: OPERATOR_CONTAINER, autoscaling });
   }

@@ -134,7 +134,7 @@ export class EfficiencyStack extends Construct {
     // Its objects already end in "-collector".
     const collector = new OtelCollector(this, 'Collector', this.part(undefined, props));
     collector.addPipeline('metrics', { processors: [CollectorProcessor.batch()], exporters });
-    collector._scrapeAll([this.kepler, this.powerMonitor, this.requestMetrics, collector].filter(target => target));
+    for (const target of [this.kepler, this.powerMonitor, this.requestMetrics, collector]) if (target) collector.scrape(target);
 
     // A user who names the scrapers thinks of Prometheus, and would lock this one out.
     const admitted = JsonPatch.add('/spec/ingress/0/from/-', {

@@ -2,7 +2,7 @@ import { Chart } from 'cdk8s';
 import { Autoscaling } from '../../src/autoscaling';
 import { emitAutoscaler } from '../../src/autoscaling/autoscaler';
 import { emitRaw } from '../../src/cluster/objects';
-import { propsOf } from '../../src/cluster/props';
+import { validateProps } from '../../src/cluster/props';
 import { synth } from '../support/synth';
 
 const target = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web' };
@@ -15,8 +15,8 @@ export function autoscaled(autoscaling: Autoscaling, kubernetesVersion = '1.34')
   const { one, warnings } = synth((chart: Chart) => {
     const { name, ...type } = target;
     emitRaw(chart, 'workload', { ...type, metadata: { name }, spec });
-    const props = propsOf(chart, { autoscaling });
-    emitAutoscaler(chart, 'autoscaler', { metadata: { name }, target, mainContainer: 'app', autoscaling: props.get('autoscaling') });
+    const props = validateProps(chart, 'OtelCollectorProps', { autoscaling });
+    emitAutoscaler(chart, 'autoscaler', { metadata: { name }, target, mainContainer: 'app', autoscaling: props.autoscaling! });
   }, { cluster: { kubernetesVersion } });
   return { autoscaler: one('HorizontalPodAutoscaler'), warnings };
 }

@@ -4,7 +4,6 @@ import { autoscaled } from './autoscaled';
 import { ScalingMetric, ScalingPolicy, ScalingPolicySelection } from '../../src/autoscaling';
 import { scaledResources } from '../../src/autoscaling/autoscaler';
 import { canonicalQuantity } from '../../src/autoscaling/model/canonical-quantity';
-import { Field } from '../../src/kube/field';
 import { arbitraryAutoscaling } from '../support/arbitrary-autoscaling';
 
 const specOf = (props: object) => autoscaled({ maxReplicas: 10, ...props }).autoscaler.spec;
@@ -64,26 +63,29 @@ test('renders a tolerance as a quantity', () => {
 test.each([
   [{ maxReplica: 3 }, 'autoscaling.maxReplica is not a known field; did you mean "maxReplicas"?'],
   [{ maxReplicas: undefined }, 'autoscaling.maxReplicas is missing'],
-  [{ metrics: [{ type: 'Resource' }] }, 'autoscaling.metrics[0] is a map, but must be a ScalingMetric'],
-  [{ metrics: [ScalingMetric.cpuUtilization(NaN)] }, 'autoscaling.metrics[0].percent is NaN'],
-  [{ metrics: [ScalingMetric.memoryAverageValue('1GB')] }, 'autoscaling.metrics[0].quantity is "1GB"'],
-  [{ metrics: [ScalingMetric.fromExternal({ name: 'lag' })] }, 'has no target; set value or averageValue'],
-  [{ metrics: [ScalingMetric.fromExternal({ name: 'lag', value: 1, averageValue: 2 })] }, 'has both value (1) and averageValue (2)'],
+  [{ metrics: [{ type: 'Resource' }] }, 'autoscaling.metrics[0] is a map, but must be an IScalingMetric'],
   [{ scaleUp: { stabilizationWindow: 60 } }, 'autoscaling.scaleUp.stabilizationWindow is 60, but must be a Duration'],
-  [{ scaleUp: { policies: [ScalingPolicy.pods(1, Duration.millis(1500))] } }, 'policies[0].period is 1.5 seconds'],
   [{ minReplicas: 12 }, 'spec.minReplicas is 12, above maxReplicas (10)'],
   [{ metrics: [ScalingMetric.containerCpuUtilization(70, 'ap')] }, 'did you mean "app"?'],
 ])('refuses %j', (props, message) => {
   expect(() => specOf(props)).toThrow(message);
 });
 
+test.each([
+  [() => ScalingMetric.cpuUtilization(NaN), 'ScalingMetric.cpuUtilization: percent is NaN'],
+  [() => ScalingMetric.memoryAverageValue('1GB'), 'quantity is "1GB"'],
+  [() => ScalingMetric.fromExternal({ name: 'lag' }), 'has no target; set value or averageValue'],
+  [() => ScalingMetric.fromExternal({ name: 'lag', value: 1, averageValue: 2 }), 'has both value (1) and averageValue (2)'],
+  [() => ScalingPolicy.pods(1, Duration.millis(1500)), 'period is 1.5 seconds'],
+])('a factory refuses its arguments: %#', (make, message) => expect(make).toThrow(message));
+
 test('tells which resources are scaled on', () => {
   const metrics = [ScalingMetric.containerMemoryUtilization(70), ScalingMetric.cpuAverageValue('500m')];
-  expect(scaledResources(Field.of({ maxReplicas: 3, metrics }), 'app')).toEqual([
+  expect(scaledResources({ maxReplicas: 3, metrics }, 'app')).toMatchObject([
     { resource: 'memory', container: 'app', utilization: 70 },
     { resource: 'cpu', averageValue: 0.5 },
   ]);
-  expect(scaledResources(Field.of(undefined), 'app')).toEqual([]);
+  expect(scaledResources(undefined, 'app')).toEqual([]);
 });
 
 test.each([

@@ -246,7 +246,7 @@ test.each<[object, string]>([
   ],
   [
     { pipelines: { traces: { receivers: [debug], exporters: [debug] } } },
-    'pipelines.traces.receivers[0] is a map, but must be a CollectorReceiver',
+    'pipelines.traces.receivers[0] is an instance of CollectorExporter, but must be a CollectorReceiver',
   ],
 ])('refuses %j', (props, message) => {
   const chart = Testing.chart();

@@ -230,7 +230,7 @@ describe('text and secrets', () => {
       () => CollectorExporter.otlpHttp({ endpoint: 'backend:4318' }),
       'CollectorExporter.otlpHttp: endpoint is "backend:4318", which is not a URL',
     ],
-    [() => CollectorExporter.otlpGrpc({ endpoint: 'b:1', headers: { a: Env.text('b') as any } }), 'move it to headersFromEnv'],
+    [() => CollectorExporter.otlpGrpc({ endpoint: 'b:1', headers: { a: Env.text('b') as any } }), 'move an Env to headersFromEnv'],
     [() => CollectorExporter.otlpGrpc({ endpoint: 'b:1', headers: { a: 'b\nc: d' } }), 'a header is one line'],
     [
       () => CollectorExporter.otlpGrpc({ endpoint: 'b:1', headers: { Authorization: 'b' }, bearerToken: Env.text('c') }),

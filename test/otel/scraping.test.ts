@@ -86,7 +86,7 @@ test('dollar signs stay text', () => {
 
 test.each<[object, string]>([
   [{}, 'metricsEndpoint is missing'],
-  [targetIn('energy', { podLabels: {} }), 'podLabels is missing'],
+  [targetIn('energy', { podLabels: {} }), 'podLabels is empty'],
   [targetIn('energy', { podLabels: { a: 'b,c=d' } }), 'is not a label value'],
   [targetIn('energy', { portName: '.*' }), 'is not a port\'s name'],
 ])('refuses the target %j', (target, message) => expect(() => scraping({}, built => built.scrape(target as any))).toThrow(message));

@@ -19,7 +19,7 @@ export const invalidBehavior: Rule = {
   },
 };
 
-function* checkDirection(rules: Field): Generator<Violation> {
+export function* checkDirection(rules: Field): Generator<Violation> {
   const window = rules.get('stabilizationWindowSeconds');
   const selection = rules.get('selectPolicy');
   const policies = rules.get('policies');

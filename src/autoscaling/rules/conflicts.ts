@@ -5,8 +5,8 @@ import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';
 import { show } from '../../kube/wording';
-import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
 import { controls, isActive } from '../model/vertical';
+import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
 
 export const severalScalers: Rule = {
   id: 'hpa-several-scalers',

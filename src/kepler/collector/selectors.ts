@@ -1,5 +1,5 @@
 import { KeplerStrategy } from './props';
-import { shortHash } from '../../cluster/identity';
+import { shortHash } from '../../kube/names';
 import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText, nonEmpty } from '../../kube/json';

@@ -1,6 +1,7 @@
 import { CollectorExporter } from './exporter';
+import { passedThrough, referredTo } from './factory';
 import { CollectorReceiver } from './receiver';
-import { passedThrough, ComponentFactory, referredTo } from './factory';
+import { ComponentFactory } from '../model/fragment';
 
 /** Leads the data of some pipelines into others. */
 export class CollectorConnector {

@@ -1,15 +1,22 @@
-import { CollectorComponentOptions } from './factory';
+import type { EnvValue } from 'cdk8s-plus-27';
+import { CollectorComponentOptions } from './component-options';
 import { Env } from '../../workload/env';
+import { Addresses } from '../model/addresses';
 
 /** What an exporter that sends to a server takes. Its text is sent as written, dollar signs included. */
 export interface PushExporterOptions extends CollectorComponentOptions {
-  /** Where it sends: `host:port` for gRPC, and a URL otherwise. */
+  /**
+   * Where it sends: `host:port` for gRPC, and a URL otherwise.
+   *
+   * @minLength 1
+   */
   readonly endpoint: string;
 
   /**
    * Headers whose values are no secret.
    *
    * @default - none
+   * @fix write text, and move an Env to headersFromEnv
    */
   readonly headers?: Record<string, string>;
 
@@ -18,14 +25,14 @@ export interface PushExporterOptions extends CollectorComponentOptions {
    *
    * @default - none
    */
-  readonly headersFromEnv?: Record<string, Env>;
+  readonly headersFromEnv?: Record<string, Env | EnvValue>;
 
   /**
    * A token for the header `Authorization: Bearer`, such as `Env.fromSecret('backend', 'token')`.
    *
    * @default - none
    */
-  readonly bearerToken?: Env;
+  readonly bearerToken?: Env | EnvValue;
 }
 
 /** What an OTLP exporter over gRPC takes. */
@@ -44,6 +51,7 @@ export interface PrometheusExporterOptions extends CollectorComponentOptions {
    * The port on which it serves the metrics.
    *
    * @default 8889
+   * @format port
    */
   readonly port?: number;
 }
@@ -90,4 +98,16 @@ export interface LoadBalancingExporterOptions extends CollectorComponentOptions 
    * @default CollectorRoutingKey.TRACE_ID
    */
   readonly routingKey?: CollectorRoutingKey;
+}
+
+/** A collector that another one can send to. `OtelCollector` is one. */
+export interface IOtelCollector {
+  /** Its name. */
+  readonly name: string;
+
+  /** The name at which pods reach it. */
+  readonly host: string;
+
+  /** @internal */
+  readonly _addresses: Addresses;
 }

@@ -1,20 +1,22 @@
+import { CollectorComponentOptions } from './component-options';
 import {
-  CollectorRoutingKey, DebugExporterOptions, DebugExporterVerbosity, LoadBalancingExporterOptions, OtlpGrpcExporterOptions,
+  CollectorRoutingKey, DebugExporterOptions, IOtelCollector, LoadBalancingExporterOptions, OtlpGrpcExporterOptions,
   PrometheusExporterOptions, PushExporterOptions,
 } from './exporter-options';
-import { expectUrl, PUSH_KEYS, pushExporter } from './push';
-import { CollectorComponentOptions, componentOptions, passedThrough, ComponentFactory, referredTo, typed } from './factory';
-import { refuse } from '../../document/error';
-import { expectInteger, expectOneOf, expectSwitch } from '../../document/expect';
-import { Field } from '../../kube/field';
+import { passedThrough, referredTo, typed } from './factory';
+import { pushExporter } from './push';
+import { refuseProp, validateProps } from '../../cluster/props';
 import { show } from '../../kube/wording';
 import { Addresses } from '../model/addresses';
-import { isScalable } from '../model/spec';
-import type { OtelCollector } from '../collector';
 import { ANY_HOST } from '../model/facts/listeners';
+import { ComponentFactory } from '../model/fragment';
+import { isScalable } from '../model/spec';
 
 /** Beside the collector's own metrics, which are on 8888. */
 const PROMETHEUS_PORT = 8889;
+
+/** Stands for another collector's receiver until synthesis, since that may be added later. */
+const UNKNOWN_PORT = { port: 0, tls: false };
 
 /** A node or a pod is an attribute of the resource, which Prometheus' formats drop. All would then write to one series. */
 const RESOURCE_LABELS = { resource_to_telemetry_conversion: { enabled: true } };
@@ -23,63 +25,70 @@ const RESOURCE_LABELS = { resource_to_telemetry_conversion: { enabled: true } };
 export class CollectorExporter {
   /** Sends OTLP over gRPC. */
   public static otlpGrpc(options: OtlpGrpcExporterOptions): CollectorExporter {
-    const given = componentOptions('CollectorExporter.otlpGrpc', options, [...PUSH_KEYS, 'insecure']);
-    const insecure = expectSwitch(given.get('insecure')) ?? given.get('endpoint').text?.startsWith('http://');
-    return new CollectorExporter(pushExporter('otlp_grpc', given, insecure ? { tls: { insecure } } : {}));
+    const method = 'CollectorExporter.otlpGrpc';
+    const valid = validateProps(method, 'OtlpGrpcExporterOptions', options);
+    const { endpoint, insecure = endpoint.startsWith('http://') } = valid;
+    return new CollectorExporter(pushExporter(method, 'otlp_grpc', valid, insecure ? { tls: { insecure } } : {}));
   }
 
   /** Sends OTLP over HTTP. The path of each signal, such as `/v1/traces`, is added to the endpoint. */
   public static otlpHttp(options: PushExporterOptions): CollectorExporter {
-    const given = componentOptions('CollectorExporter.otlpHttp', options, PUSH_KEYS);
-    expectUrl(given.get('endpoint'));
-    return new CollectorExporter(pushExporter('otlp_http', given));
+    const method = 'CollectorExporter.otlpHttp';
+    return new CollectorExporter(pushExporter(method, 'otlp_http', validateProps(method, 'HttpExporterOptions', options)));
   }
 
   /** Sends metrics by Prometheus remote write. The endpoint is the whole URL, such as `https://mimir/api/v1/push`. */
   public static prometheusRemoteWrite(options: PushExporterOptions): CollectorExporter {
-    const given = componentOptions('CollectorExporter.prometheusRemoteWrite', options, PUSH_KEYS);
-    expectUrl(given.get('endpoint'));
-    return new CollectorExporter(pushExporter('prometheus_remote_write', given, RESOURCE_LABELS));
+    const method = 'CollectorExporter.prometheusRemoteWrite';
+    const valid = validateProps(method, 'HttpExporterOptions', options);
+    return new CollectorExporter(pushExporter(method, 'prometheus_remote_write', valid, RESOURCE_LABELS));
   }
 
   /** Serves metrics for Prometheus to scrape. */
   public static prometheus(options: PrometheusExporterOptions = {}): CollectorExporter {
-    const given = componentOptions('CollectorExporter.prometheus', options, ['port']);
-    const body = { endpoint: `${ANY_HOST}:${expectInteger(given.get('port'), 1, 65535) ?? PROMETHEUS_PORT}`, ...RESOURCE_LABELS };
-    return new CollectorExporter(typed('exporters', 'prometheus', given, () => ({ body })));
+    const method = 'CollectorExporter.prometheus';
+    const { port = PROMETHEUS_PORT, ...common } = validateProps(method, 'PrometheusExporterOptions', options);
+    const body = { endpoint: `${ANY_HOST}:${port}`, ...RESOURCE_LABELS };
+    return new CollectorExporter(typed({ method, kind: 'exporters', type: 'prometheus', options: common }, () => body));
   }
 
   /** Writes the data to the collector's log. */
   public static debug(options: DebugExporterOptions = {}): CollectorExporter {
-    const given = componentOptions('CollectorExporter.debug', options, ['verbosity']);
-    const body = { verbosity: expectOneOf(given.get('verbosity'), Object.values(DebugExporterVerbosity)) };
-    return new CollectorExporter(typed('exporters', 'debug', given, () => ({ body })));
+    const method = 'CollectorExporter.debug';
+    const { verbosity, ...common } = validateProps(method, 'DebugExporterOptions', options);
+    return new CollectorExporter(typed({ method, kind: 'exporters', type: 'debug', options: common }, () => ({ verbosity })));
   }
 
   /** Sends to another collector's OTLP gRPC receiver, spread over its replicas. It is named after that collector. */
-  public static toCollector(collector: OtelCollector, options: CollectorComponentOptions = {}): CollectorExporter {
-    const given = componentOptions('CollectorExporter.toCollector', { name: collector?.name, ...options }, []);
-    expectCollector(given, collector);
-    return new CollectorExporter(typed('exporters', 'otlp_grpc', given, ({ final }) => {
-      const { site, host } = collector._addresses();
-      const { port, tls } = final ? collector._addresses().otlp('grpc') : { port: 0, tls: false };
-      const spread = site.replicated && { endpoint: `dns:///${collector.headlessHost}:${port}`, balancer_name: 'round_robin' };
-      return { body: { endpoint: `${host}:${port}`, tls: { insecure: !tls }, ...spread } };
+  public static toCollector(collector: IOtelCollector, options: CollectorComponentOptions = {}): CollectorExporter {
+    const method = 'CollectorExporter.toCollector';
+    addressesOf(method, collector);
+    const common = { name: collector.name, ...validateProps(method, 'CollectorComponentOptions', options) };
+    return new CollectorExporter(typed({ method, kind: 'exporters', type: 'otlp_grpc', options: common }, (_context, final) => {
+      const target = collector._addresses;
+      const { port, tls } = final ? target.otlp('grpc') : UNKNOWN_PORT;
+      // A draft is the same whether or not the other has been given an autoscaler yet.
+      const address = final && target.context.replicated
+        ? { endpoint: `dns:///${target.headlessHost}:${port}`, balancer_name: 'round_robin' }
+        : { endpoint: `${target.host}:${port}` };
+      return { ...address, tls: { insecure: !tls } };
     }));
   }
 
   /** Sends all spans of a trace, or all data with another key, to the same replica of another collector. */
-  public static loadBalancing(collector: OtelCollector, options: LoadBalancingExporterOptions = {}): CollectorExporter {
-    const given = componentOptions('CollectorExporter.loadBalancing', { name: collector?.name, ...options }, ['routingKey']);
-    const { mode } = expectCollector(given, collector).site;
-    if (!isScalable(mode)) refuse(given, `is given the ${mode} ${show(collector.name)}, which has no replicas`, 'use toCollector() for it');
-    const routingKey = expectOneOf(given.get('routingKey'), Object.values(CollectorRoutingKey)) ?? CollectorRoutingKey.TRACE_ID;
-    return new CollectorExporter(typed('exporters', 'load_balancing', given, ({ final }) => {
-      const { port, tls } = final ? collector._addresses().otlp('grpc') : { port: 0, tls: false };
+  public static loadBalancing(collector: IOtelCollector, options: LoadBalancingExporterOptions = {}): CollectorExporter {
+    const method = 'CollectorExporter.loadBalancing';
+    const { mode, name } = addressesOf(method, collector).context;
+    if (!isScalable(mode)) refuseProp(method, '', `is given the ${mode} ${show(name)}, which has no replicas`, 'use toCollector() for it');
+    const { routingKey = CollectorRoutingKey.TRACE_ID, ...common } = validateProps(method, 'LoadBalancingExporterOptions', options);
+    const component = { method, kind: 'exporters', type: 'load_balancing', options: { name, ...common } } as const;
+    return new CollectorExporter(typed(component, (_context, final) => {
+      const target = collector._addresses;
+      const { port, tls } = final ? target.otlp('grpc') : UNKNOWN_PORT;
       // It dials pods by address, which no certificate names.
-      const security = tls ? { server_name_override: collector.host } : { insecure: true };
-      const resolver = { dns: { hostname: collector.headlessHost, port: String(port) } };
-      return { body: { routing_key: routingKey, protocol: { otlp: { tls: security } }, resolver } };
+      const security = tls ? { server_name_override: target.host } : { insecure: true };
+      const resolver = { dns: { hostname: target.headlessHost, port: String(port) } };
+      return { routing_key: routingKey, protocol: { otlp: { tls: security } }, resolver };
     }));
   }
 
@@ -110,9 +119,7 @@ export class CollectorExporter {
   }
 }
 
-function expectCollector(at: Field, collector: OtelCollector | undefined): Addresses {
-  return (
-    collector?._addresses?.()
-    ?? refuse(at, `is given ${show(collector)}, but needs an OtelCollector`, 'pass the one that receives the data')
-  );
+function addressesOf(method: string, collector: IOtelCollector | undefined): Addresses {
+  return collector?._addresses
+    ?? refuseProp(method, '', `is given ${show(collector)}, but needs an OtelCollector`, 'pass the one that receives the data');
 }

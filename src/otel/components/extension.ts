@@ -1,4 +1,5 @@
-import { passedThrough, ComponentFactory, referredTo } from './factory';
+import { passedThrough, referredTo } from './factory';
+import { ComponentFactory } from '../model/fragment';
 
 /** Something that runs beside the pipelines, such as an authenticator or a store. */
 export class CollectorExtension {

@@ -1,118 +1,73 @@
-import { expectMilliseconds } from '../../cluster/duration';
-import { refuse } from '../../document/error';
-import { expectMap, expectText, required } from '../../document/expect';
+import { Duration } from 'cdk8s';
+import { CollectorComponentOptions } from './component-options';
+import { millisecondsOf } from '../../cluster/duration';
+import { propsOf, Receiver, refuseProp, validateProps } from '../../cluster/props';
 import { Field } from '../../kube/field';
 import { EnvVar } from '../../kube/shapes';
 import { show } from '../../kube/wording';
-import { CollectorContext } from '../model/spec';
-import { expectBody } from '../model/read-config';
-import { expectData, merged, Settings } from '../model/settings';
-import { CollectorMode } from '../model/enums';
 import { ComponentKind } from '../model/facts/component-table';
 import { idFault, parseId } from '../model/facts/components';
 import { typeNameIn } from '../model/facts/distributions';
-import { escapeValues } from '../model/facts/expansion';
+import { ComponentFactory } from '../model/fragment';
+import { componentBody, merged, plainData, Settings } from '../model/settings';
+import { CollectorContext } from '../model/spec';
 
-/** What every typed component takes. */
-export interface CollectorComponentOptions {
-  /**
-   * What follows the slash in its id, to tell it from others of its type.
-   *
-   * @default - the id is the type alone
-   */
-  readonly name?: string;
-
-  /**
-   * More settings in the collector's own format, merged over the typed ones. Here `${env:NAME}` is a variable and `$$` a dollar sign.
-   *
-   * @default - none
-   */
-  readonly settings?: Record<string, unknown>;
-}
-
-/** A component as it stands in one collector's config. */
-export interface Definition {
-  readonly kind: ComponentKind;
+export interface ComponentArguments {
   readonly id: string;
+}
 
-  /** Unset for one that the user's own config defines. */
-  readonly body?: unknown;
+export interface TypedComponent {
+  /** The static method that makes it, for messages. */
+  readonly method: string;
+  readonly kind: ComponentKind;
+  readonly type: string;
+  readonly options: CollectorComponentOptions;
   readonly variables?: readonly EnvVar[];
-
-  /** Set where it adds to a component of the same id, instead of colliding with it. */
-  readonly amend?: (existing: Settings) => Settings;
 }
 
-export interface RecipeContext {
-  readonly site: CollectorContext;
-
-  /** Whether this is for synthesis. Before that, what it refers to may not exist yet. */
-  readonly final: boolean;
-}
-
-/** A component that does not know its collector yet. */
-export type ComponentFactory = (context: RecipeContext) => Definition;
-
-/** What a typed component makes of its options. */
-export type Parts = Pick<Definition, 'variables'> & { readonly body: Settings };
-
-/** A factory's options, so that an error reads `CollectorExporter.debug: verbosity is…`. */
-export function optionsOf(factory: string, options: object, keys: readonly string[]): Field {
-  const field = Field.of(options, { file: factory, lineOf: () => undefined });
-  expectMap(field, keys);
-  return field;
-}
-
-/** Like `optionsOf`, with the keys of `CollectorComponentOptions`. */
-export function componentOptions(factory: string, options: object, keys: readonly string[]): Field {
-  return optionsOf(factory, options, ['name', 'settings', ...keys]);
-}
+export type BodyFactory = (context: CollectorContext, final: boolean) => Settings;
 
 /** A component of a type that we know, under the name that the collector's release prefers. */
-export function typed(kind: ComponentKind, type: string, options: Field, parts: (context: RecipeContext) => Parts): ComponentFactory {
-  const name = expectText(options.get('name'));
-  const suffix = name === undefined ? '' : expectId(options.get('name'), `${type}/${name}`).slice(type.length);
-  const settings = expectBody(expectMap(options.get('settings')) ?? Field.of({})) as Settings;
-  return context => {
-    const { body, variables } = parts(context);
-    const id = `${typeNameIn(kind, type, context.site.version)}${suffix}`;
-    return { kind, id, body: expectData(Field.of(merged(body, settings))), variables };
-  };
+export function typed({ method, kind, type, options, variables }: TypedComponent, body: BodyFactory): ComponentFactory {
+  const suffix = options.name === undefined ? '' : checkedId(method, 'name', `${type}/${options.name}`).slice(type.length);
+  const settings = componentBody(propsOf(method, options).get('settings')) as Settings;
+  return (context, final) => ({
+    kind,
+    id: `${typeNameIn(kind, type, context.version)}${suffix}`,
+    body: plainData(Field.of(merged(body(context, final), settings))),
+    variables,
+  });
 }
 
 /** Any component, as written. Other components may refer to it, so its id is not adapted to the release. */
-export function passedThrough(kind: ComponentKind, factory: string, id: string, settings: object | undefined): ComponentFactory {
-  const given = optionsOf(factory, { id, settings }, ['id', 'settings']);
-  const definition = { kind, id: idIn(given), body: expectBody(given.get('settings')) };
+export function passedThrough(kind: ComponentKind, method: string, id: string, settings: Settings | undefined): ComponentFactory {
+  const definition = { kind, id: idArgument(method, id), body: componentBody(propsOf(method, { settings }).get('settings')) };
   return () => definition;
 }
 
 /** A component that the user's own config defines. */
-export function referredTo(kind: ComponentKind, factory: string, id: string): ComponentFactory {
-  const definition = { kind, id: idIn(optionsOf(factory, { id }, ['id'])) };
+export function referredTo(kind: ComponentKind, method: string, id: string): ComponentFactory {
+  const definition = { kind, id: idArgument(method, id) };
   return () => definition;
 }
 
-export function expectId(field: Field, text: string): string {
+export function checkedId(receiver: Receiver, path: string, text: string): string {
   const id = parseId(text);
   const fault = idFault(id);
-  return fault ? refuse(field, `gives the id ${show(text)}, but ${fault}`, 'write it like "otlp" or "otlp/backend"') : id.id;
+  return fault ? refuseProp(receiver, path, `gives the id ${show(text)}, but ${fault}`, 'write it like "otlp" or "otlp/backend"') : id.id;
 }
 
-/** Data whose text the collector reads back unchanged. */
-export function literal<T>(site: CollectorContext, data: T): T {
-  // The operator hands a sidecar its config in a variable, where Kubernetes turns `$$` into `$` first.
-  return site.mode === CollectorMode.SIDECAR ? escapeValues(escapeValues(data)) : escapeValues(data);
+export function pipelineIds(ids: readonly string[] | undefined): string[] | undefined {
+  return ids && [...new Set(ids)].sort();
 }
 
 /** A duration as Go and Prometheus both read it. */
-export function expectDuration(field: Field): string | undefined {
-  const milliseconds = expectMilliseconds(field);
-  if (milliseconds === undefined) return undefined;
-  if (milliseconds <= 0) refuse(field, 'is zero, but must be positive', 'use at least a millisecond');
+export function durationText(duration: Duration | undefined): string | undefined {
+  if (!duration) return undefined;
+  const milliseconds = millisecondsOf(duration);
   return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
 }
 
-function idIn(given: Field): string {
-  return expectId(given.get('id'), required(given.get('id'), expectText, 'give one, such as "kafka" or "kafka/orders"'));
+function idArgument(method: string, id: string): string {
+  return checkedId(method, 'id', validateProps(method, 'ComponentArguments', { id }).id);
 }

@@ -1,8 +1,6 @@
-import { optionsOf } from './factory';
-import { CollectorSignal } from '../model/enums';
 import { ScalingMetric } from '../../autoscaling/metric';
-import { refuse } from '../../document/error';
-import { expectInteger, expectNumber, expectOneOf, required } from '../../document/expect';
+import { validateProps } from '../../cluster/props';
+import { CollectorSignal } from '../model/enums';
 
 /** What the metric for queue fill takes. */
 export interface CollectorQueueFillOptions {
@@ -10,6 +8,9 @@ export interface CollectorQueueFillOptions {
    * How full the queues should be on average.
    *
    * @default 60
+   * @integer
+   * @minimum 1
+   * @maximum 99
    */
   readonly percent?: number;
 
@@ -17,8 +18,18 @@ export interface CollectorQueueFillOptions {
    * The capacity of a pod's queues together: the sum of `sending_queue.queue_size` over each exporter and signal.
    *
    * @default 1000 - one queue of the default size
+   * @integer
+   * @minimum 1
    */
   readonly queueSize?: number;
+}
+
+/** @internal */
+export interface RefusedDataArguments {
+  readonly signal: CollectorSignal;
+
+  /** @exclusiveMinimum 0 */
+  readonly perSecond?: number;
 }
 
 const ITEMS: Record<CollectorSignal, string> = {
@@ -31,9 +42,7 @@ const ITEMS: Record<CollectorSignal, string> = {
 export class CollectorMetric {
   /** How full the exporters' queues are. A slow backend also fills them, and more replicas do not help then. */
   public static queueFill(options: CollectorQueueFillOptions = {}): ScalingMetric {
-    const given = optionsOf('CollectorMetric.queueFill', options, ['percent', 'queueSize']);
-    const percent = expectInteger(given.get('percent'), 1, 99) ?? 60;
-    const queueSize = expectInteger(given.get('queueSize'), 1) ?? 1000;
+    const { percent = 60, queueSize = 1000 } = validateProps('CollectorMetric.queueFill', 'CollectorQueueFillOptions', options);
     return ScalingMetric.fromPods({ name: 'otelcol_exporter_queue_size', averageValue: queueSize * percent / 100 });
   }
 
@@ -44,11 +53,8 @@ export class CollectorMetric {
    * @param perSecond the spans, points or records that a pod may refuse each second; by default 1
    */
   public static refusedData(signal: CollectorSignal, perSecond?: number): ScalingMetric {
-    const given = optionsOf('CollectorMetric.refusedData', { signal, perSecond }, ['signal', 'perSecond']);
-    const items = ITEMS[required(given.get('signal'), field => expectOneOf(field, Object.values(CollectorSignal)), 'name one')];
-    const averageValue = expectNumber(given.get('perSecond')) ?? 1;
-    if (averageValue <= 0) refuse(given.get('perSecond'), `is ${averageValue}, but must be positive`, 'use 1, for example');
+    const averageValue = validateProps('CollectorMetric.refusedData', 'RefusedDataArguments', { signal, perSecond }).perSecond ?? 1;
     // Not the counter's own name: an adapter would serve that as an ever-growing total, and the replicas would never fall.
-    return ScalingMetric.fromPods({ name: `otelcol_receiver_refused_${items}_per_second`, averageValue });
+    return ScalingMetric.fromPods({ name: `otelcol_receiver_refused_${ITEMS[signal]}_per_second`, averageValue });
   }
 }

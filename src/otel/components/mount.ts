@@ -1,22 +1,12 @@
 import { posix } from 'node:path';
 import { Size, SizeRoundingBehavior } from 'cdk8s';
-import { ResourceSpec } from '../model/spec';
-import { optionsOf } from './factory';
-import { CollectorMode } from '../model/enums';
-import { shortHash } from '../../cluster/identity';
-import { expectInstance } from '../../cluster/instance';
-import { refuse } from '../../document/error';
-import { expectList, expectSwitch, expectText, required } from '../../document/expect';
-import { Field } from '../../kube/field';
+import { Receiver, refuseProp, validateProps } from '../../cluster/props';
 import { nonEmpty } from '../../kube/json';
+import { shortHash } from '../../kube/names';
 import { Volume } from '../../kube/shapes';
-import { show } from '../../kube/wording';
-import { expectObjectName } from '../../workload/placement';
-
-type Claim = NonNullable<ResourceSpec['volumeClaimTemplates']>[number]['spec'];
-
-/** Where the operator, and so the plain rendering, mounts the config. */
-export const CONFIG_FOLDER = '/conf';
+import { CollectorMode } from '../model/enums';
+import { quantityOf } from '../model/sizing';
+import { ClaimSpec, CONFIG_FOLDER, ResourceSpec } from '../model/spec';
 
 /** What a mount of the node's files takes. */
 export interface HostPathMountOptions {
@@ -24,6 +14,9 @@ export interface HostPathMountOptions {
    * The folder on the node.
    *
    * @default - the path at which the container sees it
+   * @pattern ^(?!.*[/]\.\.([/]|$))[/]
+   * @title path that leads straight down from /
+   * @fix write it like "/var/log/audit"
    */
   readonly nodePath?: string;
 
@@ -35,33 +28,54 @@ export interface HostPathMountOptions {
   readonly writable?: boolean;
 }
 
+/** @internal */
+export interface MountArguments extends HostPathMountOptions {
+  /**
+   * @format absolute-path
+   * @pattern ^[^:]*$
+   * @title path without a colon
+   */
+  readonly path: string;
+}
+
+/** @internal */
+export interface ObjectMountArguments extends MountArguments {
+  /** @format object-name */
+  readonly name: string;
+}
+
+/** @internal */
+export interface ClaimMountArguments extends MountArguments {
+  readonly size: Size;
+
+  /** @format object-name */
+  readonly storageClassName?: string;
+}
+
 /** A folder of the collector's container. */
 export class CollectorMount {
   /** The keys of a Secret as read-only files, such as certificates. */
   public static secret(path: string, secretName: string): CollectorMount {
-    const given = optionsOf('CollectorMount.secret', { path, secretName }, ['path', 'secretName']);
-    return new CollectorMount(given, { secret: { secretName: required(given.get('secretName'), expectObjectName, 'name the Secret') } });
+    validateProps('CollectorMount.secret', 'ObjectMountArguments', { path, name: secretName });
+    return new CollectorMount(path, { secret: { secretName } });
   }
 
   /** The keys of a ConfigMap as read-only files. */
   public static configMap(path: string, configMapName: string): CollectorMount {
-    const given = optionsOf('CollectorMount.configMap', { path, configMapName }, ['path', 'configMapName']);
-    return new CollectorMount(given, { configMap: { name: required(given.get('configMapName'), expectObjectName, 'name the ConfigMap') } });
+    validateProps('CollectorMount.configMap', 'ObjectMountArguments', { path, name: configMapName });
+    return new CollectorMount(path, { configMap: { name: configMapName } });
   }
 
   /** A writable folder that lasts as long as the pod. */
   public static emptyDir(path: string): CollectorMount {
-    return new CollectorMount(optionsOf('CollectorMount.emptyDir', { path }, ['path']), { emptyDir: {} });
+    validateProps('CollectorMount.emptyDir', 'MountArguments', { path });
+    return new CollectorMount(path, { emptyDir: {} });
   }
 
   /** A folder of the node. A collector whose `file_log` receiver reads from it runs as root, without capabilities. */
   public static hostPath(path: string, options: HostPathMountOptions = {}): CollectorMount {
-    const given = optionsOf('CollectorMount.hostPath', { path, ...options }, ['path', 'nodePath', 'writable']);
-    const nodePath = expectText(given.get('nodePath')) ?? path;
-    if (given.get('nodePath').exists && (!nodePath.startsWith('/') || nodePath.split('/').includes('..'))) {
-      refuse(given.get('nodePath'), `is ${show(nodePath)}, but must lead straight down from /`, 'write it like "/var/log/audit"');
-    }
-    return new CollectorMount(given, { hostPath: { path: nodePath, type: expectSwitch(given.get('writable')) ? 'DirectoryOrCreate' : undefined } });
+    const { nodePath = path, writable } = validateProps('CollectorMount.hostPath', 'MountArguments', { ...options, path });
+    return new CollectorMount(path, { hostPath: { path: nodePath, type: writable ? 'DirectoryOrCreate' : undefined } });
   }
 
   /**
@@ -70,13 +84,13 @@ export class CollectorMount {
    * @param storageClassName by default the cluster's
    */
   public static claim(path: string, size: Size, storageClassName?: string): CollectorMount {
-    const given = optionsOf('CollectorMount.claim', { path, size, storageClassName }, ['path', 'size', 'storageClassName']);
-    const mebibytes = Math.ceil(expectInstance(given.get('size'), Size).toMebibytes({ rounding: SizeRoundingBehavior.NONE }));
-    if (mebibytes === 0) refuse(given.get('size'), 'is zero, but must be positive', 'write it like Size.gibibytes(1)');
-    return new CollectorMount(given, undefined, {
+    const valid = validateProps('CollectorMount.claim', 'ClaimMountArguments', { path, size, storageClassName });
+    const mebibytes = Math.ceil(size.toMebibytes({ rounding: SizeRoundingBehavior.NONE }));
+    if (mebibytes === 0) refuseProp('CollectorMount.claim', 'size', 'is zero, but must be positive', 'write it like Size.gibibytes(1)');
+    return new CollectorMount(path, undefined, {
       accessModes: ['ReadWriteOnce'],
-      resources: { requests: { storage: mebibytes % 1024 === 0 ? `${mebibytes / 1024}Gi` : `${mebibytes}Mi` } },
-      storageClassName: expectObjectName(given.get('storageClassName')),
+      resources: { requests: { storage: quantityOf(mebibytes) } },
+      storageClassName: valid.storageClassName,
     });
   }
 
@@ -87,37 +101,34 @@ export class CollectorMount {
   public readonly _source?: Omit<Volume, 'name'>;
 
   /** @internal */
-  public readonly _claim?: Claim;
+  public readonly _claim?: ClaimSpec;
 
-  private constructor(given: Field, source?: Omit<Volume, 'name'>, claim?: Claim) {
-    const path = required(given.get('path'), expectText, 'say where the container sees it');
-    if (!/^\/[^:\0]+$/.test(posix.normalize(path))) {
-      refuse(given.get('path'), `is ${show(path)}, but must be a folder below /`, 'write it like "/etc/tls"');
-    }
+  private constructor(path: string, source?: Omit<Volume, 'name'>, claim?: ClaimSpec) {
     this._path = posix.normalize(path).replace(/\/$/, '');
     this._source = source;
     this._claim = claim;
   }
 }
 
-/** The fields of a spec for a list of `CollectorMount`. */
-export function expectMounts(field: Field, mode: CollectorMode): Pick<ResourceSpec, 'volumes' | 'volumeMounts' | 'volumeClaimTemplates'> {
+type MountFields = Pick<ResourceSpec, 'volumes' | 'volumeMounts' | 'volumeClaimTemplates'>;
+
+/** @internal */
+export function mountFields(collector: Receiver, given: readonly CollectorMount[], mode: CollectorMode): MountFields {
   const taken = new Set([CONFIG_FOLDER]);
-  const mounts = (expectList(field) ?? []).map(item => {
-    const { _path: path, _source: source, _claim: claim } = expectInstance(item, CollectorMount);
-    if (taken.has(path)) refuse(item, `is at ${path}, which is already mounted`, 'choose another path');
+  const mounts = given.map(({ _path: path, _source: source, _claim: claim }, index) => {
+    if (taken.has(path)) refuseProp(collector, `mounts[${index}]`, `is at ${path}, which is already mounted`, 'choose another path');
     if (claim && mode !== CollectorMode.STATEFUL_SET) {
-      refuse(item, `is a claim, which a ${mode} cannot have`, 'set mode to CollectorMode.STATEFUL_SET, or use CollectorMount.emptyDir()');
+      refuseProp(collector, `mounts[${index}]`, `is a claim, which a ${mode} cannot have`,
+        'set mode to CollectorMode.STATEFUL_SET, or use CollectorMount.emptyDir()');
     }
     taken.add(path);
+    const writable = claim ?? source?.emptyDir ?? source?.hostPath?.type;
     // By its path and not its position, since a claim that changed its name would lose its data.
-    return { name: `mount-${shortHash(path)}`, path, source, claim };
+    return { name: `mount-${shortHash(path)}`, path, source, claim, readOnly: writable ? undefined : true };
   });
   return {
-    volumes: nonEmpty(mounts.flatMap(({ name, source }) => (source ? [{ name, ...source }] : []))),
-    volumeMounts: nonEmpty(
-      mounts.map(({ name, path, source }) => ({ name, mountPath: path, readOnly: source && !source.emptyDir && !source.hostPath?.type ? true : undefined })),
-    ),
-    volumeClaimTemplates: nonEmpty(mounts.flatMap(({ name, claim }) => (claim ? [{ metadata: { name }, spec: claim }] : []))),
+    volumes: nonEmpty(mounts.flatMap(({ name, source }) => source ? [{ name, ...source }] : [])),
+    volumeMounts: nonEmpty(mounts.map(({ name, path, readOnly }) => ({ name, mountPath: path, readOnly }))),
+    volumeClaimTemplates: nonEmpty(mounts.flatMap(({ name, claim }) => claim ? [{ metadata: { name }, spec: claim }] : [])),
   };
 }

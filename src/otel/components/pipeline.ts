@@ -1,13 +1,9 @@
 import { CollectorExporter } from './exporter';
+import { checkedId } from './factory';
 import { CollectorProcessor } from './processor';
 import { CollectorReceiver } from './receiver';
-import { expectId, ComponentFactory } from './factory';
-import { expectInstance } from '../../cluster/instance';
-import { refuse } from '../../document/error';
-import { expectList, expectMap, required } from '../../document/expect';
-import { Field } from '../../kube/field';
-import { PipelineFragment } from '../model/config-builder';
-import { PIPELINE_ROLES } from '../model/facts/components';
+import { Receiver } from '../../cluster/props';
+import { PipelineFragment } from '../model/fragment';
 
 /** The way that one signal takes through a collector. */
 export interface CollectorPipeline {
@@ -30,15 +26,12 @@ export interface CollectorPipeline {
 }
 
 /** @internal */
-export function expectPipeline(id: string, pipeline: Field): PipelineFragment {
-  required(pipeline, field => expectMap(field, PIPELINE_ROLES), 'give its receivers and exporters');
-  if (!pipeline.get('exporters').exists) refuse(pipeline.get('exporters'), 'is missing', 'say where the data goes');
-  const factories = (role: string, type: { prototype: { _factory: ComponentFactory }; name: string }): ComponentFactory[] =>
-    expectList(pipeline.get(role))?.map(item => expectInstance(item, type)._factory) ?? [];
+export function pipelineFragment(collector: Receiver, id: string, pipeline: CollectorPipeline): PipelineFragment {
+  const { receivers = [], processors = [], exporters } = pipeline;
   return {
-    id: expectId(pipeline, id),
-    receivers: factories('receivers', CollectorReceiver),
-    processors: factories('processors', CollectorProcessor),
-    exporters: factories('exporters', CollectorExporter),
+    id: checkedId(collector, 'pipelines', id),
+    receivers: receivers.map(({ _factory }) => _factory),
+    processors: processors.map(({ _factory }) => _factory),
+    exporters: exporters.map(({ _factory }) => _factory),
   };
 }

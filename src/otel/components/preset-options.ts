@@ -4,6 +4,7 @@ export interface CollectorPresetOptions {
    * The pipelines that it joins.
    *
    * @default - for a receiver, the pipeline named after its signal, or the only one of that signal; for a processor, all
+   * @minItems 1
    */
   readonly pipelines?: string[];
 

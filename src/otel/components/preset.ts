@@ -1,19 +1,17 @@
-import { CollectorContext } from '../model/spec';
-import { optionsOf, ComponentFactory, typed } from './factory';
-import { Membership } from '../model/config-builder';
-import { Settings } from '../model/settings';
+import { pipelineIds, typed } from './factory';
+import { CollectorPresetOptions, KubeletMetricsPresetOptions, PodLogsPresetOptions } from './preset-options';
+import { validateProps } from '../../cluster/props';
+import { refuse } from '../../document/error';
+import { listed } from '../../kube/wording';
 import { CollectorMode, CollectorSignal } from '../model/enums';
 import { ComponentKind } from '../model/facts/component-table';
-import { expectPipelineIds, NODE_ADDRESS, NODE_NAME, ConfigFragment } from '../model/fragment';
-import { CollectorPresetOptions, KubeletMetricsPresetOptions, PodLogsPresetOptions } from './preset-options';
+import { ComponentFactory, FragmentFactory, Membership, NODE_ADDRESS, NODE_NAME } from '../model/fragment';
 import {
   attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, electorSettings, EVENTS_SETTINGS,
   HOST_SETTINGS, kubeletSettings, logsSettings, NODE_ATTRIBUTE_SETTINGS,
 } from '../model/preset-settings';
-import { refuse } from '../../document/error';
-import { expectSwitch } from '../../document/expect';
-import { Field } from '../../kube/field';
-import { listed } from '../../kube/wording';
+import { Settings } from '../model/settings';
+import { CollectorContext } from '../model/spec';
 
 /** Where a preset works, and what goes wrong elsewhere. */
 interface Reach {
@@ -33,11 +31,11 @@ const LEADER_ELECTION_SINCE = '0.130.0';
 export class CollectorPreset {
   /** The logs of every pod on the node but the collector's own. For a DaemonSet, which then runs as root without capabilities. */
   public static podLogs(options: PodLogsPresetOptions = {}): CollectorPreset {
-    const preset = new PresetParts('podLogs', options, ['checkpoints']);
-    const checkpoints = expectSwitch(preset.given.get('checkpoints')) ?? true;
-    const receiver = preset.receiver('file_log', CollectorSignal.LOGS, site => logsSettings(site, checkpoints));
-    return new CollectorPreset(preset.name, EACH_NODE, site => {
-      preset.expectRelease(site, CONTAINER_PARSER_SINCE, 'to parse container logs');
+    const { checkpoints = true, ...common } = validateProps('CollectorPreset.podLogs', 'PodLogsPresetOptions', options);
+    const preset = new PresetParts('podLogs', common);
+    const receiver = preset.receiver('file_log', CollectorSignal.LOGS, context => logsSettings(context, checkpoints));
+    return new CollectorPreset(preset.name, EACH_NODE, context => {
+      preset.checkRelease(context, CONTAINER_PARSER_SINCE, 'to parse container logs');
       return {
         members: [receiver],
         extensions: checkpoints ? [fixed('extensions', CHECKPOINT_STORE, CHECKPOINT_SETTINGS)] : [],
@@ -64,8 +62,9 @@ export class CollectorPreset {
 
   /** What the node's kubelet measures of the node, its pods and their containers. For a DaemonSet. */
   public static kubeletMetrics(options: KubeletMetricsPresetOptions = {}): CollectorPreset {
-    const preset = new PresetParts('kubeletMetrics', options, ['insecureSkipVerify']);
-    const settings = kubeletSettings(expectSwitch(preset.given.get('insecureSkipVerify')));
+    const { insecureSkipVerify, ...common } = validateProps('CollectorPreset.kubeletMetrics', 'KubeletMetricsPresetOptions', options);
+    const preset = new PresetParts('kubeletMetrics', common);
+    const settings = kubeletSettings(insecureSkipVerify);
     const receiver = preset.receiver('kubelet_stats', CollectorSignal.METRICS, () => settings);
     return new CollectorPreset(preset.name, EACH_NODE, () => ({ members: [receiver], variables: [NODE_NAME, NODE_ADDRESS] }));
   }
@@ -93,62 +92,56 @@ export class CollectorPreset {
     return new CollectorPreset(preset.name, ONCE, preset.singleton('k8s_cluster', CollectorSignal.METRICS, 'cluster', settings));
   }
 
-  private readonly name: string;
-  private readonly reach: Reach;
-  private readonly orders: (site: CollectorContext) => ConfigFragment;
-
-  private constructor(name: string, reach: Reach, orders: (site: CollectorContext) => ConfigFragment) {
-    this.name = name;
-    this.reach = reach;
-    this.orders = orders;
-  }
-
   /** @internal */
-  public _fragmentFor(site: CollectorContext): ConfigFragment {
-    const { modes, otherwise } = this.reach;
-    if (modes.includes(site.mode)) return this.orders(site);
-    const names = Object.entries(CollectorMode).filter(([, mode]) => modes.includes(mode)).map(([name]) => `CollectorMode.${name}`);
-    return refuse(site.at, `is a ${site.mode}, but the preset ${this.name} ${otherwise}`,
-      `set mode to ${listed(names, 'or')}, or move the preset to such a collector`);
+  public readonly _fragment: FragmentFactory;
+
+  private constructor(name: string, { modes, otherwise }: Reach, fragment: FragmentFactory) {
+    const names = Object.entries(CollectorMode).filter(([, mode]) => modes.includes(mode)).map(([key]) => `CollectorMode.${key}`);
+    this._fragment = context => modes.includes(context.mode)
+      ? fragment(context)
+      : refuse(context.at, `is a ${context.mode}, but the preset ${name} ${otherwise}`,
+          `set mode to ${listed(names, 'or')}, or move the preset to such a collector`);
   }
 }
 
+type SettingsFactory = (context: CollectorContext) => Settings;
+
 /** Makes the components of one preset from its options. */
 class PresetParts {
-  public readonly given: Field;
+  private readonly options: CollectorPresetOptions;
 
-  public constructor(public readonly name: string, options: object, keys: readonly string[] = []) {
-    this.given = optionsOf(`CollectorPreset.${name}`, options, ['pipelines', 'settings', ...keys]);
+  public constructor(public readonly name: string, options: CollectorPresetOptions) {
+    this.options = validateProps(`CollectorPreset.${name}`, 'CollectorPresetOptions', options);
   }
 
-  public member(role: 'receivers' | 'processors', type: string, settings: (site: CollectorContext) => Settings): Membership {
+  public member(role: 'receivers' | 'processors', type: string, settings: SettingsFactory): Membership {
     return {
       role,
-      factory: typed(role, type, this.given, ({ site }) => ({ body: settings(site) })),
-      pipelines: expectPipelineIds(this.given.get('pipelines')),
+      factory: typed({ method: `CollectorPreset.${this.name}`, kind: role, type, options: this.options }, settings),
+      pipelines: pipelineIds(this.options.pipelines),
       origin: `the preset ${this.name}`,
     };
   }
 
-  public receiver(type: string, signal: CollectorSignal, settings: (site: CollectorContext) => Settings): Membership {
+  public receiver(type: string, signal: CollectorSignal, settings: SettingsFactory): Membership {
     return { ...this.member('receivers', type, settings), signal };
   }
 
   /** A receiver that only one replica at a time may run. */
-  public singleton(type: string, signal: CollectorSignal, lease: string, settings: (site: CollectorContext) => Settings): (site: CollectorContext) => ConfigFragment {
+  public singleton(type: string, signal: CollectorSignal, lease: string, settings: SettingsFactory): FragmentFactory {
     const elector = `k8s_leader_elector/${lease}`;
-    const receiver = this.receiver(type, signal, site => ({
-      ...settings(site),
-      k8s_leader_elector: site.replicated ? elector : undefined,
+    const receiver = this.receiver(type, signal, context => ({
+      ...settings(context),
+      k8s_leader_elector: context.replicated ? elector : undefined,
     }));
-    return site => {
-      if (!site.replicated) return { members: [receiver] };
-      this.expectRelease(site, LEADER_ELECTION_SINCE, 'for its replicas to elect one');
-      return { members: [receiver], extensions: [fixed('extensions', elector, electorSettings(site, lease))] };
+    return context => {
+      if (!context.replicated) return { members: [receiver] };
+      this.checkRelease(context, LEADER_ELECTION_SINCE, 'for its replicas to elect one');
+      return { members: [receiver], extensions: [fixed('extensions', elector, electorSettings(context, lease))] };
     };
   }
 
-  public expectRelease({ at, version }: CollectorContext, since: string, purpose: string): void {
+  public checkRelease({ at, version }: CollectorContext, since: string, purpose: string): void {
     if (!version?.before(since)) return;
     refuse(at, `runs release ${version.toString()}, but the preset ${this.name} needs ${since} ${purpose}`, 'use a later release');
   }

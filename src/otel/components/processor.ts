@@ -1,18 +1,9 @@
 import { Duration, Size, SizeRoundingBehavior } from 'cdk8s';
-import {
-  CollectorComponentOptions,
-  componentOptions,
-  expectDuration,
-  passedThrough,
-  ComponentFactory,
-  referredTo,
-  typed,
-} from './factory';
-import { expectInstance } from '../../cluster/instance';
-import { refuse } from '../../document/error';
-import { expectInteger } from '../../document/expect';
-import { Field } from '../../kube/field';
+import { CollectorComponentOptions } from './component-options';
+import { durationText, passedThrough, referredTo, typed } from './factory';
+import { refuseProp, validateProps } from '../../cluster/props';
 import { MEMORY_LIMITER } from '../model/config-defaults';
+import { ComponentFactory } from '../model/fragment';
 import { Settings } from '../model/settings';
 
 /** What a batch processor takes. */
@@ -21,6 +12,7 @@ export interface BatchProcessorOptions extends CollectorComponentOptions {
    * How long data waits for its batch to fill.
    *
    * @default - 200 milliseconds
+   * @minimum 1
    */
   readonly timeout?: Duration;
 
@@ -28,6 +20,8 @@ export interface BatchProcessorOptions extends CollectorComponentOptions {
    * The number of spans, points or records at which a batch is sent.
    *
    * @default 8192
+   * @integer
+   * @minimum 0
    */
   readonly sendBatchSize?: number;
 
@@ -35,6 +29,8 @@ export interface BatchProcessorOptions extends CollectorComponentOptions {
    * The number above which a batch is split.
    *
    * @default - batches are not split
+   * @integer
+   * @minimum 0
    */
   readonly sendBatchMaxSize?: number;
 }
@@ -45,6 +41,7 @@ export interface MemoryLimiterOptions extends CollectorComponentOptions {
    * How often memory is measured.
    *
    * @default - every second
+   * @minimum 1
    */
   readonly checkInterval?: Duration;
 
@@ -52,6 +49,9 @@ export interface MemoryLimiterOptions extends CollectorComponentOptions {
    * The limit, in percent of the container's.
    *
    * @default - 80, unless `limit` is set
+   * @integer
+   * @minimum 1
+   * @maximum 100
    */
   readonly limitPercentage?: number;
 
@@ -59,6 +59,9 @@ export interface MemoryLimiterOptions extends CollectorComponentOptions {
    * The room for growth between two checks, in percent of the container's limit.
    *
    * @default - a quarter of `limitPercentage`
+   * @integer
+   * @minimum 0
+   * @maximum 100
    */
   readonly spikeLimitPercentage?: number;
 
@@ -81,21 +84,18 @@ export interface MemoryLimiterOptions extends CollectorComponentOptions {
 export class CollectorProcessor {
   /** Gathers data into fewer, larger requests. */
   public static batch(options: BatchProcessorOptions = {}): CollectorProcessor {
-    const given = componentOptions('CollectorProcessor.batch', options, ['timeout', 'sendBatchSize', 'sendBatchMaxSize']);
-    const body = {
-      timeout: expectDuration(given.get('timeout')),
-      send_batch_size: expectInteger(given.get('sendBatchSize'), 0),
-      send_batch_max_size: expectInteger(given.get('sendBatchMaxSize'), 0),
-    };
-    return new CollectorProcessor(typed('processors', 'batch', given, () => ({ body })));
+    const method = 'CollectorProcessor.batch';
+    const { timeout, sendBatchSize, sendBatchMaxSize, ...common } = validateProps(method, 'BatchProcessorOptions', options);
+    const body = { timeout: durationText(timeout), send_batch_size: sendBatchSize, send_batch_max_size: sendBatchMaxSize };
+    return new CollectorProcessor(typed({ method, kind: 'processors', type: 'batch', options: common }, () => body));
   }
 
   /** Refuses data before memory runs out. Pipelines get one without asking; use this to change its settings. */
   public static memoryLimiter(options: MemoryLimiterOptions = {}): CollectorProcessor {
-    const keys = ['checkInterval', 'limitPercentage', 'spikeLimitPercentage', 'limit', 'spikeLimit'];
-    const given = componentOptions('CollectorProcessor.memoryLimiter', options, keys);
-    const body = { check_interval: expectDuration(given.get('checkInterval')) ?? MEMORY_LIMITER.check_interval, ...limitsOf(given) };
-    return new CollectorProcessor(typed('processors', 'memory_limiter', given, () => ({ body })));
+    const method = 'CollectorProcessor.memoryLimiter';
+    const valid = validateProps(method, 'MemoryLimiterOptions', options);
+    const body = { check_interval: durationText(valid.checkInterval) ?? MEMORY_LIMITER.check_interval, ...limitsOf(method, valid) };
+    return new CollectorProcessor(typed({ method, kind: 'processors', type: 'memory_limiter', options: valid }, () => body));
   }
 
   /**
@@ -120,22 +120,14 @@ export class CollectorProcessor {
   }
 }
 
-function limitsOf(given: Field): Settings {
-  const fixed = given.get('limit').exists;
-  const misplaced = (fixed ? ['limitPercentage', 'spikeLimitPercentage'] : ['spikeLimit'])
-    .map(key => given.get(key))
-    .find(({ exists }) => exists);
-  if (misplaced) {
-    refuse(misplaced, `is set ${fixed ? 'beside' : 'without'} limit, so it would be ignored`, 'use only sizes, or only percentages');
+function limitsOf(method: string, options: MemoryLimiterOptions): Settings {
+  const { limit, spikeLimit, limitPercentage = MEMORY_LIMITER.limit_percentage, spikeLimitPercentage } = options;
+  const ignored: Array<keyof MemoryLimiterOptions> = limit ? ['limitPercentage', 'spikeLimitPercentage'] : ['spikeLimit'];
+  for (const key of ignored.filter(each => options[each] !== undefined)) {
+    refuseProp(method, key, `is set ${limit ? 'beside' : 'without'} limit, so it would be ignored`, 'use only sizes, or only percentages');
   }
-  if (fixed) return { limit_mib: mebibytesOf(given.get('limit')), spike_limit_mib: mebibytesOf(given.get('spikeLimit')) };
-  const limit = expectInteger(given.get('limitPercentage'), 1, 100) ?? MEMORY_LIMITER.limit_percentage;
-  return {
-    limit_percentage: limit,
-    spike_limit_percentage: expectInteger(given.get('spikeLimitPercentage'), 0, 100) ?? Math.floor(limit / 4),
-  };
-}
-
-function mebibytesOf(field: Field): number | undefined {
-  return field.exists ? expectInstance(field, Size).toMebibytes({ rounding: SizeRoundingBehavior.FLOOR }) : undefined;
+  const rounding = SizeRoundingBehavior.FLOOR;
+  return limit
+    ? { limit_mib: limit.toMebibytes({ rounding }), spike_limit_mib: spikeLimit?.toMebibytes({ rounding }) }
+    : { limit_percentage: limitPercentage, spike_limit_percentage: spikeLimitPercentage ?? Math.floor(limitPercentage / 4) };
 }

@@ -1,10 +1,11 @@
-import { CollectorComponentOptions, componentOptions, literal, passedThrough, ComponentFactory, referredTo, typed } from './factory';
-import { refuse } from '../../document/error';
-import { expectInteger, expectList, expectMap, expectSwitch, required } from '../../document/expect';
-import { expectData, Settings } from '../model/settings';
+import { CollectorComponentOptions } from './component-options';
+import { passedThrough, referredTo, typed } from './factory';
+import { propsOf, refuseProp, validateProps } from '../../cluster/props';
 import { CollectorMode } from '../model/enums';
 import { ANY_HOST } from '../model/facts/listeners';
+import { ComponentFactory } from '../model/fragment';
 import { forAllocator } from '../model/scraping';
+import { literal, plainData, Settings } from '../model/settings';
 
 /** What an OTLP receiver takes. */
 export interface OtlpReceiverOptions extends CollectorComponentOptions {
@@ -19,6 +20,7 @@ export interface OtlpReceiverOptions extends CollectorComponentOptions {
    * The port for gRPC.
    *
    * @default 4317
+   * @format port
    */
   readonly grpcPort?: number;
 
@@ -33,6 +35,7 @@ export interface OtlpReceiverOptions extends CollectorComponentOptions {
    * The port for HTTP.
    *
    * @default 4318
+   * @format port
    */
   readonly httpPort?: number;
 }
@@ -50,29 +53,29 @@ const REBALANCING = { server_parameters: { max_connection_age: '60s', max_connec
 export class CollectorReceiver {
   /** Takes OTLP from other pods, or in a sidecar from its own. */
   public static otlp(options: OtlpReceiverOptions = {}): CollectorReceiver {
-    const given = componentOptions('CollectorReceiver.otlp', options, ['grpc', 'grpcPort', 'http', 'httpPort']);
-    const portOf = (protocol: string, standard: number): number | undefined =>
-      expectSwitch(given.get(protocol)) === false ? undefined : expectInteger(given.get(`${protocol}Port`), 1, 65535) ?? standard;
-    const grpcPort = portOf('grpc', 4317);
-    const httpPort = portOf('http', 4318);
-    if (!grpcPort && !httpPort) refuse(given, 'has both grpc and http turned off', 'leave one on');
+    const method = 'CollectorReceiver.otlp';
+    const { grpc = true, grpcPort = 4317, http = true, httpPort = 4318, ...common } = validateProps(method, 'OtlpReceiverOptions', options);
+    if (!grpc && !http) refuseProp(method, '', 'has both grpc and http turned off', 'leave one on');
 
-    return new CollectorReceiver(typed('receivers', 'otlp', given, ({ site }) => {
-      const host = site.mode === CollectorMode.SIDECAR ? 'localhost' : ANY_HOST;
-      const grpc = grpcPort && { endpoint: `${host}:${grpcPort}`, keepalive: site.replicated ? REBALANCING : undefined };
-      return { body: { protocols: { grpc, http: httpPort && { endpoint: `${host}:${httpPort}` } } } };
+    return new CollectorReceiver(typed({ method, kind: 'receivers', type: 'otlp', options: common }, ({ mode, replicated }) => {
+      const host = mode === CollectorMode.SIDECAR ? 'localhost' : ANY_HOST;
+      return {
+        protocols: {
+          grpc: grpc ? { endpoint: `${host}:${grpcPort}`, keepalive: replicated ? REBALANCING : undefined } : undefined,
+          http: http ? { endpoint: `${host}:${httpPort}` } : undefined,
+        },
+      };
     }));
   }
 
   /** Scrapes Prometheus endpoints. For this library's own, `OtelCollector.scrape()` writes the job. */
   public static prometheus(options: PrometheusReceiverOptions): CollectorReceiver {
-    const given = componentOptions('CollectorReceiver.prometheus', options, ['scrapeConfigs']);
-    const jobs = required(given.get('scrapeConfigs'), expectList, 'list the jobs')
-      .map(job => expectData(required(job, expectMap, 'give it a job_name and targets')) as Settings);
-    return new CollectorReceiver(typed('receivers', 'prometheus', given, ({ site }) => {
-      const allocated = site.allocated && options.name === undefined;
-      return { body: { config: { scrape_configs: allocated ? jobs.map(forAllocator) : literal(site, jobs) } } };
-    }));
+    const method = 'CollectorReceiver.prometheus';
+    const valid = validateProps(method, 'PrometheusReceiverOptions', options);
+    const jobs = plainData(propsOf(method, valid).get('scrapeConfigs')) as Settings[];
+    return new CollectorReceiver(typed({ method, kind: 'receivers', type: 'prometheus', options: valid }, ({ mode, allocated }) => ({
+      config: { scrape_configs: allocated && valid.name === undefined ? jobs.map(forAllocator) : literal(jobs, mode) },
+    })));
   }
 
   /**

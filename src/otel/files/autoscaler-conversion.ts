@@ -1,13 +1,14 @@
+import { checkOneOf } from '../../cluster/foreign-props';
 import { InputError, refuse } from '../../document/error';
-import { expectList, expectMap, expectOneOf, required } from '../../document/expect';
 import { without } from '../../document/manifests';
 import { expectSchema } from '../../document/schema';
+import { validateDocument } from '../../document/validate';
 import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
 import { apiVersionOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
-import { expectData, Settings } from '../model/settings';
+import { plainData, Settings } from '../model/settings';
 
 const VERSIONS = ['autoscaling/v2', 'autoscaling/v2beta2', 'autoscaling/v2beta1', 'autoscaling/v1'] as const;
 
@@ -15,21 +16,34 @@ const VERSIONS = ['autoscaling/v2', 'autoscaling/v2beta2', 'autoscaling/v2beta1'
 const PREFIX = 'autoscaling.alpha.kubernetes.io';
 const CARRIERS = ['metrics', 'behavior', 'conditions', 'current-metrics'].map(name => `${PREFIX}/${name}`);
 
-/** For each type of metric before v2beta2: the key of its source, and the fields of that. */
-const SOURCES = {
-  Resource: ['resource', 'name', 'targetAverageUtilization', 'targetAverageValue'],
-  ContainerResource: ['containerResource', 'name', 'container', 'targetAverageUtilization', 'targetAverageValue'],
-  Pods: ['pods', 'metricName', 'selector', 'targetAverageValue'],
-  Object: ['object', 'target', 'metricName', 'selector', 'targetValue', 'averageValue'],
-  External: ['external', 'metricName', 'metricSelector', 'targetValue', 'targetAverageValue'],
-};
+/** The `spec` of an `autoscaling/v1` or `v2beta1` autoscaler. Its values are checked once they are converted. */
+export interface OldAutoscalerSpec {
+  readonly scaleTargetRef: unknown;
+  readonly minReplicas?: unknown;
+  readonly maxReplicas: unknown;
+  readonly targetCPUUtilizationPercentage?: unknown;
+  readonly metrics?: unknown[];
+}
+
+/** A metric before v2beta2. */
+export interface OldMetric {
+  readonly type: 'Resource' | 'ContainerResource' | 'Pods' | 'Object' | 'External';
+  readonly resource?: OldTarget & { readonly name: string };
+  readonly containerResource?: OldTarget & { readonly name: string; readonly container: string };
+  readonly pods?: OldTarget & { readonly metricName: string; readonly selector?: unknown };
+  readonly object?: OldTarget & { readonly metricName: string; readonly selector?: unknown; readonly target: unknown };
+  readonly external?: OldTarget & { readonly metricName: string; readonly metricSelector?: unknown };
+}
+
+type OldTarget = Partial<Record<'targetAverageUtilization' | 'targetAverageValue' | 'targetValue' | 'averageValue', unknown>>;
 
 /** A HorizontalPodAutoscaler of any version as a valid `autoscaling/v2` one. */
 export function autoscalerAsV2(autoscaler: Manifest): Manifest {
-  const version = expectOneOf(autoscaler.get('apiVersion'), VERSIONS);
+  const version = autoscaler.apiVersion;
+  checkOneOf(version, VERSIONS, autoscaler.get('apiVersion'));
   const reshaped = version === 'autoscaling/v1' || version === 'autoscaling/v2beta1' ? fromOldShape(autoscaler) : {};
   const object = { ...without(autoscaler, []), ...reshaped, apiVersion: apiVersionOf('HorizontalPodAutoscaler') };
-  const converted = new Manifest(expectData(Field.of(object)), autoscaler);
+  const converted = new Manifest(plainData(Field.of(object)), autoscaler);
   expectSchema(converted);
   return converted;
 }
@@ -37,17 +51,14 @@ export function autoscalerAsV2(autoscaler: Manifest): Manifest {
 function fromOldShape(autoscaler: Manifest): Settings {
   const { spec } = autoscaler;
   const isV1 = autoscaler.apiVersion === 'autoscaling/v1';
-  required(
-    spec,
-    field => expectMap(field, ['scaleTargetRef', 'minReplicas', 'maxReplicas', isV1 ? 'targetCPUUtilizationPercentage' : 'metrics']),
-    'add it',
-  );
-  const averageUtilization = spec.get('targetCPUUtilizationPercentage').value;
-  const cpu
-    = averageUtilization === undefined
-      ? []
-      : [{ type: 'Resource', resource: { name: 'cpu', target: { type: 'Utilization', averageUtilization } } }];
-  const others = expectList(isV1 ? carried(autoscaler, 'metrics') : spec.get('metrics'))?.map(metricOf) ?? [];
+  const averageUtilization = validateDocument(spec, 'OldAutoscalerSpec').targetCPUUtilizationPercentage;
+  const foreign = spec.get(isV1 ? 'metrics' : 'targetCPUUtilizationPercentage');
+  if (foreign.exists) refuse(foreign, `is not a known field of ${autoscaler.apiVersion}`, 'remove it, or write the autoscaler as autoscaling/v2');
+  const target = { type: 'Utilization', averageUtilization };
+  const cpu = averageUtilization === undefined ? [] : [{ type: 'Resource', resource: { name: 'cpu', target } }];
+  const metrics = isV1 ? carried(autoscaler, 'metrics') : spec.get('metrics');
+  if (metrics.exists && !metrics.isList) refuse(metrics, 'is not a list', 'list the metrics');
+  const others = metrics.items().map(metricOf);
   const metadata = autoscaler.get('metadata');
   return {
     metadata: { ...without(metadata, []), annotations: nonEmpty(without(metadata.get('annotations'), CARRIERS)) },
@@ -73,16 +84,14 @@ function inCamelCase(field: Field): unknown {
 }
 
 function metricOf(metric: Field): Settings {
-  const type = required(
-    metric.get('type'),
-    field => expectOneOf(field, Object.keys(SOURCES) as Array<keyof typeof SOURCES>),
-    'set it to Resource, for example',
-  );
-  const [key, ...fields] = SOURCES[type];
-  expectMap(metric, ['type', key]);
-  const source = required(metric.get(key), field => expectMap(field, fields), `add it, since the type is ${type}`);
+  const { type } = validateDocument(metric, 'OldMetric');
+  const key = type.replace(/^./, first => first.toLowerCase());
+  const source = metric.get(key);
+  if (!source.exists) refuse(source, 'is missing', `add it, since the type is ${type}`);
+  const stray = metric.keys().find(other => other !== 'type' && other !== key);
+  if (stray) refuse(metric.get(stray), `is set, but the type is ${type}`, 'remove it');
   const read = (...names: string[]): unknown => names.map(name => source.get(name).value).find(value => value !== undefined);
-  const subject = fields.includes('name')
+  const subject = type.endsWith('Resource')
     ? { name: read('name'), container: read('container') }
     : { metric: { name: read('metricName'), selector: read('selector', 'metricSelector') }, describedObject: read('target') };
   return { type, [key]: { ...subject, target: targetOf(source) } };

@@ -1,30 +1,34 @@
 import { ApiObject, ApiObjectMetadata, ApiObjectProps, Chart, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
-import { changed, COLLECTOR_KIND, currentManifests, expectWritable, idOf, isCollector, scales } from './manifest-file';
-import { expectNamespace, Identity } from '../../cluster/identity';
-import { chooseImage, expectImage, inMirror, STOCK_IMAGES } from '../../cluster/images';
+import { configIn, readWholeConfig } from './config';
+import { changed, COLLECTOR_KIND, currentManifests, checkWritable, idOf, isCollector, scales } from './manifest-file';
+import { Identity } from '../../cluster/identity';
+import { chooseImage, STOCK_IMAGES } from '../../cluster/images';
 import { emitRaw } from '../../cluster/objects';
-import { propsOf } from '../../cluster/props';
+import { propsOf, validateProps } from '../../cluster/props';
 import { clusterOf } from '../../cluster/settings';
 import { InputError, refuse } from '../../document/error';
-import { expectMap, expectText } from '../../document/expect';
 import { unlisted, without } from '../../document/manifests';
 import { readText } from '../../document/text';
+import { validateDocument } from '../../document/validate';
 import { parseYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
+import { parseImage } from '../../kube/image';
 import { nonEmpty } from '../../kube/json';
 import { Annotation } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
 import { isServiceName, kebabCase } from '../../kube/names';
 import { imageVersionOf, limitOf } from '../../kube/pods';
 import { listed, show, suggest } from '../../kube/wording';
-import { APPLICATION, CollectorSpec, ResourceSpec, isScalable } from '../model/spec';
 import { OtelCollectorFileOptions } from '../collector-props';
-import { configIn, expectWholeConfig } from '../model/read-config';
-import { merged, Settings } from '../model/settings';
+import { allocatorSpec, collectorImage } from '../containers';
 import { CollectorApiVersion, CollectorMode } from '../model/enums';
-import { collectorImage } from '../from-props';
+import { componentsInUse } from '../model/facts/components';
+import { componentKey } from '../model/fragment';
+import { merged, Settings } from '../model/settings';
+import { APPLICATION, COMPONENT, ResourceSpec, isScalable } from '../model/spec';
 import { CollectorResource, pointersToNulls } from '../objects/resource';
+import { CollectorSource } from '../objects/source';
 
 /** A file that has been read and checked in full. */
 export interface CollectorFile {
@@ -39,34 +43,36 @@ export interface CollectorFile {
 }
 
 /** Reads a bare config, or Kubernetes objects with a collector among them. It adds nothing to the scope. */
-export function readCollectorFile(scope: Construct, id: string, file: string, options: OtelCollectorFileOptions): CollectorFile {
-  const given = Field.of(options, { file: [scope.node.path, id].join('/'), lineOf: () => undefined });
-  expectMap(given, ['name', 'image', 'version', 'distribution']);
+export function readCollectorFile(scope: Construct, id: string, file: string, given: OtelCollectorFileOptions): CollectorFile {
+  const path = [scope.node.path, id].join('/');
+  const options = validateProps(path, 'OtelCollectorFileOptions', given);
+  const at = propsOf(path, options);
   const { namespace } = Chart.of(scope);
-  if (namespace !== undefined) expectNamespace(given.get('namespace'), namespace);
+  validateDocument(propsOf(path, { name: 'chart', namespace }), 'FileObjectMetadata');
 
   const text = readText(file);
   const documents = unlisted(parseYaml(text, { file, dialect: 'kubernetes' }));
   const holdsObjects = documents.some(document => ['apiVersion', 'kind', 'metadata', 'spec'].some(key => document.get(key).declared));
-  const objects = holdsObjects ? currentManifests(documents) : [collectorAround(configIn(file, text), id, given.get('name'))];
-  const chosen = choose(objects.filter(isCollector), file, holdsObjects ? expectText(given.get('name')) : undefined);
+  const objects = holdsObjects ? currentManifests(documents) : [collectorAround(configIn(file, text), id, at.get('name'))];
+  const chosen = choose(objects.filter(isCollector), file, holdsObjects ? options.name : undefined);
   const others = objects
     .filter(object => object !== chosen)
-    .map(object => (isCollector(object) ? withImages(scope, object, Field.of({})) : object));
+    .map(object => (isCollector(object) ? withImages(scope, object, {}, at) : object));
   const autoscaler = others.find(object => object.knownKind === 'HorizontalPodAutoscaler' && scales(object, chosen));
-  return { collector: withImages(scope, chosen, given), autoscaler, others, bare: !holdsObjects };
+  return { collector: withImages(scope, chosen, options, at), autoscaler, others, bare: !holdsObjects };
 }
 
-export function specFromFile(owner: Construct, { collector, others, bare }: CollectorFile): CollectorSpec {
+export function sourceFromFile(owner: Construct, { collector, others, autoscaler, bare }: CollectorFile): CollectorSource {
   const { spec, name, namespace } = collector;
   const identity = new Identity(owner, { application: APPLICATION, metadata: { name, namespace }, anyObjectName: true });
   const mode = spec.get('mode').text as CollectorMode | undefined ?? CollectorMode.DEPLOYMENT;
   const scalers = [spec.get('autoscaler'), ...others.filter(object => scales(object, collector)).map(scaler => scaler.spec)];
   const maxima = scalers.filter(({ exists }) => exists).map(scaler => scaler.get('maxReplicas').number ?? Infinity);
-  const site = {
+  const context = {
     at: propsOf(owner, {}),
     name,
     namespace: identity.declaredNamespace,
+    selector: identity.selector(COMPONENT),
     mode,
     operator: true,
     version: imageVersionOf(collector, spec.get('image').text),
@@ -76,14 +82,22 @@ export function specFromFile(owner: Construct, { collector, others, bare }: Coll
     hasMemoryLimit: limitOf(spec, 'memory') !== undefined,
     imported: true,
   };
+  const resource = spec.value as ResourceSpec;
   return {
-    site,
+    spec: {
+      context,
+      apiVersion: CollectorApiVersion.V1BETA1,
+      resource,
+      allocator: allocatorSpec(owner, context, resource),
+      importedComponents: new Set(componentsInUse(spec.get('config')).map(componentKey)),
+      // Whoever wrote a resource has seen to its rights. Without a namespace, no binding could name the account.
+      hasRights: !bare || context.namespace === undefined,
+    },
     identity,
-    apiVersion: CollectorApiVersion.V1BETA1,
     metadata: metadataOf(collector),
-    spec: spec.value as ResourceSpec,
-    // Whoever wrote a resource has seen to its rights. Without a namespace, no binding could name the account.
-    hasRights: !bare || site.namespace === undefined,
+    scaledBy: maxima.length > 0 ? 'its file' : undefined,
+    others,
+    autoscaler,
   };
 }
 
@@ -106,9 +120,9 @@ function metadataOf(object: Manifest): ApiObjectMetadata {
 }
 
 function collectorAround(config: Field, id: string, givenName: Field): Manifest {
-  const spec = { config: expectWholeConfig(config) };
-  expectWritable(config);
-  const name = expectText(givenName) ?? kebabCase(id);
+  const spec = { config: readWholeConfig(config) };
+  checkWritable(config);
+  const name = givenName.text ?? kebabCase(id);
   if (!isServiceName(name)) {
     refuse(
       givenName,
@@ -138,40 +152,25 @@ function choose(collectors: readonly Manifest[], file: string, wanted: string | 
     `set the option name to ${choices}; the others pass through`);
 }
 
-/** The collector with a missing image pinned, and with every image in the cluster's mirror. */
-function withImages(scope: Construct, collector: Manifest, options: Field): Manifest {
+/** The collector with a missing image pinned. */
+function withImages(scope: Construct, collector: Manifest, options: OtelCollectorFileOptions, at: Field): Manifest {
   const { spec } = collector;
-  expectImage(spec.get('image').text ? spec.get('image') : Field.of(undefined));
-  const { image, annotations } = collectorImage(scope, options.embed({
-    ...without(options, []),
-    image: options.get('image').value ?? (spec.get('image').text || undefined),
-  }));
+  const own = spec.get('image').text || undefined;
+  if (own && !parseImage(own)) refuse(spec.get('image'), `is ${show(own)}, which is not an image reference`, 'write it as registry/name:tag');
+  const { image, annotations } = collectorImage(scope, { ...options, image: options.image ?? own }, at);
   // A release that the file states is that of the file's image.
-  const stale = options.get('image').exists || !spec.get('image').text ? [Annotation.IMAGE_VERSION] : [];
+  const stale = options.image !== undefined || !own ? [Annotation.IMAGE_VERSION] : [];
   const metadata = {
     ...metadataOf(collector),
     annotations: nonEmpty({ ...without(collector.get('metadata', 'annotations'), stale), ...annotations }),
   };
   return changed(collector, merged({ ...without(collector, []), metadata }, {
-    spec: {
-      image,
-      additionalContainers: mirrored(scope, spec.get('additionalContainers')),
-      initContainers: mirrored(scope, spec.get('initContainers')),
-      targetAllocator: allocatorImage(scope, spec.get('targetAllocator')),
-    },
+    spec: { image, targetAllocator: allocatorImage(scope, spec.get('targetAllocator')) },
   }));
-}
-
-function mirrored(scope: Construct, containers: Field): Settings[] | undefined {
-  if (!containers.isList) return undefined;
-  return containers.items().map(container => {
-    const image = container.get('image').text;
-    return { ...without(container, []), image: image && inMirror(scope, image) };
-  });
 }
 
 /** Without a mirror the operator's own default stays, since it matches the operator's release. */
 function allocatorImage(scope: Construct, allocator: Field): Settings | undefined {
   if (!allocator.get('enabled').boolean || clusterOf(scope).registryMirror === undefined) return undefined;
-  return { image: chooseImage(scope, allocator, STOCK_IMAGES.otelTargetAllocator).image };
+  return { image: chooseImage(scope, { image: allocator.get('image').text }, STOCK_IMAGES.otelTargetAllocator, allocator).image };
 }

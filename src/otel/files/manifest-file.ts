@@ -1,33 +1,53 @@
 import { autoscalerAsV2 } from './autoscaler-conversion';
 import { embeddedConfig, specAsV1beta1 } from './collector-conversion';
-import { expectNamespace } from '../../cluster/identity';
+import { readWholeConfig } from './config';
+import { checkOneOf } from '../../cluster/foreign-props';
 import { keepTextAsText } from '../../cluster/yaml-text';
 import { refuse } from '../../document/error';
-import { expectAnnotations, expectLabels, expectLossless, expectMap, expectOneOf, expectText, required } from '../../document/expect';
+import { expectLossless } from '../../document/expect';
 import { expectManifest, without, withoutServerFields } from '../../document/manifests';
 import { expectSchema } from '../../document/schema';
+import { validateDocument } from '../../document/validate';
 import { Field } from '../../kube/field';
 import { groupBy, isRecord, nonEmpty } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
 import { isDnsSubdomain } from '../../kube/names';
 import { nearest, show } from '../../kube/wording';
-import { expectWholeConfig } from '../model/read-config';
-import { expectData, merged, nested, Settings } from '../model/settings';
 import { CollectorApiVersion } from '../model/enums';
+import { plainData, merged, nested, Settings } from '../model/settings';
 
 export const COLLECTOR_KIND = 'OpenTelemetryCollector';
 
 const OPERATOR_FINALIZER = 'opentelemetrycollector.opentelemetry.io/finalizer';
-const METADATA_KEYS = ['name', 'namespace', 'labels', 'annotations', 'finalizers', 'ownerReferences', 'generateName'];
+
+/** An object's metadata in a file, without what a cluster adds. */
+export interface FileObjectMetadata {
+  readonly name: string;
+
+  /** @format namespace */
+  readonly namespace?: string;
+
+  /**
+   * @keyFormat label-key
+   * @format label-value
+   */
+  readonly labels?: Record<string, string>;
+
+  /** @keyFormat label-key */
+  readonly annotations?: Record<string, string>;
+  readonly finalizers?: string[];
+  readonly ownerReferences?: unknown[];
+  readonly generateName?: string;
+}
 
 /** The objects of a file as their author would write them today: checked, at current versions, and without what a cluster adds. */
 export function currentManifests(documents: readonly Field[]): Manifest[] {
-  const read = documents.map(expectObject);
+  const read = documents.map(readObject);
   const givenCollectors = byName(read.filter(isCollector));
   const generated = new Set(read.filter(object => isOperatorsAutoscaler(object, givenCollectors)));
   const derived = derivedObjects(read);
-  const objects = read.filter(object => !generated.has(object) && !derived.has(object)).map(withoutServerFields).map(expectMetadata);
+  const objects = read.filter(object => !generated.has(object) && !derived.has(object)).map(withoutServerFields).map(withCheckedMetadata);
   for (const [, second] of groupBy(objects, idOf).values()) {
     if (second) {
       refuse(second.get('metadata', 'name'), `is ${show(second.name)}, like that of an earlier ${second.kind}`, 'remove or rename one');
@@ -77,14 +97,14 @@ export function changed(object: Manifest, fields: Settings): Manifest {
 }
 
 /** Refuses now, with its line, what could not be written at synthesis. */
-export function expectWritable(document: Field): void {
-  keepTextAsText(Field.of(expectData(document), document));
+export function checkWritable(document: Field): void {
+  keepTextAsText(Field.of(plainData(document), document));
 }
 
-function expectObject(document: Field): Manifest {
+function readObject(document: Field): Manifest {
   const manifest = expectManifest(document, 'add it; beside Kubernetes objects, a file cannot hold a bare config');
   const { apiVersion, kind } = manifest;
-  if (kind === COLLECTOR_KIND) expectOneOf(document.get('apiVersion'), Object.values(CollectorApiVersion));
+  if (kind === COLLECTOR_KIND) checkOneOf(apiVersion, Object.values(CollectorApiVersion), document.get('apiVersion'));
   const meant = nearest(kind, [COLLECTOR_KIND, 'HorizontalPodAutoscaler']);
   const group = meant === COLLECTOR_KIND ? 'opentelemetry.io' : 'autoscaling';
   if (meant && meant !== kind && groupOf(apiVersion) === group) {
@@ -102,26 +122,25 @@ function refusePlainSecret(object: Manifest): void {
     'remove the Secret from the file, and create it on the cluster or through a SealedSecret or an ExternalSecret');
 }
 
-function expectMetadata(object: Manifest): Manifest {
+function withCheckedMetadata(object: Manifest): Manifest {
   refusePlainSecret(object);
   expectLossless(object);
-  expectWritable(object);
-  const metadata = required(object.get('metadata'), field => expectMap(field, METADATA_KEYS), 'add it, with a name');
-  const name = required(metadata.get('name'), expectText, 'name the object');
-  if (isCollector(object) && !isDnsSubdomain(name)) {
-    refuse(metadata.get('name'), `is ${show(name)}, which Kubernetes refuses`, 'use lower-case letters, digits and inner hyphens');
+  checkWritable(object);
+  const at = object.get('metadata');
+  // An empty namespace is none.
+  const given = at.get('namespace').text === '' ? at.embed(without(at, ['namespace'])) : at;
+  const metadata = validateDocument(given, 'FileObjectMetadata');
+  if (isCollector(object) && !isDnsSubdomain(metadata.name)) {
+    refuse(at.get('name'), `is ${show(metadata.name)}, which Kubernetes refuses`, 'use lower-case letters, digits and inner hyphens');
   }
-  const namespace = expectText(metadata.get('namespace')) || undefined;
-  if (namespace) expectNamespace(metadata.get('namespace'), namespace);
-  const finalizers = nonEmpty(metadata.get('finalizers').texts().filter(finalizer => finalizer !== OPERATOR_FINALIZER));
-  const labels = expectLabels(metadata.get('labels'));
-  const annotations = expectAnnotations(metadata.get('annotations'));
-  return changed(object, { metadata: expectData(Field.of({ ...without(metadata, []), namespace, labels, annotations, finalizers })) });
+  const finalizers = nonEmpty(metadata.finalizers?.filter(finalizer => finalizer !== OPERATOR_FINALIZER));
+  return changed(object, { metadata: plainData(Field.of({ ...metadata, finalizers })) });
 }
 
 function collectorAsV1beta1(collector: Manifest): Manifest {
   const old = collector.apiVersion === CollectorApiVersion.V1ALPHA1.valueOf();
-  const spec = required(collector.spec, expectMap, 'add it, with a config');
+  const { spec } = collector;
+  if (!spec.isMap) refuse(spec, spec.exists ? `is ${show(spec.value)}, but must be a map` : 'is missing', 'write one with a config');
   const given = spec.get('config');
   if (!old && given.text !== undefined) {
     refuse(
@@ -130,14 +149,14 @@ function collectorAsV1beta1(collector: Manifest): Manifest {
       `remove the "|" after "config:", or set apiVersion to ${CollectorApiVersion.V1ALPHA1}`,
     );
   }
-  const config = given.exists && (!old || given.text !== undefined) ? expectWholeConfig(old ? embeddedConfig(given) : given) : undefined;
+  const config = given.exists && (!old || given.text !== undefined) ? readWholeConfig(old ? embeddedConfig(given) : given) : undefined;
   // The API server drops a null field, and fills in `managementState`, before it validates.
   const pruned = changed(collector, { spec: { ...withoutNulls(spec.value) as Settings, ...old || !config ? {} : { config } } });
   expectSchema(changed(pruned, { spec: { managementState: 'managed', ...without(pruned.spec, []) } }));
   if (!old) return pruned;
   const converted = changed(pruned, {
     apiVersion: CollectorApiVersion.V1BETA1,
-    spec: expectData(Field.of({ ...specAsV1beta1(pruned.spec), config })),
+    spec: plainData(Field.of({ ...specAsV1beta1(pruned.spec), config })),
   });
   expectSchema(converted);
   return converted;

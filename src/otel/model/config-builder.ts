@@ -1,16 +1,15 @@
 import { HEALTH_CHECK, MEMORY_LIMITER, selfMetricsDefaults } from './config-defaults';
-import { expectData, merged, Settings } from './settings';
+import { COMPONENT_KINDS, ComponentKind } from './facts/component-table';
+import { componentsInUse, definedComponents, describeComponent, idsIn, ofType, parseId, PipelineRole } from './facts/components';
+import { ComponentDefinition, ComponentFactory, componentKey, ConfigFragment, Membership, PipelineFragment, ScrapeJob } from './fragment';
+import { scrapingMember } from './scraping';
+import { merged, plainData, Settings } from './settings';
+import { CollectorContext } from './spec';
 import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
-import { canonicalJson, compareText } from '../../kube/json';
+import { canonicalJson, compareText, sortedEntries } from '../../kube/json';
 import { EnvVar } from '../../kube/shapes';
 import { listed, show, suggest } from '../../kube/wording';
-import { CollectorContext } from './spec';
-import { Definition, ComponentFactory, RecipeContext } from '../components/factory';
-import { CollectorSignal } from './enums';
-import { ComponentKind } from './facts/component-table';
-import { componentsInUse, definedComponents, describeComponent, idsIn, ofType, parseId, PipelineRole } from './facts/components';
-import { canonicalType } from './facts/distributions';
 
 type PipelineIds = Partial<Record<PipelineRole, string[]>>;
 
@@ -18,107 +17,119 @@ interface Config extends Partial<Record<ComponentKind, Settings>>, Settings {
   service: { extensions?: string[]; pipelines: Record<string, PipelineIds> };
 }
 
-/** A pipeline that was given in code. */
-export interface PipelineFragment extends Readonly<Record<PipelineRole, readonly ComponentFactory[]>> {
-  readonly id: string;
-}
-
-/** A component that joins pipelines, whether they come from the user's config or from code. */
-export interface Membership {
-  readonly factory: ComponentFactory;
-  readonly role: PipelineRole;
-
-  /** Where it is unset, a receiver joins the main pipeline of `signal`, and a processor all pipelines of it. */
-  readonly pipelines?: readonly string[];
-  readonly signal?: CollectorSignal;
-
-  /** For a processor: it needs the request as it arrived, so only a memory limiter goes before it. */
-  readonly early?: boolean;
-
-  /** What asked for it, for messages. */
-  readonly origin: string;
-}
-
-/** All that code adds to a config. Only the order of processors matters. */
-export interface ConfigOrders {
-  readonly pipelines: readonly PipelineFragment[];
-  readonly members: readonly Membership[];
-  readonly extensions: readonly ComponentFactory[];
-}
-
-/** Builds a config from a user's own and from code. A draft lets pass what a later call may yet supply. */
+/** Builds a config from a user's own and from fragments. Unless it is `final`, it lets pass what a later call may yet supply. */
 export class ConfigBuilder {
-  /** The variables that the components refer to. */
-  public readonly variables: EnvVar[] = [];
-
   private readonly config: Config;
-  private readonly site: CollectorContext;
   private readonly ownsPipelines: boolean;
 
-  public constructor(given: Settings, private readonly context: RecipeContext) {
-    this.site = context.site;
-    this.config = expectData(Field.of(merged({ receivers: {}, exporters: {}, service: { pipelines: {} } }, given))) as Config;
-    this.ownsPipelines = !this.site.imported && Object.keys(this.pipelines).length === 0;
+  /** The id in the config of each component, by `componentKey`. */
+  private readonly ids = new Map<string, string>();
+  private readonly pipelineIds: Set<string>;
+  private readonly declared = new Map<string, EnvVar>();
+  private readonly addedPipelines: PipelineIds[] = [];
+  private readonly members: Array<{ member: Membership; definition: ComponentDefinition }> = [];
+  private readonly extensions: string[] = [];
+  private readonly scrapes: ScrapeJob[] = [];
+
+  public constructor(given: Settings, private readonly context: CollectorContext, private readonly final: boolean) {
+    this.config = plainData(Field.of(merged({ receivers: {}, exporters: {}, service: { pipelines: {} } }, given))) as Config;
+    this.pipelineIds = new Set(Object.keys(this.pipelines).map(id => parseId(id).id));
+    this.ownsPipelines = !context.imported && this.pipelineIds.size === 0;
+    for (const kind of COMPONENT_KINDS) {
+      for (const id of Object.keys(this.config[kind] ?? {})) this.ids.set(componentKey({ kind, id }), id);
+    }
   }
 
-  public build({ pipelines, members, extensions }: ConfigOrders): Settings {
-    for (const pipeline of pipelines) this.addPipeline(pipeline);
-    const placed = members.map(member => ({ member, definition: this.define(member.factory) }));
-    const rank = ({ member, definition }: typeof placed[number]): string => {
-      if (member.role !== 'processors') return definition.id;
-      return member.early ? definition.id : '';
-    };
-    for (const { member, definition } of placed.sort((left, right) => compareText(rank(left), rank(right)))) this.join(member, definition);
-    for (const id of extensions.map(factory => this.define(factory).id).sort()) this.startExtension(id);
-    if (this.context.final) for (const { member, definition } of placed) this.expectInUse(member, definition);
+  /** The variables that the components refer to. */
+  public get variables(): EnvVar[] {
+    return sortedEntries(Object.fromEntries(this.declared)).map(([, variable]) => variable);
+  }
 
-    if (this.site.hasMemoryLimit) for (const { id } of pipelines) this.limitMemory(this.pipelines[id]);
+  /** Takes a fragment, in a time that does not depend on the size of the config, and returns a config that uses only its components. */
+  public add({ pipelines = [], members = [], extensions = [], scrapes = [], variables = [] }: ConfigFragment): Settings {
+    const piped = pipelines.flatMap(pipeline => this.addPipeline(pipeline));
+    const placed = members.map(member => ({ member, definition: this.define(member.factory) }));
+    const started = extensions.map(factory => this.define(factory));
+    const scrapers = scrapes.map(scrape => scrapingMember(this.context, [scrape]).factory(this.context, false));
+    this.members.push(...placed);
+    this.extensions.push(...started.map(({ id }) => id));
+    this.scrapes.push(...scrapes);
+    for (const variable of variables) this.declared.set(variable.name, variable);
+    return this.excerpt([...piped, ...placed.map(({ definition }) => definition), ...started, ...scrapers]);
+  }
+
+  /** The whole config. The builder takes nothing after this. */
+  public finish(): Settings {
+    if (this.scrapes.length > 0) this.add({ members: [scrapingMember(this.context, this.scrapes)] });
+    const rank = ({ member, definition }: typeof this.members[number]): string =>
+      member.role === 'processors' && !member.early ? '' : definition.id;
+    this.members.sort((left, right) => compareText(rank(left), rank(right)));
+    for (const { member, definition } of this.members) this.join(member, definition);
+    for (const id of this.extensions.sort()) this.startExtension(id);
+    if (this.final) for (const { member, definition } of this.members) this.checkInUse(member, definition);
+
+    if (this.context.hasMemoryLimit) for (const pipeline of this.addedPipelines) this.limitMemory(pipeline);
     if (!this.ownsPipelines) return this.config;
     this.checkHealth();
-    return merged(this.config, selfMetricsDefaults(this.config, this.site.version));
+    return merged(this.config, selfMetricsDefaults(this.config, this.context.version));
   }
 
   private get pipelines(): Record<string, PipelineIds> {
     return this.config.service.pipelines;
   }
 
-  private define(factory: ComponentFactory): Definition {
-    const definition = factory(this.context);
-    const { kind, id, body, variables = [] } = definition;
+  private excerpt(definitions: readonly ComponentDefinition[]): Settings {
+    const ofKind = (...kinds: ComponentKind[]): ComponentDefinition[] => definitions.filter(({ kind }) => kinds.includes(kind));
+    const idsOf = (...kinds: ComponentKind[]): string[] => ofKind(...kinds).map(({ id }) => id);
+    const sectionOf = (kind: ComponentKind): Settings =>
+      Object.fromEntries(ofKind(kind).map(({ id, body }) => [id, body ?? this.config[kind]?.[id] ?? {}]));
+    const all = { receivers: idsOf('receivers', 'connectors'), processors: idsOf('processors'), exporters: idsOf('exporters') };
+    return {
+      ...Object.fromEntries(COMPONENT_KINDS.map(kind => [kind, sectionOf(kind)])),
+      service: { ...this.config.service, extensions: idsOf('extensions'), pipelines: { all } },
+    };
+  }
+
+  private define(factory: ComponentFactory): ComponentDefinition {
+    const definition = factory(this.context, this.final);
+    const { kind, body, amend, variables = [] } = definition;
     if (body === undefined) return definition;
     const section = this.config[kind] ??= {};
-    // Under its former name it is still the same component, and would be the same id on another release.
-    const namesake = Object.keys(section).find(other => canonicalId(kind, other) === canonicalId(kind, id));
-    if (namesake === undefined) section[id] = definition.amend ? definition.amend({}) : body;
-    else if (definition.amend) section[namesake] = definition.amend(section[namesake] as Settings);
-    else if (canonicalJson(section[namesake]) !== canonicalJson(body)) {
-      refuse(this.site.at, `defines ${describeComponent({ kind, id: namesake })} twice, with different settings`,
+    const namesake = this.ids.get(componentKey(definition));
+    const id = namesake ?? definition.id;
+    if (namesake !== undefined && !amend && canonicalJson(section[id]) !== canonicalJson(body)) {
+      refuse(this.context.at, `defines ${describeComponent({ kind, id })} twice, with different settings`,
         'give one of them another name, or use the same one in both places');
     }
     for (const variable of variables) this.declare(variable, definition);
-    return { ...definition, id: namesake ?? id };
+    section[id] = namesake !== undefined && amend ? amend(section[id] as Settings) : body;
+    this.ids.set(componentKey(definition), id);
+    return { ...definition, id };
   }
 
-  private declare(variable: EnvVar, user: Definition): void {
-    const namesake = this.variables.find(({ name }) => name === variable.name);
-    if (!namesake) this.variables.push(variable);
-    else if (canonicalJson(namesake) !== canonicalJson(variable)) {
-      refuse(this.site.at, `needs two values in the variable ${variable.name}, one of them for ${describeComponent(user)}`,
+  private declare(variable: EnvVar, user: ComponentDefinition): void {
+    if (canonicalJson(this.declared.get(variable.name) ?? variable) !== canonicalJson(variable)) {
+      refuse(this.context.at, `needs two values in the variable ${variable.name}, one of them for ${describeComponent(user)}`,
         'give that component another name');
     }
+    this.declared.set(variable.name, variable);
   }
 
-  private addPipeline({ id, receivers, processors, exporters }: PipelineFragment): void {
-    if (Object.keys(this.pipelines).some(other => parseId(other).id === id)) {
-      refuse(this.site.at, `defines the pipeline ${show(id)} twice`,
+  private addPipeline(pipeline: PipelineFragment): ComponentDefinition[] {
+    const { id } = pipeline;
+    if (this.pipelineIds.has(id)) {
+      refuse(this.context.at, `defines the pipeline ${show(id)} twice`,
         `call one ${show(`${parseId(id).type}/other`)}, or extend it with addReceiver(), addProcessor() and addExporter()`);
     }
-    const idsOf = (factories: readonly ComponentFactory[]): string[] => factories.map(factory => this.define(factory).id);
-    this.pipelines[id] = { receivers: idsOf(receivers), exporters: idsOf(exporters) };
-    if (processors.length > 0) this.pipelines[id].processors = idsOf(processors);
+    const lists = [pipeline.receivers, pipeline.exporters, pipeline.processors].map(list => list.map(factory => this.define(factory)));
+    const [receivers, exporters, processors] = lists.map(list => list.map(definition => definition.id));
+    this.pipelines[id] = { receivers, exporters, ...processors.length > 0 ? { processors } : {} };
+    this.pipelineIds.add(id);
+    this.addedPipelines.push(this.pipelines[id]);
+    return lists.flat();
   }
 
-  private join(member: Membership, { id }: Definition): void {
+  private join(member: Membership, { id }: ComponentDefinition): void {
     for (const pipeline of this.pipelinesFor(member).map(name => this.pipelines[name])) {
       const ids = pipeline[member.role] ??= [];
       if (ids.includes(id)) continue;
@@ -129,17 +140,13 @@ export class ConfigBuilder {
   }
 
   private pipelinesFor({ role, pipelines, signal, origin }: Membership): string[] {
-    const all = Object.keys(this.pipelines).sort();
-    const unknown = pipelines?.find(id => !all.includes(id));
-    if (unknown !== undefined) {
-      return this.later(
-        `has no pipeline ${show(unknown)} for ${origin}`,
-        all.length > 0 ? suggest(unknown, all) : 'add it with addPipeline()',
-      );
+    if (pipelines) {
+      const unknown = pipelines.find(id => !Object.hasOwn(this.pipelines, id));
+      if (unknown === undefined) return [...pipelines];
+      const fix = this.final && this.pipelineIds.size > 0 ? suggest(unknown, this.pipelineIds) : 'add it with addPipeline()';
+      return this.later(`has no pipeline ${show(unknown)} for ${origin}`, fix);
     }
-    if (pipelines) return [...pipelines];
-
-    const ofSignal = all.filter(id => signal === undefined || parseId(id).type === signal.valueOf());
+    const ofSignal = Object.keys(this.pipelines).filter(id => signal === undefined || parseId(id).type === signal.valueOf()).sort();
     if (ofSignal.length === 0) {
       return this.later(
         `has no ${signal ? `${signal} ` : ''}pipeline for ${origin}`,
@@ -161,10 +168,10 @@ export class ConfigBuilder {
     return receivers.length > 0 && receivers.every(id => Object.hasOwn(this.config.connectors ?? {}, id));
   }
 
-  private expectInUse({ role, pipelines }: Membership, definition: Definition): void {
+  private checkInUse({ role, pipelines }: Membership, definition: ComponentDefinition): void {
     if (pipelines?.length !== 0) return;
     if (Object.values(this.pipelines).some(pipeline => idsIn(Field.of(pipeline[role])).some(({ id }) => id === definition.id))) return;
-    refuse(this.site.at, `has ${describeComponent(definition)} among no pipeline's ${role}`, 'name its pipelines in the call that adds it');
+    refuse(this.context.at, `has ${describeComponent(definition)} among no pipeline's ${role}`, 'name its pipelines in the call that adds it');
   }
 
   private startExtension(id: string): void {
@@ -188,13 +195,8 @@ export class ConfigBuilder {
 
   /** A fault that a later call may mend. */
   private later(problem: string, fix: string): string[] {
-    return this.context.final ? refuse(this.site.at, problem, fix) : [];
+    return this.final ? refuse(this.context.at, problem, fix) : [];
   }
-}
-
-function canonicalId(kind: ComponentKind, id: string): string {
-  const { type, name = '' } = parseId(id);
-  return `${canonicalType(kind, type)}/${name}`;
 }
 
 function isLimiter(id: string): boolean {

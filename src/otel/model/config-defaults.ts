@@ -1,7 +1,7 @@
+import { ANY_HOST, HEALTH_CHECK_PORT, listenersOf, SELF_METRICS_PORT, selfMetricsOf } from './facts/listeners';
 import { merged, nested, pathOf, Settings } from './settings';
 import { Field } from '../../kube/field';
 import { Version } from '../../kube/version';
-import { ANY_HOST, HEALTH_CHECK_PORT, listenersOf, SELF_METRICS_PORT, selfMetricsOf } from './facts/listeners';
 
 /** Data is refused above 60% of the memory limit, and garbage is collected by force above 80%. */
 export const MEMORY_LIMITER = { check_interval: '1s', limit_percentage: 80, spike_limit_percentage: 20 };

@@ -1,10 +1,10 @@
-import { ResourceSpec, CollectorContext } from './spec';
 import { CollectorMode } from './enums';
 import { Component, ofType } from './facts/components';
 import { hasExpansion } from './facts/expansion';
 import { isWithin, logPatternsOf, POD_LOGS } from './facts/node-paths';
-import { shortHash } from '../../cluster/identity';
+import { ResourceSpec, CollectorContext } from './spec';
 import { sortedEntries } from '../../kube/json';
+import { shortHash } from '../../kube/names';
 import { Volume, VolumeMount } from '../../kube/shapes';
 
 export const CHECKPOINTS = '/var/lib/otelcol';
@@ -29,19 +29,19 @@ export interface HostAccess {
 }
 
 /** The folders of the node that some components use. A mount that the spec has takes the place of ours. */
-export function hostAccessOf(site: CollectorContext, spec: ResourceSpec, components: readonly Component[]): HostAccess {
+export function hostAccessOf(context: CollectorContext, spec: ResourceSpec, components: readonly Component[]): HostAccess {
   const own = (spec.volumeMounts ?? []).map((mount): Mount =>
     ({ mount, volume: spec.volumes?.find(({ name }) => name === mount.name) ?? { name: mount.name } }));
   const logs = ofType(components, 'receivers', 'file_log').flatMap(logPatternsOf).map(({ folder }) => folder);
-  const wanted = site.mode === CollectorMode.DAEMON_SET
-    ? [...logMounts(logs), ...rootMounts(components), ...checkpointMounts(site, components)]
+  const wanted = context.mode === CollectorMode.DAEMON_SET
+    ? [...logMounts(logs), ...rootMounts(components), ...checkpointMounts(context, components)]
     : [];
   const missing = wanted.filter(({ mount }) => !own.some(other => overlap(mount, other.mount)));
   const mounts = sortedEntries(Object.fromEntries(missing.map(each => [each.volume.name, each]))).map(([, each]) => each);
 
   const isRead = ({ mount }: Mount): boolean => logs.some(folder => overlap(mount, { name: '', mountPath: folder }));
   // A file's own mounts stay as its author set them up.
-  const onHost = [...mounts, ...own.filter(each => each.volume.hostPath && (!site.imported || isRead(each)))];
+  const onHost = [...mounts, ...own.filter(each => each.volume.hostPath && (!context.imported || isRead(each)))];
   return { mounts, mountsHost: onHost.length > 0, needsRoot: onHost.some(each => isRead(each) || !each.mount.readOnly) };
 }
 

@@ -1,8 +1,8 @@
+import { isLoopback, Listener, listenersOf, Transport } from './facts/listeners';
 import { ResourceSpec, DeclaredPort, CollectorContext } from './spec';
 import { Field } from '../../kube/field';
 import { compareText } from '../../kube/json';
 import { isPortName, isPortNumber } from '../../kube/names';
-import { isLoopback, Listener, listenersOf, Transport } from './facts/listeners';
 
 /** A port of the collector's container. */
 export interface ServedPort extends DeclaredPort {
@@ -20,10 +20,10 @@ export interface ServedPort extends DeclaredPort {
 }
 
 /** The ports of a collector, under the names that the operator gives them. A declared one takes the place of the config's. */
-export function portsOf(site: CollectorContext, { config, ports = [], env = [] }: ResourceSpec): ServedPort[] {
+export function portsOf(context: CollectorContext, { config, ports = [], env = [] }: ResourceSpec): ServedPort[] {
   const variable = (wanted: string): string | undefined => env.find(({ name }) => name === wanted)?.value;
   // The plain rendering supplies the same addresses as the operator.
-  const listeners = listenersOf(Field.of(config), { operator: true, version: site.version, variable })
+  const listeners = listenersOf(Field.of(config), { operator: true, version: context.version, variable })
     .filter(({ host, component }) => !(component?.kind === 'extensions' && isLoopback(host)))
     .sort((left, right) => compareText(left.portName, right.portName));
 
@@ -41,21 +41,17 @@ export function portsOf(site: CollectorContext, { config, ports = [], env = [] }
       needsDeclaring: true,
     };
   });
+  const sockets = new Set(served.map(({ port, protocol }) => `${protocol}/${port}`));
+  const names = new Set(served.map(({ name }) => name));
   for (const listener of listeners) {
     const { port = 0, transport: protocol, portName, appProtocol, inferredByOperator, component } = listener;
-    if (!isPortNumber(port) || served.some(other => other.port === port && other.protocol === protocol)) continue;
-    if (site.imported && !inferredByOperator) continue;
-    const name = [portName, `port-${port}`].find(each => isPortName(each) && !served.some(other => other.name === each));
+    if (!isPortNumber(port) || sockets.has(`${protocol}/${port}`)) continue;
+    if (context.imported && !inferredByOperator) continue;
+    const name = [portName, `port-${port}`].find(each => isPortName(each) && !names.has(each)) ?? `${protocol.toLowerCase()}-${port}`;
     const purpose = component?.kind === 'extensions' ? 'extension' : component ? 'data' : 'monitoring';
-    served.push({
-      name: name ?? `${protocol.toLowerCase()}-${port}`,
-      port,
-      protocol,
-      appProtocol,
-      purpose,
-      listener,
-      needsDeclaring: !inferredByOperator,
-    });
+    served.push({ name, port, protocol, appProtocol, purpose, listener, needsDeclaring: !inferredByOperator });
+    sockets.add(`${protocol}/${port}`);
+    names.add(name);
   }
   return served;
 }

@@ -1,9 +1,9 @@
-import { namespaceFor, CollectorContext } from './spec';
-import { Settings } from './settings';
 import { CollectorMode } from './enums';
 import { POD_LOGS } from './facts/node-paths';
-import { CHECKPOINTS } from './host-mounts';
 import { NODE_ADDRESS, NODE_NAME } from './fragment';
+import { CHECKPOINTS } from './host-mounts';
+import { Settings } from './settings';
+import { namespaceFor, CollectorContext } from './spec';
 import { OPERATOR_CONTAINER, operatorNames } from '../../kube/otel-operator';
 
 const HOST_ROOT = '/hostfs';
@@ -78,10 +78,10 @@ export function attributesSettings({ mode }: CollectorContext): Settings {
   };
 }
 
-export function electorSettings(site: CollectorContext, lease: string): Settings {
+export function electorSettings(context: CollectorContext, lease: string): Settings {
   return {
     auth_type: 'serviceAccount',
-    lease_name: `${operatorNames(site.name).workload}-${lease}`,
-    lease_namespace: namespaceFor(site, 'its lease'),
+    lease_name: `${operatorNames(context.name).workload}-${lease}`,
+    lease_namespace: namespaceFor(context, 'its lease'),
   };
 }

@@ -1,11 +1,9 @@
-import { isScalable } from './spec';
 import { CollectorMode } from './enums';
-import { scaledResources } from '../../autoscaling/autoscaler';
-import { Field } from '../../kube/field';
+import { isScalable } from './spec';
+import { ResourceMetric } from '../../autoscaling/model/resource-metrics';
 import { OPERATOR_CONTAINER } from '../../kube/otel-operator';
 import { MIB, parseQuantity } from '../../kube/quantity';
-import { EnvVar } from '../../kube/shapes';
-import { Resources } from '../../workload/options';
+import { Container, EnvVar } from '../../kube/shapes';
 
 /** Well above what an idle collector uses, so that replicas can fall again. */
 const LOWEST_THRESHOLD_MIB = 160;
@@ -13,13 +11,11 @@ const SMALLEST_LIMIT_MIB = 512;
 const GO_SHARE = 0.8;
 
 /** Requests and a memory limit that suit the mode and the autoscaler's targets. */
-export function defaultResources(mode: CollectorMode, autoscaling: Field): Resources {
+export function defaultResources(mode: CollectorMode, metrics: readonly ResourceMetric[]): Container['resources'] {
   // These run once for each node or pod, so a request counts many times.
   if (!isScalable(mode)) return { requests: { cpu: '50m', memory: '128Mi' }, limits: { memory: `${SMALLEST_LIMIT_MIB}Mi` } };
 
-  const targets = scaledResources(autoscaling, OPERATOR_CONTAINER).filter(
-    ({ container = OPERATOR_CONTAINER }) => container === OPERATOR_CONTAINER,
-  );
+  const targets = metrics.filter(({ container = OPERATOR_CONTAINER }) => container === OPERATOR_CONTAINER);
   const on = (resource: string): typeof targets => targets.filter(target => target.resource === resource);
   const shares = on('memory').flatMap(({ utilization = 0 }) => utilization >= 1 ? [utilization / 100] : []);
   const amounts = on('memory').map(({ averageValue = 0 }) => averageValue / MIB);
@@ -36,7 +32,7 @@ export function defaultResources(mode: CollectorMode, autoscaling: Field): Resou
 }
 
 /** Has Go collect garbage before the limit is reached. The operator would set it to the whole limit. */
-export function goMemoryLimit(resources: Resources | undefined): EnvVar[] {
+export function goMemoryLimit(resources: Container['resources']): EnvVar[] {
   const mebibytes = Math.floor((parseQuantity(resources?.limits?.memory) ?? 0) * GO_SHARE / MIB);
   return mebibytes > 0 ? [{ name: 'GOMEMLIMIT', value: `${mebibytes}MiB` }] : [];
 }
@@ -46,6 +42,6 @@ function roundedUp(mebibytes: number): number {
 }
 
 /** As the API server writes it, so that GitOps tools see no difference. */
-function quantityOf(mebibytes: number): string {
+export function quantityOf(mebibytes: number): string {
   return mebibytes % 1024 === 0 ? `${mebibytes / 1024}Gi` : `${mebibytes}Mi`;
 }

@@ -1,18 +1,25 @@
-import { ApiObjectMetadata } from 'cdk8s';
-import type { k8s } from 'cdk8s-plus-27';
-import { Settings } from './settings';
 import { CollectorApiVersion, CollectorMode } from './enums';
 import { Transport } from './facts/listeners';
-import { Identity } from '../../cluster/identity';
+import { Settings } from './settings';
 import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
-import { Container, EnvVar, PodSpec, Volume, VolumeMount, Wire } from '../../kube/shapes';
+import { Container, EnvVar, PodSpec, Volume, VolumeMount } from '../../kube/shapes';
 import { Version } from '../../kube/version';
-import { Placement } from '../../workload/placement';
 
 /** The values of `app.kubernetes.io/name` and `app.kubernetes.io/component`, which differ from the operator's on purpose. */
 export const APPLICATION = 'opentelemetry-collector';
 export const COMPONENT = 'collector';
+
+/** Where the operator, and so the plain rendering, mounts the config. */
+export const CONFIG_FOLDER = '/conf';
+
+type Placement = Pick<PodSpec, 'nodeSelector' | 'affinity' | 'tolerations' | 'priorityClassName' | 'topologySpreadConstraints'>;
+
+export interface ClaimSpec {
+  readonly accessModes: string[];
+  readonly resources: { readonly requests: Record<string, string> };
+  readonly storageClassName?: string;
+}
 
 export interface DeclaredPort {
   readonly name?: string;
@@ -43,10 +50,15 @@ export interface ResourceSpec extends Placement {
   readonly args?: Record<string, string>;
   readonly env?: EnvVar[];
   readonly resources?: Container['resources'];
+  readonly envFrom?: Container['envFrom'];
+  readonly lifecycle?: Container['lifecycle'];
+  readonly terminationGracePeriodSeconds?: number;
+  readonly deploymentUpdateStrategy?: object;
+  readonly daemonSetUpdateStrategy?: object;
   readonly ports?: DeclaredPort[];
   readonly volumes?: Volume[];
   readonly volumeMounts?: VolumeMount[];
-  readonly volumeClaimTemplates?: Array<Wire<k8s.KubePersistentVolumeClaimProps>>;
+  readonly volumeClaimTemplates?: Array<{ metadata: { name: string }; spec: ClaimSpec }>;
   readonly serviceAccount?: string;
   readonly securityContext?: Container['securityContext'];
   readonly podSecurityContext?: PodSpec['securityContext'];
@@ -55,7 +67,7 @@ export interface ResourceSpec extends Placement {
   readonly targetAllocator?: AllocatorSpec;
 }
 
-/** What is fixed about a collector once it is constructed, and what its config may therefore depend on. */
+/** What a collector's config may depend on. */
 export interface CollectorContext {
   /** Where errors are reported. */
   readonly at: Field;
@@ -63,6 +75,9 @@ export interface CollectorContext {
 
   /** Unset only for a collector from a file that leaves it to whoever applies it. */
   readonly namespace?: string;
+
+  /** The labels of its pods without the operator. */
+  readonly selector: Record<string, string>;
   readonly mode: CollectorMode;
   readonly operator: boolean;
   readonly version?: Version;
@@ -81,15 +96,17 @@ export interface CollectorContext {
 
 /** A collector as its props or its file describe it, before anything is added in code. */
 export interface CollectorSpec {
-  readonly site: CollectorContext;
-  readonly identity: Identity;
+  readonly context: CollectorContext;
   readonly apiVersion: CollectorApiVersion;
+  readonly resource: ResourceSpec;
 
-  /** That of the custom resource. The operator copies its labels and annotations to the pods. */
-  readonly metadata: ApiObjectMetadata;
-  readonly spec: ResourceSpec;
+  /** The target allocator that it gets if it comes to need one. */
+  readonly allocator: AllocatorSpec;
 
-  /** Whether the rights that `spec` needs are someone else's to grant. */
+  /** The components that its file already uses, by `componentKey`. They get no mounts from us. */
+  readonly importedComponents?: ReadonlySet<string>;
+
+  /** Whether the rights that `resource` needs are someone else's to grant. */
   readonly hasRights: boolean;
 }
 
@@ -99,6 +116,6 @@ export function isScalable(mode: CollectorMode): boolean {
 }
 
 /** The namespace, for something that cannot be written without one. */
-export function namespaceFor(site: CollectorContext, purpose: string): string {
-  return site.namespace ?? refuse(site.at, `has no namespace, but one is needed for ${purpose}`, 'give the chart or the file a namespace');
+export function namespaceFor(context: CollectorContext, purpose: string): string {
+  return context.namespace ?? refuse(context.at, `has no namespace, but one is needed for ${purpose}`, 'give the chart or the file a namespace');
 }

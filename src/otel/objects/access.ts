@@ -1,20 +1,21 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ResolvedSpec } from '../model/resolve';
-import { CollectorSpec, ResourceSpec, COMPONENT, namespaceFor } from '../model/spec';
-import { CollectorMode } from '../model/enums';
-import { operatorNames } from '../../kube/otel-operator';
-import { Need, permissionsOf } from '../model/facts/permissions';
-import { ALLOCATED_RECEIVER } from '../model/scraping';
-import { collectorPullSecretsUnused } from '../rules/pull-secrets';
+import { CollectorSource } from './source';
 import { emit, lazy } from '../../cluster/objects';
 import { clusterOf } from '../../cluster/settings';
 import { Field } from '../../kube/field';
+import { operatorNames } from '../../kube/otel-operator';
 import { describePermission, may, Permission, READ } from '../../kube/permissions';
 import { listed, show } from '../../kube/wording';
 import { reportAtSynthesis } from '../../synthesis/validation';
 import { pullSecretsOf } from '../../workload/pods';
 import { BoundRole, Rbac } from '../../workload/rbac';
+import { CollectorMode } from '../model/enums';
+import { Need, permissionsOf } from '../model/facts/permissions';
+import { CollectorModel, ResolvedSpec } from '../model/resolve';
+import { ALLOCATED_RECEIVER } from '../model/scraping';
+import { ResourceSpec, COMPONENT, namespaceFor } from '../model/spec';
+import { collectorPullSecretsUnused } from '../rules/pull-secrets';
 
 const ALLOCATOR = 'targetallocator';
 
@@ -30,47 +31,43 @@ export class CollectorAccess {
 
   private readonly rbac?: Rbac;
   private allocatorRbac?: Rbac;
-  private latest?: { spec: ResourceSpec; needs: Needs };
   private readonly namespaces = new Set<string | undefined>();
   private readonly granted = new Set<string>();
 
-  public constructor(private readonly scope: Construct, private readonly blueprint: CollectorSpec, ownAccount: boolean) {
-    const { site, spec, identity } = blueprint;
-    const serviceAccountName = spec.serviceAccount || (site.mode === CollectorMode.SIDECAR ? undefined : operatorNames(site.name).workload);
+  public constructor(private readonly scope: Construct, private readonly source: CollectorSource, private readonly model: CollectorModel) {
+    const { identity, makesAccount, spec: { context, resource, hasRights } } = source;
+    const ownName = context.mode === CollectorMode.SIDECAR ? undefined : operatorNames(context.name).workload;
+    const serviceAccountName = resource.serviceAccount || ownName;
     this.serviceAccountName = serviceAccountName;
     if (serviceAccountName) this.rbac = new Rbac(scope, { identity, component: COMPONENT, serviceAccountName, suffix: COMPONENT });
-    if (serviceAccountName && ownAccount) this.serviceAccount = this.addAccount(scope, COMPONENT, serviceAccountName);
-    if (!blueprint.hasRights) return;
-    for (const [holder, permissions] of Object.entries(this.needsOf(spec))) this.notYetGranted(holder, permissions);
+    if (serviceAccountName && makesAccount) this.serviceAccount = this.addAccount(scope, COMPONENT, serviceAccountName);
+    if (!hasRights) return;
+    for (const [holder, permissions] of Object.entries(this.needsOf(resource))) this.notYetGranted(holder, permissions);
   }
 
   public get boundRoles(): BoundRole[] {
     return [this.rbac, this.allocatorRbac].flatMap(rbac => [...this.namespaces].flatMap(namespace => rbac?.roleIn(namespace) ?? []));
   }
 
-  /** Refuses what `update` could not do, before anything changes. */
-  public check({ spec, host }: ResolvedSpec): void {
-    const { site } = this.blueprint;
-    const lacksRights = Object.entries(this.needsOf(spec))
-      .some(([holder, permissions]) => permissions.some(each => !this.granted.has(keyOf(holder, each))));
-    if (lacksRights || (site.openShift && host.mountsHost)) namespaceFor(site, 'the rights of what is added');
-  }
+  /** Grants what the whole collector, or a part of it, needs. */
+  public provideFor({ resource, host, ports }: ResolvedSpec): void {
+    const { context } = this.source.spec;
+    const needs = this.needsOf(resource);
+    const collector = this.notYetGranted('collector', needs.collector);
+    const allocator = this.notYetGranted('allocator', needs.allocator);
+    const usesNode = host.mountsHost || (!context.imported && ports.some(({ hostPort }) => hostPort));
+    const needsConstraints = context.openShift && usesNode;
+    if (collector.length > 0 || allocator.length > 0 || needsConstraints) namespaceFor(context, 'the rights of what is added');
 
-  public update(assembly: ResolvedSpec, current: () => ResolvedSpec): void {
-    const { collector, allocator } = this.needsOf(assembly.spec);
     for (const { namespace } of [...collector, ...allocator]) this.namespaces.add(namespace);
-    this.rbac?.grant(this.notYetGranted('collector', collector));
-    const forAllocator = this.notYetGranted('allocator', allocator);
-    if (forAllocator.length > 0) (this.allocatorRbac ??= this.addAllocatorRbac(assembly.spec)).grant(forAllocator);
-
-    const { site } = this.blueprint;
-    const usesNode = assembly.host.mountsHost || (!site.imported && assembly.ports.some(({ hostPort }) => hostPort));
-    if (site.openShift && usesNode && this.serviceAccountName) this.securityContextConstraints ??= this.addConstraints(current);
+    this.rbac?.grant(collector);
+    if (allocator.length > 0) (this.allocatorRbac ??= this.addAllocatorRbac(resource)).grant(allocator);
+    if (needsConstraints && this.serviceAccountName) this.securityContextConstraints ??= this.addConstraints();
   }
 
   public reportUnusedPullSecrets(resource: ApiObject): void {
     const secrets = clusterOf(this.scope).imagePullSecrets;
-    if (secrets.length === 0 || !this.blueprint.site.operator || this.serviceAccount) return;
+    if (secrets.length === 0 || !this.source.spec.context.operator || this.serviceAccount) return;
     reportAtSynthesis(resource, collectorPullSecretsUnused, ({ spec }) => ({
       at: spec.get('serviceAccount'),
       message: `is not an account that this construct makes, so the pods do not get the pull secret ${listed(secrets.map(show))}`,
@@ -78,14 +75,8 @@ export class CollectorAccess {
     }));
   }
 
-  /** `check` and then `update` ask about the same spec. */
-  private needsOf(spec: ResourceSpec): Needs {
-    if (this.latest?.spec !== spec) this.latest = { spec, needs: this.deriveNeeds(spec) };
-    return this.latest.needs;
-  }
-
-  private deriveNeeds({ config, targetAllocator }: ResourceSpec): Needs {
-    const { version, namespace } = this.blueprint.site;
+  private needsOf({ config, targetAllocator }: ResourceSpec): Needs {
+    const { version, namespace } = this.source.spec.context;
     const needs = permissionsOf(Field.of(config), { version, namespace });
     if (!targetAllocator?.enabled) return { collector: needs, allocator: [] };
     const isAllocated = ({ component }: Need): boolean => component.kind === 'receivers' && component.id === ALLOCATED_RECEIVER;
@@ -103,23 +94,24 @@ export class CollectorAccess {
 
   /** The custom resource has no field for pull secrets, so the account carries them. */
   private addAccount(scope: Construct, component: string, name: string): ApiObject {
-    const metadata = this.blueprint.identity.metadata(component, { name });
+    const metadata = this.source.identity.metadata(component, { name });
     return emit(scope, 'ServiceAccount', 'ServiceAccount', metadata, { imagePullSecrets: pullSecretsOf(scope) });
   }
 
   private addAllocatorRbac({ targetAllocator }: ResourceSpec): Rbac {
-    const { site, identity, spec } = this.blueprint;
+    const { identity, spec: { context, resource } } = this.source;
     const scope = new Construct(this.scope, 'TargetAllocator');
-    const serviceAccountName = targetAllocator?.serviceAccount || operatorNames(site.name).targetAllocator;
+    const serviceAccountName = targetAllocator?.serviceAccount || operatorNames(context.name).targetAllocator;
     // A file's allocator has the account that the file names, or else the operator's.
-    const hasAccount = spec.targetAllocator?.enabled || spec.targetAllocator?.serviceAccount;
+    const hasAccount = resource.targetAllocator?.enabled || resource.targetAllocator?.serviceAccount;
     if (!hasAccount) this.allocatorServiceAccount = this.addAccount(scope, ALLOCATOR, serviceAccountName);
     return new Rbac(scope, { identity, component: ALLOCATOR, serviceAccountName, suffix: ALLOCATOR });
   }
 
   /** Far less than the stock `privileged` constraints, which are the only ones that allow both host paths and `spc_t`. */
-  private addConstraints(current: () => ResolvedSpec): ApiObject {
-    const { identity } = this.blueprint;
+  private addConstraints(): ApiObject {
+    const current = (): ResolvedSpec => this.model.resolve(true);
+    const { identity } = this.source;
     const metadata = identity.metadata(COMPONENT, { name: identity.clusterNameFor(COMPONENT) });
     const mountsHost = (): boolean => current().host.mountsHost;
     const volumes = ['configMap', 'downwardAPI', 'emptyDir', 'persistentVolumeClaim', 'projected', 'secret'];

@@ -1,12 +1,12 @@
 import { ApiObject, ApiObjectMetadata, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ResourceSpec } from '../model/spec';
-import { pathOf, Settings } from '../model/settings';
-import { CollectorApiVersion } from '../model/enums';
 import type { OpenTelemetryCollectorSpec } from '../../../imports/opentelemetry.generated';
 import { emitRaw, lazy } from '../../cluster/objects';
 import { Field } from '../../kube/field';
 import { embeddedText } from '../../kube/yaml-writer';
+import { CollectorApiVersion } from '../model/enums';
+import { pathOf, Settings } from '../model/settings';
+import { ResourceSpec } from '../model/spec';
 
 /** Fails to compile if we write a field that the resource does not have. */
 type KnownFields<Spec> = keyof Spec extends keyof OpenTelemetryCollectorSpec ? Spec : never;
@@ -49,6 +49,6 @@ export function pointersToNulls(field: Field): string[] {
     .map(leaf => ['', ...pathOf(leaf)].map(key => String(key).replaceAll('~', '~0').replaceAll('/', '~1')).join('/'));
 }
 
-function asV1alpha1(spec: ResourceSpec): object {
-  return { ...spec, managementState: 'managed', config: embeddedText(spec.config) };
+function asV1alpha1({ daemonSetUpdateStrategy, ...spec }: ResourceSpec): object {
+  return { ...spec, updateStrategy: daemonSetUpdateStrategy, managementState: 'managed', config: embeddedText(spec.config) };
 }

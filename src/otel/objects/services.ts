@@ -1,17 +1,17 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { Addresses } from '../model/addresses';
-import { ResolvedSpec } from '../model/resolve';
-import { CollectorSpec, COMPONENT } from '../model/spec';
-import { CollectorMode } from '../model/enums';
-import { monitoringPort, ServedPort } from '../model/ports';
+import { Identity } from '../../cluster/identity';
 import { emit, lazy } from '../../cluster/objects';
-import { refuse } from '../../document/error';
-import { expectText } from '../../document/expect';
-import { Field } from '../../kube/field';
-import { isServiceName } from '../../kube/names';
+import { refuseProp } from '../../cluster/props';
+import { nonEmpty } from '../../kube/json';
 import { OPERATOR_MONITORING_PORT, operatorNames } from '../../kube/otel-operator';
 import { show } from '../../kube/wording';
+import { serviceLabels } from '../../workload/discovery';
+import { podSelectorOf } from '../model/addresses';
+import { CollectorMode } from '../model/enums';
+import { monitoringPort, ServedPort } from '../model/ports';
+import { CollectorModel, ResolvedSpec } from '../model/resolve';
+import { COMPONENT } from '../model/spec';
 
 /** These are also the Services' construct ids. */
 export type ServiceId = 'Service' | 'HeadlessService' | 'MonitoringService' | 'ExtensionService' | 'AliasService';
@@ -29,17 +29,17 @@ const monitoringPorts: PortChoice = ports => {
 export class CollectorServices {
   private readonly objects = new Map<ServiceId, ApiObject>();
 
-  public constructor(private readonly scope: Construct, private readonly blueprint: CollectorSpec, private readonly current: () => ResolvedSpec) {}
+  public constructor(private readonly scope: Construct, private readonly identity: Identity, private readonly model: CollectorModel) {}
 
   public get(id: ServiceId): ApiObject | undefined {
     return this.objects.get(id);
   }
 
   /** A Service needs a port, so each is made once it has one. */
-  public update({ ports }: ResolvedSpec): void {
-    const { site } = this.blueprint;
-    if (site.operator) return;
-    const names = operatorNames(site.name);
+  public provideFor({ ports }: ResolvedSpec): void {
+    const { context } = this.model.spec;
+    if (context.operator) return;
+    const names = operatorNames(context.name);
     const wanted: Array<[ServiceId, string, PortChoice]> = [
       ['Service', names.service, dataPorts],
       ['HeadlessService', names.headlessService, dataPorts],
@@ -51,35 +51,27 @@ export class CollectorServices {
     }
   }
 
-  public addAlias(field: Field): void {
-    const name = expectText(field);
-    if (name === undefined) return;
-    const { site } = this.blueprint;
-    const { service, headlessService, monitoringService, extensionService } = operatorNames(site.name);
-    if (site.mode === CollectorMode.SIDECAR) refuse(field, 'is set, but a sidecar has no Service', 'remove it');
-    if (!isServiceName(name)) {
-      refuse(field, `is ${show(name)}, which is not a Service's name`, 'use up to 63 lower-case letters, digits and inner hyphens');
-    }
+  public addAlias(name: string): void {
+    const refuseAlias = (problem: string, fix: string): never =>
+      refuseProp(this.scope, 'aliasServiceName', `is ${show(name)}, ${problem}`, fix);
+    const { service, headlessService, monitoringService, extensionService } = operatorNames(this.model.spec.context.name);
     if ([service, headlessService, monitoringService, extensionService].includes(name)) {
-      refuse(field, `is ${show(name)}, which is already one of the collector's Services`, 'remove it');
+      refuseAlias('which is already one of the collector\'s Services', 'remove it');
     }
-    this.add('AliasService', name, ports => {
-      const chosen = dataPorts(ports);
-      return chosen.length > 0
-        ? chosen
-        : refuse(field, `is ${show(name)}, but the collector has no port`, 'add a receiver that listens, or remove it');
-    });
+    this.add('AliasService', name, ports =>
+      nonEmpty(dataPorts(ports)) ?? refuseAlias('but the collector has no port', 'add a receiver that listens, or remove it'));
   }
 
   private add(id: ServiceId, name: string, choose: PortChoice): void {
-    const { site, identity } = this.blueprint;
-    const nodeLocal = site.mode === CollectorMode.DAEMON_SET && (id === 'Service' || id === 'AliasService');
-    this.objects.set(id, emit(this.scope, id, 'Service', identity.metadata(COMPONENT, { name }), {
+    const { context } = this.model.spec;
+    const nodeLocal = context.mode === CollectorMode.DAEMON_SET && (id === 'Service' || id === 'AliasService');
+    const labels = id === 'MonitoringService' ? serviceLabels(this.identity, COMPONENT) : undefined;
+    this.objects.set(id, emit(this.scope, id, 'Service', this.identity.metadata(COMPONENT, { name, labels }), {
       spec: {
-        selector: new Addresses(site, identity, []).podSelector,
+        selector: podSelectorOf(context),
         clusterIP: id === 'HeadlessService' ? 'None' : undefined,
         internalTrafficPolicy: nodeLocal ? 'Local' : undefined,
-        ports: lazy(() => choose(this.current().ports)
+        ports: lazy(() => choose(this.model.resolve(true).ports)
           .map(({ name: portName, port, protocol, appProtocol }) => ({ name: portName, port, targetPort: port, protocol, appProtocol }))),
       },
     }));

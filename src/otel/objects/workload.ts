@@ -1,14 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ResolvedSpec } from '../model/resolve';
-import { CollectorSpec, ResourceSpec, COMPONENT, isScalable } from '../model/spec';
-import { listenDefaults } from '../model/config-defaults';
-import { Settings } from '../model/settings';
-import { CollectorMode } from '../model/enums';
-import { componentsInUse, ofType } from '../model/facts/components';
-import { CONFIG_FOLDER } from '../components/mount';
-import { NODE_NAME, POD_NAME } from '../model/fragment';
-import { ServedPort, speaksTls } from '../model/ports';
+import { CollectorSource } from './source';
 import { emit, lazy } from '../../cluster/objects';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
@@ -16,6 +8,14 @@ import { OPERATOR_CONTAINER, operatorNames } from '../../kube/otel-operator';
 import { Container, EnvVar, PodTemplate } from '../../kube/shapes';
 import { embeddedText } from '../../kube/yaml-writer';
 import { podTemplate } from '../../workload/pods';
+import { listenDefaults } from '../model/config-defaults';
+import { CollectorMode } from '../model/enums';
+import { componentsInUse, ofType } from '../model/facts/components';
+import { NODE_NAME, POD_NAME } from '../model/fragment';
+import { ServedPort, speaksTls } from '../model/ports';
+import { CollectorModel, ResolvedSpec } from '../model/resolve';
+import { Settings } from '../model/settings';
+import { COMPONENT, CONFIG_FOLDER, isScalable, ResourceSpec } from '../model/spec';
 
 const CONFIG_VOLUME = 'otc-internal';
 
@@ -24,79 +24,76 @@ export class PlainWorkload {
   public readonly configMap: ApiObject;
   public readonly object: ApiObject;
   public readonly disruptionBudget?: ApiObject;
-  private written?: { config: Settings; files: Record<string, string> };
 
-  public constructor(private readonly scope: Construct, private readonly blueprint: CollectorSpec, private readonly current: () => ResolvedSpec) {
-    const { site, identity, spec: { replicas, volumeClaimTemplates } } = blueprint;
-    const names = operatorNames(site.name);
+  public constructor(private readonly scope: Construct, private readonly source: CollectorSource, private readonly model: CollectorModel) {
+    const { identity, strategy, spec: { context, resource: { volumeClaimTemplates } } } = source;
+    const names = operatorNames(context.name);
     const metadata = identity.metadata(COMPONENT, { name: names.workload });
-    this.configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data: lazy(() => this.files()) });
+    const data = lazy(() => Object.fromEntries(this.files(model.resolve(true)).map(([name, config]) => [name, embeddedText(config)])));
+    this.configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data });
 
-    const selector = { matchLabels: identity.selector(COMPONENT) };
-    const pods = { selector, template: lazy(() => this.podTemplate()) };
-    const own = { ...metadata, annotations: blueprint.metadata.annotations };
-    if (site.mode === CollectorMode.DAEMON_SET) {
-      this.object = emit(scope, 'Resource', 'DaemonSet', own, { spec: pods });
-    } else if (site.mode === CollectorMode.STATEFUL_SET) {
+    const selector = { matchLabels: context.selector };
+    const pods = { selector, template: lazy(() => this.podTemplate(model.resolve(true))) };
+    const replicas = lazy(() => model.spec.resource.replicas);
+    const own = { ...metadata, annotations: source.metadata.annotations };
+    if (context.mode === CollectorMode.DAEMON_SET) {
+      this.object = emit(scope, 'Resource', 'DaemonSet', own, { spec: { ...pods, updateStrategy: strategy } });
+    } else if (context.mode === CollectorMode.STATEFUL_SET) {
       // In order, one pod that is not ready would hold up every replica that the autoscaler adds.
-      const spec = { ...pods, replicas, serviceName: names.headlessService, podManagementPolicy: 'Parallel', volumeClaimTemplates };
-      this.object = emit(scope, 'Resource', 'StatefulSet', own, { spec });
+      const set = { serviceName: names.headlessService, podManagementPolicy: 'Parallel', volumeClaimTemplates };
+      this.object = emit(scope, 'Resource', 'StatefulSet', own, { spec: { ...pods, ...set, replicas, updateStrategy: strategy } });
     } else {
-      this.object = emit(scope, 'Resource', 'Deployment', own, { spec: { ...pods, replicas } });
+      this.object = emit(scope, 'Resource', 'Deployment', own, { spec: { ...pods, replicas, strategy } });
     }
-    if (isScalable(site.mode)) {
-      this.disruptionBudget = emit(scope, 'PodDisruptionBudget', 'PodDisruptionBudget', metadata, {
-        spec: { selector, maxUnavailable: 1 },
-      });
+    if (isScalable(context.mode)) {
+      const spec = { selector, maxUnavailable: 1 };
+      this.disruptionBudget = emit(scope, 'PodDisruptionBudget', 'PodDisruptionBudget', metadata, { spec });
     }
   }
 
   /** The collector merges its files, so the addresses that a config leaves out need not be written into it. */
-  private files(): Record<string, string> {
-    const { config } = this.current().spec;
-    if (this.written?.config === config) return this.written.files;
-    const addresses = nonEmpty(listenDefaults(config, this.blueprint.site.version));
-    const files = { 'collector.yaml': embeddedText(config), ...addresses ? { 'listen.yaml': embeddedText(addresses) } : {} };
-    this.written = { config, files };
-    return files;
+  private files({ resource: { config } }: ResolvedSpec): Array<[string, Settings]> {
+    const addresses = nonEmpty(listenDefaults(config, this.model.spec.context.version));
+    return Object.entries({ 'collector.yaml': config, ...addresses && { 'listen.yaml': addresses } });
   }
 
-  private podTemplate(): PodTemplate {
-    const { spec, ports } = this.current();
-    const { nodeSelector, affinity, tolerations, priorityClassName, podAnnotations } = spec;
-    const { identity, metadata } = this.blueprint;
-    const selector = identity.selector(COMPONENT);
-    const options = {
-      nodeSelector,
-      affinity,
-      tolerations,
-      priorityClassName,
-      podAnnotations,
-      podLabels: { ...metadata.labels, ...selector },
-    };
-    return podTemplate(this.scope, Field.of(options), {
+  private podTemplate(resolved: ResolvedSpec): PodTemplate {
+    const { resource } = resolved;
+    const { nodeSelector, affinity, tolerations, priorityClassName, topologySpreadConstraints, terminationGracePeriodSeconds } = resource;
+    const { selector } = this.model.spec.context;
+    const options = { podAnnotations: resource.podAnnotations, podLabels: { ...this.source.metadata.labels, ...selector } };
+    return podTemplate(this.scope, options, {
       selector,
       configMaps: [this.configMap],
       spec: {
-        serviceAccountName: spec.serviceAccount,
-        securityContext: spec.podSecurityContext,
-        containers: [this.container(spec, ports)],
-        volumes: [{ name: CONFIG_VOLUME, configMap: { name: this.configMap.name } }, ...spec.volumes ?? []],
+        nodeSelector,
+        affinity,
+        tolerations,
+        priorityClassName,
+        topologySpreadConstraints,
+        terminationGracePeriodSeconds,
+        serviceAccountName: resource.serviceAccount,
+        securityContext: resource.podSecurityContext,
+        containers: [this.container(resolved)],
+        volumes: [{ name: CONFIG_VOLUME, configMap: { name: this.configMap.name } }, ...resource.volumes ?? []],
       },
     });
   }
 
-  private container(spec: ResourceSpec, ports: readonly ServedPort[]): Container {
+  private container(resolved: ResolvedSpec): Container {
+    const { resource: spec, ports } = resolved;
     const probe = probeOf(ports);
     return {
       name: OPERATOR_CONTAINER,
       image: spec.image,
       args: [
-        ...Object.keys(this.files()).map(file => `--config=${CONFIG_FOLDER}/${file}`),
+        ...this.files(resolved).map(([file]) => `--config=${CONFIG_FOLDER}/${file}`),
         ...Object.entries(spec.args ?? {}).map(([flag, value]) => `--${flag}=${value}`),
       ],
       env: [...operatorVariables(spec), ...spec.env ?? []],
       ports: nonEmpty(ports.map(({ name, port, protocol, hostPort }) => ({ name, containerPort: port, protocol, hostPort }))),
+      envFrom: spec.envFrom,
+      lifecycle: spec.lifecycle,
       resources: spec.resources,
       securityContext: spec.securityContext,
       volumeMounts: [{ name: CONFIG_VOLUME, mountPath: CONFIG_FOLDER, readOnly: true }, ...spec.volumeMounts ?? []],

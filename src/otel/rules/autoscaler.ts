@@ -1,7 +1,8 @@
 import { Collector, isOperatorMade, operatorVersionIn } from './view/collectors';
 import { eachManaged } from './view/each';
 import { autoscalerBound, builtInScaler, hasReplicas } from './view/scaling';
-import { checkChoice, checkQuantity, checkRange } from '../../autoscaling/rules/fields';
+import { checkDirection } from '../../autoscaling/rules/behavior';
+import { checkRange } from '../../autoscaling/rules/fields';
 import { describeScaler, scalersNaming, scalersOf } from '../../autoscaling/scalers';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -18,7 +19,9 @@ export const autoscalerInvalid: Rule = {
     const autoscaler = collector.object.spec.get('autoscaler');
     yield* bounds(collector);
     for (const metric of autoscaler.get('metrics').items()) yield* podsMetric(metric);
-    for (const direction of ['scaleUp', 'scaleDown']) yield* scalingRules(autoscaler.get('behavior', direction));
+    // What the schema requires is its finding, and the operator drops an empty list of policies.
+    const behavior = ['scaleUp', 'scaleDown'].flatMap(direction => [...checkDirection(autoscaler.get('behavior', direction))]);
+    yield* behavior.filter(({ at }) => at.exists && !at.isList);
   }),
 };
 
@@ -118,22 +121,4 @@ function* podsMetric(metric: Field): Generator<Violation> {
     const fix = 'use a whole number, or a HorizontalPodAutoscaler of your own';
     yield { at: value, message: `is ${show(value.value)}, but the operator takes only whole numbers from 1`, fix };
   }
-}
-
-function* scalingRules(rules: Field): Generator<Violation> {
-  // What the schema requires is its finding, and the operator drops an empty list of policies.
-  const ranges = [
-    { at: rules.get('stabilizationWindowSeconds'), least: 0, most: 3600 },
-    ...rules.get('policies').items().flatMap(policy => [
-      { at: policy.get('value'), least: 1, most: Infinity },
-      { at: policy.get('periodSeconds'), least: 1, most: 1800 },
-    ]),
-  ];
-  const choices = [
-    { at: rules.get('selectPolicy'), valid: ['Max', 'Min', 'Disabled'] },
-    ...rules.get('policies').items().map(policy => ({ at: policy.get('type'), valid: ['Pods', 'Percent'] })),
-  ];
-  for (const { at, least, most } of ranges.filter(range => range.at.exists)) yield* checkRange(at, least, most);
-  for (const { at, valid } of choices.filter(choice => choice.at.exists)) yield* checkChoice(at, valid);
-  yield* checkQuantity(rules.get('tolerance'), 'zero or more');
 }

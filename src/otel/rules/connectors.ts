@@ -1,3 +1,5 @@
+import { ConfiguredCollector } from './view/collectors';
+import { eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
@@ -5,8 +7,6 @@ import { listed, nearest, show, suggest } from '../../kube/wording';
 import { Component, idsIn, parseId, Pipeline, PipelineRole } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { connectorOutputs, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
-import { ConfiguredCollector } from './view/collectors';
-import { eachConfigured } from './view/each';
 
 /** A connector in use, with the pipelines that export to it and those that receive from it. */
 interface Link {

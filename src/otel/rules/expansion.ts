@@ -1,10 +1,10 @@
+import { ConfiguredCollector } from './view/collectors';
+import { eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show, suggest } from '../../kube/wording';
 import { ofType } from '../model/facts/components';
 import { expansionsIn, hasExpansion, isVariableName } from '../model/facts/expansion';
-import { ConfiguredCollector } from './view/collectors';
-import { eachConfigured } from './view/each';
 
 const SCHEMES = ['env', 'file', 'http', 'https', 'yaml', 'aes', 's3', 'secretsmanager', 'googlesecretmanager'];
 

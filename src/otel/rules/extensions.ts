@@ -1,10 +1,10 @@
+import { ConfiguredCollector } from './view/collectors';
+import { eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show } from '../../kube/wording';
 import { idsIn, ofType, parseId } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
-import { ConfiguredCollector } from './view/collectors';
-import { eachConfigured } from './view/each';
 
 export const extensionReference: Rule = {
   id: 'collector-extension-reference',

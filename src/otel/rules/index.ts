@@ -12,14 +12,14 @@ import { collectorName, nameCollision, operatorLabels } from './names';
 import { nodeReceiverMode, nodeReceiverMount, seriesCollide } from './node';
 import { duplicateProcessor, invalidId, pipelineIncomplete, pipelineSignal, undefinedComponent, unsupportedSignal } from './pipelines';
 import { declaredPort, listenAddress, portCollision, portName, portNotExposed, udpBlocked } from './ports';
+import { collectorSettingRules } from './pull-secrets';
 import { loopbackListener, probeTarget, servicePort } from './reachability';
 import { duplicateCollection, resolverNotHeadless, splitState, stickyConnection } from './replicas';
 import { scalerContainer, scalerMode, scalerOnWorkload, scalerRequests, targetNearIdle, targetUnreachable } from './scalers';
 import { scalingMetric } from './scaling-metrics';
 import { resolverChoice, scrapeJobs, settingType } from './setting-values';
-import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from './settings';
+import { batchSizes, exporterEndpoint, receiverProtocols, strayCharacter, telemetryAddress, unknownSetting } from './settings';
 import { Rule } from '../../checks/engine/rule';
-import { collectorSettingRules } from './pull-secrets';
 
 export const otelRules: readonly Rule[] = [
   configUnreadable, configMissing, configOutline, nullBody,
@@ -28,7 +28,7 @@ export const otelRules: readonly Rule[] = [
   extensionReference, healthCheckDisabled,
   componentRemoved, componentTooNew, componentUnknown, imageUnpinned,
   expansionInvalid, notExpanded, variableUnset,
-  unknownSetting, settingType, receiverProtocols, exporterEndpoint, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
+  unknownSetting, settingType, receiverProtocols, exporterEndpoint, strayCharacter, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
   limiterSettings, limiterOrder, limiterUnused, limiterAboveLimit, goMemoryLimit,
   portCollision, listenAddress, portName, declaredPort, portNotExposed, udpBlocked,
   loopbackListener, probeTarget, servicePort,

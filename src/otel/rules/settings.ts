@@ -1,3 +1,4 @@
+import { eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
@@ -7,7 +8,6 @@ import { Component, describeComponent, ofType } from '../model/facts/components'
 import { hasExpansion } from '../model/facts/expansion';
 import { parseAddress, protocolsOf } from '../model/facts/listeners';
 import { DEFAULT_BATCH_SIZE, settingsOf } from '../model/facts/settings';
-import { eachConfigured } from './view/each';
 
 const READERS = 'readers: [{pull: {exporter: {prometheus: {host: 0.0.0.0, port: 8888}}}}]';
 
@@ -94,6 +94,20 @@ export const exporterEndpoint: Rule = {
       } else if (canonical === 'otlp_grpc') {
         yield* grpcPort(at, component);
       }
+    }
+  }),
+};
+
+export const strayCharacter: Rule = {
+  id: 'collector-endpoint-character',
+  severity: Severity.ERROR,
+  why: 'An address that was pasted with curly quotes or an invisible character looks right, and leads nowhere.',
+  check: eachConfigured(function* ({ defined }) {
+    for (const at of defined.flatMap(({ body }) => body.leaves()).filter(({ key }) => /(^|_)(endpoint|url)$/.test(String(key)))) {
+      const [stray] = /(?![ \n])[\p{Z}\p{C}\p{Pi}\p{Pf}]/u.exec(at.text ?? '') ?? [];
+      if (stray === undefined) continue;
+      const codePoint = stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
+      yield { at, message: `holds a character that no address has (U+${codePoint})`, fix: 'type the address again, without it' };
     }
   }),
 };
