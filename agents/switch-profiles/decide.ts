@@ -1,12 +1,19 @@
-import { narrowed, termFor } from './affinity';
+import { termFor } from './affinity';
+import { selects } from './eligibility';
 import { overdue, refused, spoilt, unfit } from './failures';
 import { Failure } from './records';
-import { isLive, isPresent, LiveRun, releasedPods, Run, Runs, selects, SETTLING_MS, waitingPods, waitingSince } from './runs';
-import { fail, forget, free, label, Notice, release, remember, restore, share, warning, Write } from './steps';
+import { isLive, isPresent, LiveRun, releasedPods, Run, Runs, SETTLING_MS, waitingPods, waitingSince } from './runs';
+import { end, fail, forget, free, label, mark, Notice, release, restore, share, warning, Write } from './steps';
 import { isApplied, isRolledBack } from './tuning';
 import { isStored, Moment, Seat, Turns } from './turns';
 import { Node, World } from './world';
-import { describeSelector } from '../../src/tuned/model/orders';
+import { compareText, groupBy } from '../../src/kube/json';
+
+/** Long enough for Prometheus to see it, while the Lease stays small. */
+const FAILURE_KEPT_MS = 15 * 60_000;
+
+/** For each namespace. */
+const MOST_UNDECLARED_EVENTS = 10;
 
 export interface Decision {
   readonly writes: Write[];
@@ -32,7 +39,7 @@ class Decider {
   }
 
   public decide(): Decision {
-    for (const run of this.runs.all) this.keepFailure(run);
+    for (const run of this.runs.all) this.endIfFailed(run);
     this.forgetEndedJobs();
     this.reportUndeclared();
 
@@ -52,35 +59,35 @@ class Decider {
     return { writes: this.writes, notices: this.notices };
   }
 
-  /** A failure is on a pod first. From there it goes to the Lease, and to each pod that comes later. */
-  private keepFailure(run: Run): void {
+  /** A job with a pod that will never start cannot complete. One whose pods all run may finish. */
+  private endIfFailed(run: Run): void {
     const { job, order, failure } = run;
     if (!failure || !order || job.endedAt !== undefined) return;
-    if (!this.world.failures.has(job.uid)) {
-      this.notices.push(warning(job, failure));
-      this.writes.push(remember(run, failure));
-    }
-    for (const pod of waitingPods(run).filter(each => !each.failure)) this.writes.push(fail(pod, failure));
+    for (const pod of run.pods.filter(each => isPresent(each) && !each.marked)) this.writes.push(mark(pod, failure));
+    if (waitingPods(run).length > 0) this.writes.push(end(job, failure, this.moment.now));
   }
 
   private forgetEndedJobs(): void {
-    const unended = new Set(this.world.jobs.filter(({ endedAt }) => endedAt === undefined).map(({ uid }) => uid));
+    const { now } = this.moment;
+    const recent = new Set(this.world.jobs.filter(({ endedAt = now }) => now < endedAt + FAILURE_KEPT_MS).map(({ uid }) => uid));
     for (const uid of this.world.failures.keys()) {
-      if (!unended.has(uid)) this.writes.push(forget(uid));
+      if (!recent.has(uid)) this.writes.push(forget(uid));
     }
   }
 
   /** This is not final, since the order may be on its way. */
   private reportUndeclared(): void {
-    for (const pod of this.world.pods.filter(each => isPresent(each) && each.gated && this.hasSettled(each.createdAt))) {
-      const run = this.runs.of(pod.namespace, pod.jobUid);
-      if (run?.order) continue;
-      const request = run?.job.request;
-      const message = request
-        ? `The profile "${request.profile}" on ${describeSelector(request.nodes)} is not declared for the namespace ${pod.namespace}`
-        : 'The pod belongs to no Job that asks for a profile';
-      const fix = `pass its job to applyDuring() of the switcher ${this.moment.switcher}`;
-      this.notices.push(warning(run?.job ?? pod, { reason: 'ProfileUndeclared', message: `${message}; ${fix}` }));
+    const served = new Set(Array.from(this.world.orders.values(), ({ namespace }) => namespace));
+    const subjects = this.world.pods
+      .filter(pod => served.has(pod.namespace) && isPresent(pod) && pod.gated && this.hasSettled(pod.createdAt))
+      .map(pod => ({ pod, run: this.runs.of(pod.namespace, pod.jobUid) }))
+      .flatMap(({ pod, run }) => run?.order ? [] : [run?.job ?? pod]);
+    for (const [namespace, strays] of groupBy(new Set(subjects), subject => subject.namespace)) {
+      const message = `No order for the namespace ${namespace} has this profile and these nodes; `
+        + `pass the job to applyDuring() of the switcher ${this.moment.switcher}`;
+      // In one order, whether they come from a list or a watch.
+      const first = strays.sort((left, right) => left.createdAt - right.createdAt || compareText(left.name, right.name));
+      this.notices.push(...first.slice(0, MOST_UNDECLARED_EVENTS).map(stray => warning(stray, { reason: 'ProfileUndeclared', message })));
     }
   }
 
@@ -106,7 +113,7 @@ class Decider {
     // Any write may be lost, so a gate is lifted only on what the nodes say already.
     if (!seats.every(isStored)) return;
     const waiting = waitingPods(run);
-    const selected = seats.filter(({ node }) => selects(run.order, node));
+    const selected = seats.filter(({ node }) => this.turns.eligibility.allows(run.order, node));
     const bound = new Set(releasedPods(run).map(({ node }) => node));
     const mayBeChosen = waiting.length > 0 || bound.has(undefined);
     const inUse = [...mayBeChosen ? selected : [], ...seats.filter(({ node }) => bound.has(node.name))];
@@ -128,7 +135,7 @@ class Decider {
     const notice: Notice = { about: run.job, type: 'Normal', reason: 'ProfileApplied', message };
     const term = termFor(run.order.label, nodes, world.nodes);
     waitingPods(run).forEach((pod, index) => {
-      this.writes.push(release(pod, narrowed(pod.nodeTerms, term), index === 0 ? notice : undefined));
+      this.writes.push(release(pod, term, index === 0 ? notice : undefined));
     });
   }
 
@@ -142,17 +149,17 @@ class Decider {
     return missing;
   }
 
-  /** Fails the job if it stays unfit. */
+  /** Fails the job if it stays unfit. Nodes that are down get the order's timeout to come back. */
   private isFit(run: LiveRun, nodes: readonly Node[]): boolean {
     const failure = unfit(run, nodes, this.world);
-    if (failure && this.hasSettled(waitingSince(run))) this.fail(run, failure);
-    return !failure;
+    if (!failure) return true;
+    const mayPass = failure.reason === 'ProfileNodesMissing' && this.world.nodes.some(node => node.outage && selects(run.order, node));
+    if (this.hasSettled(waitingSince(run) + (mayPass ? run.order.timeoutSeconds * 1000 : 0))) this.fail(run, failure);
+    return false;
   }
 
-  /** One pod is enough to make it final, and gives all the others the same reason. */
   private fail(run: LiveRun, failure: Failure): void {
-    const [pod] = [...waitingPods(run), ...releasedPods(run)];
-    this.writes.push(fail(pod, failure));
+    if (!this.writes.some(({ failed }) => failed?.job === run.job)) this.writes.push(fail(run, failure));
   }
 
   private store(seat: Seat): void {

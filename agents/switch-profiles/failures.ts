@@ -1,14 +1,19 @@
 // The reasons for which a job does not get its profile.
+import { Eligibility, ownProfileOf, selects } from './eligibility';
 import { Failure } from './records';
-import { LiveRun, waitingSince } from './runs';
+import { LiveRun, waitingPods, waitingSince } from './runs';
 import { describeStatus, hasLabel, isDegraded } from './tuning';
 import { Moment, Seat } from './turns';
-import { Node, World } from './world';
-import { describeSelector } from '../../src/tuned/model/orders';
+import { LONGEST_PLACEMENT, Node, World } from './world';
+import { describeSelector, Order } from '../../src/tuned/model/orders';
 
 /** What can be told before a node is touched. */
-export function unfit({ order: { profile, nodes } }: LiveRun, selected: readonly Node[], { tuneds, profiles }: World): Failure | undefined {
-  if (!tuneds.some(({ defines }) => defines.includes(profile))) {
+export function unfit(run: LiveRun, eligible: readonly Node[], world: World): Failure | undefined {
+  const [{ profile }, { tuneds }] = [run.order, world];
+  if (waitingPods(run).some(({ placement }) => placement === undefined)) {
+    return { reason: 'ProfilePodTooLarge', message: `A pod's gates and required node affinity pass ${LONGEST_PLACEMENT} characters` };
+  }
+  if (!tuneds.some(({ definitions }) => definitions.some(({ name }) => name === profile))) {
     return { reason: 'ProfileMissing', message: `No Tuned defines the profile "${profile}"` };
   }
   const deferred = new Set(tuneds.flatMap(({ defers }) => defers));
@@ -16,14 +21,23 @@ export function unfit({ order: { profile, nodes } }: LiveRun, selected: readonly
     return { reason: 'ProfileDeferred', message: `The Tuned that recommends the profile "${profile}" defers it until a reboot` };
   }
   // The operator defers by the profile that a node goes to, and so also its way back.
-  for (const { name, turn } of selected) {
-    const own = turn ? turn.previousProfile : profiles.get(name)?.intended;
+  for (const node of eligible) {
+    const [{ name }, own] = [node, ownProfileOf(node, world)];
     if (own === undefined || !deferred.has(own)) continue;
     const message = `Node ${name} would keep the profile "${profile}", since the Tuned that recommends "${own}" defers it until a reboot`;
     return { reason: 'ProfileDeferred', node: name, message };
   }
-  if (selected.length > 0) return undefined;
-  return { reason: 'ProfileNodesMissing', message: `No node for the profile "${profile}" matches ${describeSelector(nodes)}` };
+  return eligible.length > 0 ? undefined : { reason: 'ProfileNodesMissing', message: whyNoNode(run.order, world) };
+}
+
+function whyNoNode(order: Order, world: World): string {
+  const eligibility = new Eligibility(world);
+  const selector = describeSelector(order.nodes);
+  for (const node of world.nodes.filter(each => selects(order, each))) {
+    const obstacle = eligibility.obstacle(order, node);
+    if (obstacle) return `No node can take the profile "${order.profile}": ${node.name} ${obstacle}. The selector is ${selector}`;
+  }
+  return `No node for the profile "${order.profile}" matches ${selector}`;
 }
 
 /** What has gone wrong on a node that was labelled. */

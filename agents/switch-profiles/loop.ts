@@ -4,13 +4,13 @@ import { Observer } from './observer';
 import { Run } from './runs';
 import { Notice, warning, Write } from './steps';
 import { Refusal } from './turns';
-import { Node, Pod, World } from './world';
+import { World } from './world';
 import { SwitcherName } from '../../src/tuned/model/orders';
 import { AgentContext } from '../runtime/agent';
 import { ApiError } from '../runtime/api-client';
 import { apiPath } from '../runtime/api-path';
 import { backoffMs } from '../runtime/backoff';
-import { recordEvent } from '../runtime/events';
+import { EventSubject, recordEvent } from '../runtime/events';
 import { Leadership, LEASES } from '../runtime/leadership';
 import { describeError } from '../runtime/log';
 
@@ -46,14 +46,14 @@ export class Loop {
     const { signal } = this.context;
     const { observer, leadership } = this.parts;
     let last = { changes: -1, at: -Infinity };
-    for (let setbacks = 0; !signal.aborted;) {
+    for (let failures = 0; !signal.aborted;) {
       const { term } = leadership;
       const isDue = observer.changes !== last.changes || performance.now() - last.at >= LONGEST_IDLE_MS;
       if (term !== undefined && observer.isCurrent && isDue && performance.now() >= this.nextReadAt) {
         last = { changes: observer.changes, at: performance.now() };
-        setbacks = await this.pass(term) ? 0 : setbacks + 1;
+        failures = await this.pass(term) ? 0 : failures + 1;
       }
-      const pauseMs = setbacks > 0 ? backoffMs(setbacks, LONGEST_BACKOFF_MS, Math.random()) : PAUSE_MS;
+      const pauseMs = failures > 0 ? backoffMs(failures, LONGEST_BACKOFF_MS, Math.random()) : PAUSE_MS;
       await sleep(pauseMs, undefined, { signal }).catch(() => undefined);
     }
   }
@@ -80,7 +80,7 @@ export class Loop {
     this.told = new Set(notices.map(keyOf));
 
     let wentWell = true;
-    for (const step of [...untold.values(), ...writes]) {
+    for (const step of [...writes, ...untold.values()]) {
       if (leadership.term !== term || this.context.signal.aborted) break;
       if ('patch' in step) wentWell = await this.write(step) && wentWell;
       else await this.tell(step);
@@ -95,11 +95,11 @@ export class Loop {
 
   private async write({ action, target, patch, notice, failed }: Write): Promise<boolean> {
     const { api, log, signal } = this.context;
-    const path = apiPath(target
-      ? { resource: `${target.kind.toLowerCase()}s`, namespace: target.namespace, name: target.name }
-      : { ...LEASES, ...this.parts.switcher });
+    // A Job is changed only in its status, where a strategic patch adds a condition to those that it has.
+    const [verb, subresource] = target?.kind === 'Job' ? ['strategic-merge-patch', 'status'] as const : ['merge-patch'] as const;
+    const path = apiPath(target ? { ...target, resource: `${target.kind.toLowerCase()}s`, subresource } : { ...LEASES, ...this.parts.switcher });
     try {
-      await api.write({ verb: 'merge-patch', path, body: patch, timeoutMs: WRITE_TIMEOUT_MS, signal });
+      await api.write({ verb, path, body: patch, timeoutMs: WRITE_TIMEOUT_MS, signal });
     } catch (error) {
       // The object has changed or gone, which the next pass will see.
       if (error instanceof ApiError && [404, 409].includes(error.code)) return true;
@@ -114,7 +114,7 @@ export class Loop {
     return true;
   }
 
-  private async noteRefusal(target: Node | Pod, answer: string): Promise<void> {
+  private async noteRefusal(target: EventSubject, answer: string): Promise<void> {
     const earlier = this.refusals.get(target.uid);
     this.refusals.set(target.uid, { since: earlier?.since ?? Date.now(), answer });
     const message = `The API server refuses the switcher's patch: ${answer}`;

@@ -22,7 +22,7 @@ export function tunedJobs(world: World): Labels[] {
 
 export function failedJobs(world: World): Labels[] {
   return new Runs(world).all
-    .filter(({ pods }) => pods.some(pod => pod.failure))
+    .filter(({ failure }) => failure)
     .map(run => ({ ...failureLabels(run), job_name: run.job.name }));
 }
 
@@ -37,7 +37,7 @@ export function registerMetrics(registry: Registry, source: () => World | undefi
       for (const labels of world ? series(world) : []) gauge.set(labels, 1);
     });
   define('efficiency_job_profile', 'A running job, and a node that is tuned for it.', JOB_LABELS, tunedJobs);
-  define('efficiency_profile_switch_failed', 'A job that has a pod with a recorded failure.', [...JOB_LABELS, 'reason'], failedJobs);
+  define('efficiency_profile_switch_failed', 'A job that did not get its profile, or lost it.', [...JOB_LABELS, 'reason'], failedJobs);
 
   const failures = new Counter({
     name: 'efficiency_profile_switch_failures_total',
@@ -48,6 +48,6 @@ export function registerMetrics(registry: Registry, source: () => World | undefi
   return failed => failures.inc(failureLabels(failed));
 }
 
-function failureLabels({ job, failure }: Run): Labels {
-  return { namespace: job.namespace, profile: job.request?.profile ?? '', node: failure?.node ?? '', reason: failure?.reason ?? '' };
+function failureLabels({ job, order, failure }: Run): Labels {
+  return { namespace: job.namespace, profile: order?.profile ?? '', node: failure?.node ?? '', reason: failure?.reason ?? '' };
 }

@@ -1,67 +1,148 @@
-import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, World } from './world';
+import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, Job, Node, Pod, Profile, Tuned, World } from './world';
 import { Field } from '../../src/kube/field';
 import { requirementsFor } from '../../src/kube/selectors';
 import { OPERATOR_NAMESPACE } from '../../src/tuned/model/operator';
 import { describeSelector, ORDERS_KEY, readOrders, switcherLabels, SwitcherName } from '../../src/tuned/model/orders';
 import { AgentContext } from '../runtime/agent';
-import { KubeObject, Informer, InformerOptions } from '../runtime/informer';
+import { Informer, InformerOptions, KubeObject } from '../runtime/informer';
 import { LEASES } from '../runtime/leadership';
 
 const STALE_AFTER_MS = 120_000;
 
-/** What each informer keeps of an object. */
-interface Digests {
-  orders: World['orders'];
-  failures: World['failures'];
-  tuneds: World['tuneds'][number];
-  nodes: World['nodes'][number];
-  profiles: ReturnType<typeof digestProfile>;
-  jobs: World['jobs'][number];
-  pods: World['pods'][number];
+type Source<Kept> = Informer<KubeObject, Kept>;
+
+/** The switcher's jobs and their pods in one namespace. */
+interface Workloads {
+  readonly jobs: Source<Job>;
+  readonly pods: Source<Pod>;
+  readonly stop: AbortController;
 }
 
-type Lists = { readonly [Name in keyof Digests]: ReadonlyArray<Digests[Name]> };
-
-/** Follows the objects that one switcher's decisions rest on. */
+/**
+ * Follows the objects that one switcher's decisions rest on.
+ *
+ * Anyone can put the switcher's labels on a pod, so it reads only the namespaces that have an order or hold a node.
+ */
 export class Observer {
   /** Counts the changes that it has seen. */
   public changes = 0;
-  private readonly informers: { readonly [Name in keyof Digests]: Informer<KubeObject, Digests[Name]> };
+  private readonly orders: Source<World['orders']>;
+  private readonly failures: Source<World['failures']>;
+  private readonly tuneds: Source<Tuned>;
+  private readonly nodes: Source<Node>;
+  private readonly profiles: Source<Profile>;
+  private readonly workloads = new Map<string, Workloads>();
 
-  public constructor(private readonly context: AgentContext, switcher: SwitcherName) {
-    const informer = <Kept>(options: Omit<InformerOptions<KubeObject, Kept>, 'staleAfterMs'>): Informer<KubeObject, Kept> =>
-      new Informer(context, { ...options, staleAfterMs: STALE_AFTER_MS, onChange: () => this.changes++ });
+  public constructor(private readonly context: AgentContext, private readonly switcher: SwitcherName) {
     const own = { namespace: switcher.namespace, fieldSelector: `metadata.name=${switcher.name}` };
     const operators = { apiVersion: 'tuned.openshift.io/v1', namespace: OPERATOR_NAMESPACE };
-    const labelSelector = describeSelector(requirementsFor(switcherLabels(switcher)));
-    this.informers = {
-      orders: informer({ resource: 'configmaps', ...own, keep: configMap => this.ordersIn(configMap) }),
-      failures: informer({ ...LEASES, ...own, keep: digestLease }),
-      tuneds: informer({ resource: 'tuneds', ...operators, keep: digestTuned }),
-      nodes: informer({ resource: 'nodes', keep: digestNode }),
-      profiles: informer({ resource: 'profiles', ...operators, keep: digestProfile }),
-      jobs: informer({ resource: 'jobs', apiVersion: 'batch/v1', labelSelector, keep: digestJob }),
-      pods: informer({ resource: 'pods', labelSelector, keep: digestPod }),
-    };
+    this.orders = this.source({
+      resource: 'configmaps',
+      ...own,
+      keep: configMap => this.ordersIn(configMap),
+      onChange: () => this.followNamespaces(),
+    });
+    this.nodes = this.source({
+      resource: 'nodes',
+      keep: digestNode,
+      onChange: (before, after) => {
+        if (this.holdersOf(before).join() !== this.holdersOf(after).join()) this.followNamespaces();
+      },
+    });
+    this.failures = this.source({ ...LEASES, ...own, keep: digestLease });
+    this.tuneds = this.source({ resource: 'tuneds', ...operators, keep: digestTuned });
+    this.profiles = this.source({ resource: 'profiles', ...operators, keep: digestProfile });
   }
 
   public get isCurrent(): boolean {
-    return Object.values(this.informers).every(informer => informer.isCurrent);
+    const namespaced = [...this.workloads.values()].flatMap(({ jobs, pods }) => [jobs, pods]);
+    return [...this.clusterSources(), ...namespaced].every(source => source.isCurrent);
   }
 
   public run(): Promise<unknown> {
-    return Promise.all(Object.values(this.informers).map(informer => informer.run()));
+    return Promise.all(this.clusterSources().map(source => source.run()));
   }
 
   /** What the watches have told so far. Each lags by itself, so the whole may never have been true. */
   public cached(): World {
-    return worldOf(Object.entries(this.informers).map(([name, informer]) => [name, [...informer.values()]]));
+    const workloads = [...this.workloads.values()];
+    return {
+      orders: new Map([...this.orders.values()][0]),
+      failures: new Map([...this.failures.values()][0]),
+      tuneds: [...this.tuneds.values()],
+      nodes: [...this.nodes.values()],
+      profiles: byNode([...this.profiles.values()]),
+      jobs: workloads.flatMap(({ jobs }) => [...jobs.values()]),
+      pods: workloads.flatMap(({ pods }) => [...pods.values()]),
+    };
   }
 
   /** A world that is no older than this call. */
   public async fresh(): Promise<World> {
-    const lists = Object.entries(this.informers).map(async ([name, informer]) => [name, await informer.readAfresh()] as const);
-    return worldOf(await Promise.all(lists));
+    const [[orders], [failures], tuneds, nodes, profiles] = await Promise.all([
+      this.orders.readAfresh(), this.failures.readAfresh(), this.tuneds.readAfresh(), this.nodes.readAfresh(), this.profiles.readAfresh(),
+    ]);
+    const [jobs, pods]: [Job[][], Pod[][]] = [[], []];
+    for (const namespace of this.namespacesOf(orders, nodes)) {
+      const workloads = this.workloads.get(namespace) ?? this.workloadsIn(namespace);
+      jobs.push(await workloads.jobs.readAfresh());
+      pods.push(await workloads.pods.readAfresh());
+    }
+    return {
+      orders: new Map(orders),
+      failures: new Map(failures),
+      tuneds,
+      nodes,
+      profiles: byNode(profiles),
+      jobs: jobs.flat(),
+      pods: pods.flat(),
+    };
+  }
+
+  private followNamespaces(): void {
+    const wanted = this.namespacesOf([...this.orders.values()][0], [...this.nodes.values()]);
+    for (const [namespace, { stop }] of [...this.workloads].filter(([followed]) => !wanted.has(followed))) {
+      stop.abort();
+      this.workloads.delete(namespace);
+    }
+    for (const namespace of [...wanted].filter(each => !this.workloads.has(each))) {
+      const workloads = this.workloadsIn(namespace);
+      this.workloads.set(namespace, workloads);
+      void Promise.all([workloads.jobs.run(), workloads.pods.run()]);
+    }
+  }
+
+  private namespacesOf(orders: World['orders'] | undefined, nodes: readonly Node[]): Set<string> {
+    return new Set([...Array.from(orders?.values() ?? [], ({ namespace }) => namespace), ...nodes.flatMap(node => this.holdersOf(node))]);
+  }
+
+  /** The namespaces of the jobs for which this switcher has tuned a node. */
+  private holdersOf(node: Node | undefined): string[] {
+    const isOurs = node?.turn?.switcher === `${this.switcher.namespace}/${this.switcher.name}`;
+    return isOurs ? node.turn.jobs.map(({ namespace }) => namespace).filter(namespace => namespace) : [];
+  }
+
+  private workloadsIn(namespace: string): Workloads {
+    const stop = new AbortController();
+    const signal = AbortSignal.any([this.context.signal, stop.signal]);
+    const ours = { namespace, labelSelector: describeSelector(requirementsFor(switcherLabels(this.switcher))) };
+    return {
+      jobs: this.source({ resource: 'jobs', apiVersion: 'batch/v1', ...ours, keep: digestJob }, signal),
+      pods: this.source({ resource: 'pods', ...ours, keep: digestPod }, signal),
+      stop,
+    };
+  }
+
+  private clusterSources(): Array<Pick<Source<unknown>, 'isCurrent' | 'run'>> {
+    return [this.orders, this.failures, this.tuneds, this.nodes, this.profiles];
+  }
+
+  private source<Kept>(options: Omit<InformerOptions<KubeObject, Kept>, 'staleAfterMs'>, signal = this.context.signal): Source<Kept> {
+    const onChange = (before: Kept | undefined, after: Kept | undefined): void => {
+      this.changes++;
+      options.onChange?.(before, after);
+    };
+    return new Informer({ ...this.context, signal }, { ...options, staleAfterMs: STALE_AFTER_MS, onChange });
   }
 
   private ordersIn(configMap: object): World['orders'] {
@@ -72,12 +153,6 @@ export class Observer {
   }
 }
 
-function worldOf(lists: ReadonlyArray<readonly [string, readonly unknown[]]>): World {
-  const { orders, failures, profiles, ...rest } = Object.fromEntries(lists) as unknown as Lists;
-  return {
-    ...rest,
-    orders: orders[0] ?? new Map(),
-    failures: failures[0] ?? new Map(),
-    profiles: new Map(profiles.map(profile => [profile.node, profile])),
-  };
+function byNode(profiles: readonly Profile[]): World['profiles'] {
+  return new Map(profiles.map(profile => [profile.node, profile]));
 }

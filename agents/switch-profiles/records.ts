@@ -38,6 +38,7 @@ export interface Turn {
 
 export const FAILURE_REASONS = [
   'ProfileMissing', 'ProfileDeferred', 'ProfileNodesMissing', 'ProfileDegraded', 'ProfileLabelChanged', 'ProfileTimeout',
+  'ProfilePodTooLarge',
 ] as const;
 
 /** Why a job does not get its profile. */
@@ -80,11 +81,10 @@ export function writeFailure({ reason, node, message }: Failure): string {
   return JSON.stringify({ version: FORMAT_VERSION, reason, node, message: message.slice(0, LONGEST_MESSAGE) });
 }
 
-/** Whoever creates a pod may write this too, so nothing in it is taken on trust. */
 export function readFailure(text: string | undefined): Failure | undefined {
   const stored = storedDocument(text);
   const reason = FAILURE_REASONS.find(known => known === stored.get('reason').text);
-  const [node, message = ''] = ['node', 'message'].map(key => stored.get(key).text?.slice(0, LONGEST_MESSAGE));
+  const [node, message = ''] = ['node', 'message'].map(key => stored.get(key).text);
   return reason && { reason, node, message };
 }
 

@@ -1,8 +1,7 @@
 import { Failure, Holder, Turn } from './records';
-import { Job, Node, Pod, World } from './world';
+import { hashOf, Job, Pod, World } from './world';
 import { compareText, groupBy } from '../../src/kube/json';
-import { meets } from '../../src/kube/selectors';
-import { Order, orderKey } from '../../src/tuned/model/orders';
+import { Order } from '../../src/tuned/model/orders';
 
 /** Objects that are applied together arrive one by one, and controllers take a moment to follow. */
 export const SETTLING_MS = 10_000;
@@ -34,13 +33,15 @@ export class Runs {
 
   public constructor({ jobs, pods, orders, failures }: World) {
     this.podsByJob = groupBy(pods, ({ namespace, jobUid }) => keyOf(namespace, jobUid));
+    const byRequest = new Map<string | undefined, Order>(Array.from(orders, ([key, order]) => [hashOf(key), order]));
     this.all = [...jobs]
       .sort((a, b) => a.createdAt - b.createdAt || compareText(a.name, b.name) || compareText(a.namespace, b.namespace))
-      .map(job => {
-        const own = this.podsByJob.get(keyOf(job.namespace, job.uid)) ?? [];
-        const order = job.request && orders.get(orderKey(job.namespace, job.request));
-        return { job, order, pods: own, failure: failures.get(job.uid) ?? own.find(pod => pod.failure)?.failure };
-      });
+      .map(job => ({
+        job,
+        order: byRequest.get(job.request),
+        pods: this.podsByJob.get(keyOf(job.namespace, job.uid)) ?? [],
+        failure: failures.get(job.uid),
+      }));
     this.byJob = new Map(this.all.map(run => [keyOf(run.job.namespace, run.job.uid), run]));
   }
 
@@ -58,7 +59,7 @@ export class Runs {
       if (pod.killedAt !== undefined) return !pod.gated && now < pod.killedAt + LAST_BREATH_MS;
       if (run?.job.endedAt !== undefined && now >= run.job.endedAt + SETTLING_MS) return false;
       // A deposed leader may yet lift a gate, unless the pod changes first. Only a job that is over or failed sees to that.
-      return !pod.gated || (!pod.failure && (!run || (run.order !== undefined && !isLive(run))));
+      return !pod.gated || (!pod.marked && (!run || (run.order !== undefined && !isLive(run))));
     });
   }
 }
@@ -82,10 +83,6 @@ export function releasedPods({ pods }: Run): Pod[] {
 /** Since when a job's pods have been waiting. */
 export function waitingSince(run: Run): number {
   return waitingPods(run).reduce((earliest, { createdAt }) => Math.min(earliest, createdAt), Infinity);
-}
-
-export function selects({ nodes }: Order, { ownLabels }: Node): boolean {
-  return nodes.every(requirement => meets(ownLabels, requirement));
 }
 
 /** Whether a turn is the one that an order asks for. */

@@ -1,9 +1,10 @@
-// What a decision can ask for. Each write is one merge patch, which is safe whichever of the others are made.
+// What a decision can ask for. Each write is one patch, which is safe whichever of the others are made.
+import { narrowed } from './affinity';
 import { Failure, Turn, writeFailure, writePreviousLabel, writeTurn } from './records';
 import { Run } from './runs';
 import { hasLabel } from './tuning';
 import { Seat } from './turns';
-import { Node, Pod, REQUIRED_AFFINITY } from './world';
+import { Job, Node, Placement, Pod, REQUIRED_AFFINITY } from './world';
 import { nonEmpty } from '../../src/kube/json';
 import { Annotation } from '../../src/kube/keys';
 import { NodeSelectorTerm } from '../../src/kube/shapes';
@@ -15,10 +16,10 @@ export interface Notice extends KubeEvent {
 }
 
 export interface Write {
-  readonly action: 'label' | 'share' | 'restore' | 'free' | 'release' | 'fail' | 'remember' | 'forget';
+  readonly action: 'label' | 'share' | 'restore' | 'free' | 'release' | 'fail' | 'mark' | 'end' | 'forget';
 
   /** Unset for the switcher's Lease. */
-  readonly target?: Node | Pod;
+  readonly target?: Node | Pod | Job;
   readonly patch: object;
 
   /** To record once the write is made. */
@@ -58,20 +59,28 @@ export function free(node: Node, notice?: Notice): Write {
 }
 
 /** Lifts the gate and narrows the affinity, in one patch. */
-export function release(pod: Pod, nodeSelectorTerms: readonly NodeSelectorTerm[], notice?: Notice): Write {
-  const schedulingGates = nonEmpty(pod.otherGates.map(name => ({ name }))) ?? null;
-  const affinity = { nodeAffinity: { [REQUIRED_AFFINITY]: { nodeSelectorTerms } } };
+export function release(pod: Pod, term: NodeSelectorTerm, notice?: Notice): Write {
+  const { otherGates, nodeTerms } = JSON.parse(pod.placement ?? '') as Placement;
+  const schedulingGates = nonEmpty(otherGates.map(name => ({ name }))) ?? null;
+  const affinity = { nodeAffinity: { [REQUIRED_AFFINITY]: { nodeSelectorTerms: narrowed(nodeTerms, term) } } };
   return { ...guarded('release', pod, {}, { schedulingGates, affinity }), notice };
 }
 
-export function fail(pod: Pod, failure: Failure): Write {
-  const annotations = { [Annotation.PROFILE_FAILURE]: writeFailure(failure) };
-  return { ...guarded('fail', pod, { annotations }), notice: warning(pod, failure) };
+/** Records a failure on the Lease, which makes it final. It needs no precondition, since a failure stays true. */
+export function fail(run: Run, failure: Failure): Write {
+  const patch = failureOf(run.job.uid, writeFailure(failure));
+  return { action: 'fail', patch, failed: { ...run, failure }, notice: warning(run.job, failure) };
 }
 
-/** Copies a failure from a pod to the Lease. It needs no precondition, since a failure stays true. */
-export function remember(run: Run, failure: Failure): Write {
-  return { action: 'remember', patch: failureOf(run.job.uid, writeFailure(failure)), failed: run };
+/** Shows a failure on a pod. The change also voids a deposed leader's patch to lift the gate. */
+export function mark(pod: Pod, failure: Failure): Write {
+  return guarded('mark', pod, { annotations: { [Annotation.PROFILE_FAILURE]: writeFailure(failure) } });
+}
+
+/** For the Job's status. Its controller then stops the pods and fails it for this reason, and its spec stays as it is in git. */
+export function end(job: Job, { reason, message }: Failure, now: number): Write {
+  const condition = { type: 'FailureTarget', status: 'True', reason, message, lastTransitionTime: new Date(now).toISOString() };
+  return { action: 'end', target: job, patch: { metadata: { resourceVersion: job.resourceVersion }, status: { conditions: [condition] } } };
 }
 
 export function forget(jobUid: string): Write {

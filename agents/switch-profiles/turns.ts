@@ -1,5 +1,6 @@
+import { Eligibility } from './eligibility';
 import { Turn, writeTurn } from './records';
-import { LiveRun, Runs, selects, serves } from './runs';
+import { LiveRun, Runs, serves } from './runs';
 import { hasLabel, statusBefore } from './tuning';
 import { Node, World } from './world';
 import { compareText } from '../../src/kube/json';
@@ -29,12 +30,14 @@ export interface Seat {
 
 /** Shares the nodes out among jobs, within one decision. It starts from the turns that go on. */
 export class Turns {
+  public readonly eligibility: Eligibility;
   private readonly planned = new Map<Node, Turn>();
 
   /** Wanted by a job that waits, and so closed to later ones. */
   private readonly reserved = new Set<Node>();
 
   public constructor(private readonly world: World, runs: Runs, private readonly moment: Moment) {
+    this.eligibility = new Eligibility(world);
     const { switcher, leader, now } = moment;
     for (const node of byName(world.nodes.filter(({ turn }) => turn))) {
       const { turn } = node;
@@ -52,7 +55,7 @@ export class Turns {
   }
 
   public nodesOf({ order }: LiveRun): Node[] {
-    return byName(this.world.nodes.filter(node => selects(order, node)));
+    return byName(this.world.nodes.filter(node => this.eligibility.allows(order, node)));
   }
 
   /** Gives a job all of its nodes, or else keeps its place and returns a node that it must wait for. */

@@ -1,10 +1,12 @@
-// What the agent keeps of the cluster's objects.
+// What the agent keeps of the cluster's objects. Of jobs and pods, which users make, it keeps a bounded amount.
+import { createHash } from 'node:crypto';
 import { Failure, readFailure, readPreviousLabel, readTurn, Turn } from './records';
 import { Field } from '../../src/kube/field';
 import { Annotation, PROFILE_GATE } from '../../src/kube/keys';
 import { NodeSelectorTerm } from '../../src/kube/shapes';
+import { Definition, definitionsIn } from '../../src/tuned/model/definition';
 import { DEFERRED_ANNOTATION } from '../../src/tuned/model/operator';
-import { Order, ProfileRequest, readRequest } from '../../src/tuned/model/orders';
+import { Order, orderKey, readRequest } from '../../src/tuned/model/orders';
 import { EventSubject } from '../runtime/events';
 
 export type Labels = Readonly<Record<string, string>>;
@@ -13,6 +15,13 @@ export const REQUIRED_AFFINITY = 'requiredDuringSchedulingIgnoredDuringExecution
 
 /** The first two say that the Job controller is ending the job, and come before the last two. */
 const END_CONDITIONS = ['SuccessCriteriaMet', 'FailureTarget', 'Complete', 'Failed'];
+
+/** TuneD only warns of it, and the operator then reports the profile as applied. */
+const NO_GOVERNOR = 'None of the scaling governors is supported';
+
+/** In characters of JSON. */
+export const LONGEST_PLACEMENT = 32_768;
+const LONGEST_UID = 64;
 
 /** Everything that a decision rests on. Times are milliseconds since 1970. */
 export interface World {
@@ -26,12 +35,12 @@ export interface World {
   readonly jobs: readonly Job[];
   readonly pods: readonly Pod[];
 
-  /** The copies on the Lease, by the job's uid. They keep a failure final when its pod is replaced. */
+  /** By the job's uid. They are kept on the Lease, where no job's author can write one. */
   readonly failures: ReadonlyMap<string, Failure>;
 }
 
 export interface Tuned {
-  readonly defines: readonly string[];
+  readonly definitions: readonly Definition[];
 
   /** The profiles that it recommends, if it holds every change back until a reboot. */
   readonly defers: readonly string[];
@@ -44,6 +53,9 @@ export interface Node extends EventSubject {
   /** The labels as they would be with the switch undone. Selectors read these, so that no turn changes another job's nodes. */
   readonly ownLabels: Labels;
   readonly turn?: Turn;
+
+  /** Why it takes no pods just now. It follows the node's name in a message. */
+  readonly outage?: string;
 
   /** Its annotations are damaged, or of a later release. Such a node is left alone. */
   readonly unreadable: boolean;
@@ -67,10 +79,13 @@ export interface Profile {
 
 export interface Job extends EventSubject {
   readonly namespace: string;
+  readonly resourceVersion: string;
   readonly createdAt: number;
   readonly endedAt?: number;
   readonly suspended: boolean;
-  readonly request?: ProfileRequest;
+
+  /** The `hashOf` the key of the order that it asks for. */
+  readonly request?: string;
 }
 
 export interface Pod extends EventSubject {
@@ -84,25 +99,35 @@ export interface Pod extends EventSubject {
   readonly jobUid?: string;
   readonly node?: string;
   readonly gated: boolean;
-  readonly otherGates: readonly string[];
 
-  /** Kept only while it is gated, since afterwards they name each of its job's nodes. */
+  /** A `Placement` as JSON, while it is gated. Unset if that is too long. */
+  readonly placement?: string;
+
+  /** It has the annotation of a failure. Its author may have written that, so it says nothing of the job. */
+  readonly marked: boolean;
+}
+
+/** What the patch that lifts a pod's gate must keep. */
+export interface Placement {
+  readonly otherGates: readonly string[];
   readonly nodeTerms: readonly NodeSelectorTerm[];
-  readonly failure?: Failure;
+}
+
+export function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('base64');
 }
 
 export function digestTuned(object: object): Tuned {
   const tuned = Field.of(object);
-  const named = (list: string, key: string): string[] => tuned.get('spec', list).items().flatMap(item => item.get(key).text ?? []);
-  const deferred = annotationOf(tuned, DEFERRED_ANNOTATION) === 'always';
-  return { defines: named('profile', 'name'), defers: deferred ? named('recommend', 'profile') : [] };
+  const recommended = tuned.get('spec', 'recommend').items().flatMap(item => item.get('profile').text ?? []);
+  return { definitions: definitionsIn(tuned), defers: annotationOf(tuned, DEFERRED_ANNOTATION) === 'always' ? recommended : [] };
 }
 
 export function digestNode(object: object): Node {
   const node = Field.of(object);
   const labels = node.get('metadata', 'labels').textMap();
   const [turnText, previousText] = [Annotation.PROFILE_TURN, Annotation.PREVIOUS_LABEL].map(key => annotationOf(node, key));
-  const plain = { ...subjectOf(node, 'v1', 'Node'), resourceVersion: versionOf(node), labels, ownLabels: labels, unreadable: false };
+  const plain = { ...subjectOf(node, 'v1', 'Node'), labels, ownLabels: labels, outage: outageOf(node), unreadable: false };
   const turn = readTurn(turnText);
   if (!turn) return { ...plain, unreadable: (turnText ?? previousText) !== undefined };
   if (turn.restoredAt) return { ...plain, turn };
@@ -119,13 +144,14 @@ export function digestProfile(object: object): Profile {
   const profile = Field.of(object);
   const status = profile.get('status');
   const [applied, degraded] = ['Applied', 'Degraded'].map(type => status.get('conditions').items().find(each => typeOf(each) === type));
-  const wrong = degraded?.get('status').text === 'True' ? degraded : applied;
+  const health = degraded?.get('message').text?.includes(NO_GOVERNOR) ? 'True' : degraded?.get('status').text;
+  const wrong = health === 'True' ? degraded : applied;
   return {
     node: profile.get('metadata', 'name').text ?? '',
     intended: profile.get('spec', 'config', 'tunedProfile').text,
     active: status.get('tunedProfile').text,
     applied: applied?.get('status').text,
-    degraded: degraded?.get('status').text,
+    degraded: health,
     stamp: [status.get('observedGeneration'), ...[applied, degraded].map(each => each?.get('lastTransitionTime'))]
       .map(field => field?.scalar).join(),
     complaint: wrong?.get('message').text || wrong?.get('reason').text,
@@ -137,14 +163,15 @@ export function digestJob(object: object): Job {
   const createdAt = timeOf(job.get('metadata', 'creationTimestamp')) ?? 0;
   const end = job.get('status', 'conditions').items()
     .find(each => END_CONDITIONS.includes(typeOf(each)) && each.get('status').text === 'True');
+  // The job's word counts and not a pod's, so that a pod gains nothing by naming a job as its owner.
+  const request = readRequest(annotationOf(job.get('spec', 'template'), Annotation.PROFILE_REQUEST));
   return {
     ...subjectOf(job, 'batch/v1', 'Job'),
     namespace: namespaceOf(job),
     createdAt,
     endedAt: end ? timeOf(end.get('lastTransitionTime')) ?? createdAt : timeOf(job.get('metadata', 'deletionTimestamp')),
     suspended: job.get('spec', 'suspend').boolean ?? false,
-    // The job's word counts and not a pod's, so that a pod gains nothing by naming a job as its owner.
-    request: readRequest(annotationOf(job.get('spec', 'template'), Annotation.PROFILE_REQUEST)),
+    request: request && hashOf(orderKey(namespaceOf(job), request)),
   };
 }
 
@@ -154,19 +181,19 @@ export function digestPod(object: object): Pod {
   const gated = gates.includes(PROFILE_GATE);
   const terms = pod.get('spec', 'affinity', 'nodeAffinity', REQUIRED_AFFINITY, 'nodeSelectorTerms');
   const owner = pod.get('metadata', 'ownerReferences').items().find(reference => reference.get('controller').boolean);
+  const jobUid = owner?.get('kind').text === 'Job' ? owner.get('uid').text : undefined;
+  const placement = JSON.stringify({ otherGates: gates.filter(gate => gate !== PROFILE_GATE), nodeTerms: terms.value ?? [] });
   return {
     ...subjectOf(pod, 'v1', 'Pod'),
     namespace: namespaceOf(pod),
-    resourceVersion: versionOf(pod),
     createdAt: timeOf(pod.get('metadata', 'creationTimestamp')) ?? 0,
     killedAt: timeOf(pod.get('metadata', 'deletionTimestamp')),
     finished: ['Succeeded', 'Failed'].includes(pod.get('status', 'phase').text ?? ''),
-    jobUid: owner?.get('kind').text === 'Job' ? owner.get('uid').text : undefined,
+    jobUid: jobUid && jobUid.length <= LONGEST_UID ? jobUid : undefined,
     node: pod.get('spec', 'nodeName').text,
     gated,
-    otherGates: gates.filter(gate => gate !== PROFILE_GATE),
-    nodeTerms: gated ? terms.items().map(({ value }) => value as NodeSelectorTerm) : [],
-    failure: readFailure(annotationOf(pod, Annotation.PROFILE_FAILURE)),
+    placement: gated && placement.length <= LONGEST_PLACEMENT ? placement : undefined,
+    marked: annotationOf(pod, Annotation.PROFILE_FAILURE) !== undefined,
   };
 }
 
@@ -178,16 +205,19 @@ export function digestLease(object: object): World['failures'] {
   }));
 }
 
-function subjectOf(object: Field, apiVersion: string, kind: string): EventSubject {
-  return { apiVersion, kind, name: object.get('metadata', 'name').text ?? '', uid: object.get('metadata', 'uid').text ?? '' };
+function outageOf(node: Field): string | undefined {
+  if (node.get('spec', 'unschedulable').boolean) return 'is cordoned';
+  const ready = node.get('status', 'conditions').items().find(condition => typeOf(condition) === 'Ready');
+  return ready?.get('status').text === 'True' ? undefined : 'is not ready';
+}
+
+function subjectOf(object: Field, apiVersion: string, kind: string): EventSubject & { resourceVersion: string } {
+  const { name = '', uid = '', resourceVersion = '' } = object.get('metadata').textMap();
+  return { apiVersion, kind, name, uid, resourceVersion };
 }
 
 function namespaceOf(object: Field): string {
   return object.get('metadata', 'namespace').text ?? '';
-}
-
-function versionOf(object: Field): string {
-  return object.get('metadata', 'resourceVersion').text ?? '';
 }
 
 function annotationOf(object: Field, key: string): string | undefined {

@@ -22,7 +22,11 @@ const GATE = { name: 'cdk8s-efficiency/tuned-profile' };
 const BASE = 'openshift-node';
 const JOBS = `/apis/batch/v1/namespaces/${BENCH}/jobs`;
 const PODS = `/api/v1/namespaces/${BENCH}/pods`;
-const hasPolicies = Version.of(kubernetesVersion).atLeast('1.30');
+
+/** The switcher is refused where there are no admission policies. */
+const isSupported = Version.of(kubernetesVersion).atLeast('1.30');
+const [describeIfSupported, testIfSupported] = isSupported ? [describe, test] : [describe.skip, test.skip];
+const CLUSTER = { kubernetesVersion: isSupported ? kubernetesVersion : '1.30', openShift: true, agentImage: 'registry.example.com/agents:1' };
 
 interface JobPlan extends Partial<Pick<ProfileSwitchOptions, 'exclusive' | 'timeout'>> {
   readonly profile?: 'fast' | 'frugal' | 'auto-tuned' | 'nowhere';
@@ -52,6 +56,7 @@ const PLANS: Record<string, Record<string, JobPlan>> = {
     'degraded-2': { profile: 'frugal' },
     'slow': { timeout: Duration.seconds(2) },
     'missing': { profile: 'nowhere' },
+    'cordoned': {},
     'retried': {},
     'deleted': {},
     'policy': {},
@@ -81,7 +86,7 @@ function build(plans: typeof PLANS) {
         switcher.applyDuring(job, { profile: profiles[profile], nodes: { matchLabels: { pool: poolOf(name) } }, ...options });
       }
     }
-  }, { cluster: { kubernetesVersion, agentImage: 'registry.example.com/agents:1' }, chart: { namespace: SYSTEM } });
+  }, { cluster: CLUSTER, chart: { namespace: SYSTEM } });
 }
 
 const { objects, one } = build(PLANS);
@@ -146,8 +151,6 @@ function podsWhere(job: string, count: number, holds: (pod: any) => unknown) {
 
 const isGated = ({ spec }: any) => spec.schedulingGates?.some(({ name }: any) => name === GATE.name) ?? false;
 const scheduled = (job: string, count = 1) => podsWhere(job, count, ({ spec }) => spec.nodeName);
-const failed = (job: string) => podsWhere(job, 1, ({ metadata }) => metadata.annotations[FAILURE]);
-const failureOn = ({ metadata }: any) => JSON.parse(metadata.annotations[FAILURE]);
 const expectGated = async (job: string) => expect((await podsOf(job)).map(isGated)).toEqual([true]);
 
 /** What the kubelet would report. */
@@ -156,7 +159,7 @@ const finish = async (job: string, count = 1) => Promise.all((await scheduled(jo
 
 function eventAbout(name: string, reason: string, namespace = BENCH) {
   return eventually(async () => {
-    const fields = encodeURIComponent(`involvedObject.name=${name},reason=${reason}`);
+    const fields = encodeURIComponent(`involvedObject.name=${name},reason=${reason},source=cdk8s-efficiency/switch-profiles`);
     const { items } = await api('GET', `/api/v1/namespaces/${namespace}/events?fieldSelector=${fields}`);
     expect(items).toHaveLength(1);
     return items[0];
@@ -194,19 +197,17 @@ afterAll(async () => {
   await deleteNodes();
 });
 
-describe('side by side', () => {
-  test.concurrent('a degraded node fails the job for good, with an Event and metrics, and the next job runs', async () => {
+describeIfSupported('side by side', () => {
+  test.concurrent('a degraded node fails the job at once, with an Event and metrics, and the next job runs', async () => {
     const expectRestored = await createPool('degraded', {}, {});
     operator.degradedBy.set('degraded-1', 'fast');
     await submit('degraded-1');
     await submit('degraded-2');
 
-    const [pod] = await failed('degraded-1');
     const message = 'Node degraded-1 is degraded under the profile "fast": no such sysctl';
-    expect(failureOn(pod)).toEqual({ version: 1, reason: 'ProfileDegraded', node: 'degraded-1', message });
-    for (const name of ['degraded-1', pod.metadata.name]) {
-      expect(await eventAbout(name, 'ProfileDegraded')).toMatchObject({ type: 'Warning', message });
-    }
+    await expectJobEnds('degraded-1', { type: 'Failed', reason: 'ProfileDegraded', message });
+    expect((await api('GET', `${JOBS}/degraded-1`)).spec).not.toHaveProperty('activeDeadlineSeconds');
+    expect(await eventAbout('degraded-1', 'ProfileDegraded')).toMatchObject({ type: 'Warning', message });
     const labels = { namespace: BENCH, profile: 'fast', node: 'degraded-1', reason: 'ProfileDegraded', value: 1 };
     const onNode = ({ node }: any) => node === 'degraded-1';
     await eventually(async () => {
@@ -214,21 +215,24 @@ describe('side by side', () => {
       expect(await seriesOf('efficiency_profile_switch_failures_total', onNode)).toEqual([labels]);
     });
 
-    // The node would do now, and the record goes with the pod that the Job controller replaces.
-    operator.degradedBy.delete('degraded-1');
-    await api('DELETE', `${PODS}/${pod.metadata.name}`);
     await finish('degraded-2');
-    const [replacement] = await failed('degraded-1');
-    expect(replacement.metadata.uid).not.toBe(pod.metadata.uid);
-    expect(failureOn(replacement)).toEqual(failureOn(pod));
-    await expectGated('degraded-1');
     await expectRestored();
     expect(operator.history.get('degraded-1')).toEqual([BASE, 'fast', BASE, 'frugal', BASE]);
 
-    await api('PATCH', `${JOBS}/degraded-1`, { spec: { activeDeadlineSeconds: 1 } });
-    await expectJobEnds('degraded-1', { type: 'Failed', reason: 'DeadlineExceeded' });
+    await api('DELETE', `${JOBS}/degraded-1`, { propagationPolicy: 'Background' });
     await eventually(async () => expect(await seriesOf('efficiency_profile_switch_failed', onNode)).toEqual([]));
     expect(await seriesOf('efficiency_profile_switch_failures_total', onNode)).toEqual([labels]);
+  });
+
+  test.concurrent('a cordoned node and one of the control plane are passed over', async () => {
+    const expectRestored = await createPool('cordoned', {}, {}, { 'node-role.kubernetes.io/control-plane': '' });
+    await api('PATCH', '/api/v1/nodes/cordoned-1', { spec: { unschedulable: true } });
+    operator.silent.add('cordoned-1');
+    await submit('cordoned');
+    await scheduled('cordoned');
+    expect(await labelsOn('cordoned')).toEqual(['fast', undefined, undefined]);
+    await finish('cordoned');
+    await expectRestored();
   });
 
   test.concurrent('the turn is held between retries', async () => {
@@ -259,14 +263,15 @@ describe('side by side', () => {
     await api('POST', PODS, { ...template, metadata: { ...template.metadata, name: 'bare' } });
 
     expect((await eventAbout('other-nodes', 'ProfileUndeclared')).message).toBe(
-      `The profile "fast" on pool=coveted is not declared for the namespace ${BENCH}; `
-      + 'pass its job to applyDuring() of the switcher switching/main');
-    await eventAbout('other-namespace', 'ProfileUndeclared', STRANGER);
+      `No order for the namespace ${BENCH} has this profile and these nodes; pass the job to applyDuring() of the switcher switching/main`);
     await eventAbout('bare', 'ProfileUndeclared');
     expect(await eventAbout('missing', 'ProfileMissing'))
       .toMatchObject({ message: 'No Tuned defines the profile "nowhere"', involvedObject: { uid: owner.metadata.uid } });
     expect(await versions()).toEqual(before);
-    await Promise.all(['other-nodes', 'missing'].map(expectGated));
+    await expectGated('other-nodes');
+    await expectJobEnds('missing', { type: 'Failed', reason: 'ProfileMissing' });
+    const { items } = await api('GET', `/api/v1/namespaces/${STRANGER}/events`);
+    expect(items.filter(({ reason }: any) => reason.startsWith('Profile'))).toEqual([]);
   });
 
   test.concurrent('jobs that agree share, and those that conflict take turns in order of creation', async () => {
@@ -356,7 +361,7 @@ describe('side by side', () => {
     expect((await eventAbout('slow', 'ProfileTimeout')).message).toMatch(/^Node slow-0 did not apply the profile "fast" within 2 s\. It /);
     expect(await eventAbout('slow-0', 'ProfileRollbackTimeout', 'default')).toMatchObject({ involvedObject: { kind: 'Node' } });
     expect(await marksOn('slow')).toEqual(before);
-    await expectGated('slow');
+    await expectJobEnds('slow', { type: 'Failed', reason: 'ProfileTimeout' });
   });
 
   test.concurrent('a deleted job keeps its nodes until its pod has stopped', async () => {
@@ -471,7 +476,7 @@ describe('side by side', () => {
     await api('DELETE', `/apis/rbac.authorization.k8s.io/v1/namespaces/${BENCH}/rolebindings/${SYSTEM}.leaving`);
     await kubectl(documented('delete configmap', 'leaving'));
     expect(await tunedNodes()).toBe('leaving-0');
-    if (hasPolicies) await eventually(async () => expect(await tryAs('leaving', 'node/leaving-0', setLabel('frugal'))).toMatch(/denied/));
+    await eventually(async () => expect(await tryAs('leaving', 'node/leaving-0', setLabel('frugal'))).toMatch(/denied/));
     await finish('leaving-1');
     await eventually(async () => expect(await tunedNodes()).toBe(''));
 
@@ -503,19 +508,21 @@ describe('side by side', () => {
     const ca = readFileSync(join(CLUSTER_DIR, cluster['certificate-authority']));
     const options = { ca, headers: { authorization: `Bearer ${user.token}` } };
     const client = new ApiClient({ server: cluster.server, requestOptions: async () => options });
-    const path = object.replace('pod', PODS).replace(/^node/, '/api/v1/nodes');
+    const path = object.replace(/^pod/, PODS).replace(/^job/, JOBS).replace(/^node/, '/api/v1/nodes');
     const request = { path, query: { dryRun: 'All' }, body, timeoutMs: 60_000, signal: new AbortController().signal };
     return client.write({ verb: 'merge-patch', ...request }).then(() => 'allowed', ({ message }) => message);
   }
 
-  const testWithPolicies = hasPolicies ? test.concurrent : test.skip;
-
-  testWithPolicies('the agent\'s account cannot change a pod\'s image, or anything else but its own', async () => {
+  test.concurrent('the agent\'s account cannot change a pod\'s image, or anything else but its own', async () => {
     await createNode('policy-0', { 'pool': 'elsewhere', 'example.com/team': 'a' });
     const { template } = one('Job', 'policy').spec;
     const spec = { ...template.spec, schedulingGates: [{ name: 'example.com/quota' }, GATE] };
     const ours = await api('POST', PODS, { metadata: { ...template.metadata, name: 'ours' }, spec });
     await api('POST', PODS, { metadata: { name: 'theirs' }, spec });
+    const idle = { ...one('Job', 'policy').spec, suspend: true };
+    await api('POST', JOBS, { metadata: { name: 'ours', labels: template.metadata.labels }, spec: idle });
+    await api('POST', JOBS, { metadata: { name: 'theirs', labels: { team: 'a' } }, spec: idle });
+    const condition = (type: string) => ({ status: { conditions: [{ type, status: 'True' }] } });
     const annotate = (key: string, value: string) => ({ metadata: { annotations: { [key]: value } } });
     const preferred = { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, preference: inZones('a') }] };
     const newImage = { spec: { containers: [{ ...ours.spec.containers[0], image: 'other:1' }] } };
@@ -531,6 +538,9 @@ describe('side by side', () => {
       ['pod/ours', annotate(REQUEST, '{}'), /only its own annotation/],
       ['pod/ours', { metadata: { finalizers: ['example.com/stay'] } }, /only labels and annotations/],
       ['pod/theirs', annotate(FAILURE, '{}'), /only the pods of its own jobs/],
+      ['job/theirs/status', condition('FailureTarget'), /only its own jobs/],
+      ['job/ours/status', condition('SuccessCriteriaMet'), /only fail a job/],
+      ['job/ours/status', { status: { succeeded: 1 } }, /only the conditions/],
       ['node/policy-0', setLabel('fast'), /^allowed/],
       ['node/policy-0', setLabel('undeclared'), /declared profile's label/],
       ['node/policy-0', setLabel(null, 'example.com/team'), /declared profile's label/],
@@ -554,9 +564,10 @@ describe('side by side', () => {
   });
 });
 
-test('a second apply changes nothing, since the agent edits nothing that was applied', () => expectStableApply(objectsOf('main')));
+testIfSupported('a second apply changes nothing, since the agent edits nothing that was applied', () =>
+  expectStableApply(objectsOf('main')));
 
-test('no pod was ever on a node without its profile, and the agent met no error', () => {
+testIfSupported('no pod was ever on a node without its profile, and the agent met no error', () => {
   expect([...untuned]).toEqual([]);
   expect(main.logs.filter(({ level, reason }) => level !== 'info' && !reason)).toEqual([]);
 });

@@ -80,9 +80,10 @@ describe('the job', () => {
     const object = objects.find(({ kind }) => kind.endsWith('Job'));
     const { metadata, spec } = object.spec.jobTemplate ?? object;
     expect(warnings).toEqual([]);
+    expect(spec).not.toHaveProperty('activeDeadlineSeconds');
     expect({ metadata, spec }).toMatchObject({
       metadata: { labels: OURS },
-      spec: { activeDeadlineSeconds: 21600, template: { metadata: { labels: OURS }, spec: { schedulingGates: [GATE] } } },
+      spec: { template: { metadata: { labels: OURS }, spec: { schedulingGates: [GATE] } } },
     });
   });
 

@@ -10,7 +10,7 @@ import { ignoredManagementState, invalidDeferral, operatorTooOld, wrongNamespace
 import { sysfsPath, unknownOption, unknownPlugin, unsupportedByOperator } from './plugins';
 import { bootWithoutPool, missingOnRealTimeKernel, noSuchPool, overriddenByHost } from './pools';
 import { shadowedPriority, tiedPriority } from './priorities';
-import { switchElsewhere, switchWithNodeName, switchWithoutDeadline, undeclaredSwitch, unreadableOrders } from './switched-jobs';
+import { switchElsewhere, switchWithNodeName, undeclaredSwitch, unreadableOrders } from './switched-jobs';
 import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from './switched-profiles';
 import { sysctlKey, sysctlValue, unknownSysctl } from './sysctl';
 import { invalidValue } from './values';
@@ -74,7 +74,6 @@ export const tunedRules: readonly Rule[] = [
   switchWithoutReturn,
   switchWithNodeName,
   switchElsewhere,
-  switchWithoutDeadline,
   undeclaredSwitch,
   unreadableOrders,
 ];

@@ -83,23 +83,11 @@ export const unreadableOrders: Rule = {
   },
 };
 
-export const switchWithoutDeadline: Rule = {
-  id: 'tuned-switch-deadline',
-  severity: Severity.WARNING,
-  why: 'A job that does not get its profile keeps its gated pod, and an endless one keeps its nodes tuned. Only a deadline ends them.',
-  *check(manifests) {
-    for (const { job } of manifests.view(gatedWorkloads)) {
-      const at = job?.get('spec', 'activeDeadlineSeconds');
-      if (at && !at.exists) yield { at, message: 'is missing', fix: 'set it to the longest that the job may wait and run' };
-    }
-  },
-};
-
 export const switchElsewhere: Rule = {
   id: 'tuned-switch-placement',
   severity: Severity.ERROR,
   why: 'A job\'s pods may run only on the nodes that were tuned for it. If its own placement rules those out, it holds them '
-    + 'until its deadline and never runs.',
+    + 'and never runs.',
   *check(manifests) {
     for (const gated of manifests.view(gatedWorkloads)) {
       const { template, request } = gated;

@@ -17,7 +17,7 @@ export class SwitcherAccess {
 
   public constructor(scope: Construct, identity: Identity, component: string) {
     this.rbac = new Rbac(scope, { identity, component, serviceAccountName: identity.name });
-    // Jobs and pods are read everywhere, so that a running job keeps its nodes when its order is withdrawn.
+    // Jobs and pods can be read anywhere, so that a running job keeps its nodes when its order is withdrawn.
     this.rbac.grant([
       ...may(WATCH, '', 'nodes', 'pods'),
       ...may(WATCH, 'batch', 'jobs'),
@@ -31,7 +31,10 @@ export class SwitcherAccess {
 
   public allowJobsIn(namespace: string): void {
     if (this.rbac.roleIn(namespace)) return;
-    this.rbac.grant([{ group: '', resource: 'pods', verbs: ['patch'], namespace }]);
+    this.rbac.grant([
+      { group: '', resource: 'pods', verbs: ['patch'], namespace },
+      { group: 'batch', resource: 'jobs/status', verbs: ['patch'], namespace },
+    ]);
     this.namespaced.add(this.rbac.roleIn(namespace) as BoundRole);
   }
 }

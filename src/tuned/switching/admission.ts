@@ -1,6 +1,6 @@
-import { NodeLabel, switcherLabels, SwitcherName } from '../model/orders';
 import { compareText } from '../../kube/json';
 import { Annotation, PROFILE_GATE } from '../../kube/keys';
+import { NodeLabel, switcherLabels, SwitcherName } from '../model/orders';
 
 interface Validation {
   readonly expression: string;
@@ -25,7 +25,10 @@ export function admissionPolicySpec(switcher: SwitcherName, declared: readonly N
       matchPolicy: 'Equivalent',
       namespaceSelector: {},
       objectSelector: {},
-      resourceRules: [{ apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['nodes', 'pods'], scope: '*' }],
+      resourceRules: [
+        { apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['nodes', 'pods'], scope: '*' },
+        { apiGroups: ['batch'], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['jobs/status'], scope: '*' },
+      ],
     },
     matchConditions: [{ name: 'is-the-agent', expression: `request.userInfo.username == ${literal(username)}` }],
     variables: [
@@ -36,12 +39,14 @@ export function admissionPolicySpec(switcher: SwitcherName, declared: readonly N
       ...comparison('annotations', 'metadata.?annotations'),
       ...comparison('metadata', '?metadata'),
       ...comparison('spec', '?spec'),
+      ...comparison('status', '?status'),
       ...comparison('affinity', '?spec.?affinity.?nodeAffinity'),
     ],
     validations: [
       changesOnly('metadata', ['labels', 'annotations', 'managedFields', 'generation'], 'only labels and annotations among the metadata'),
       ...forKind('Node', nodeValidations(declared)),
       ...forKind('Pod', podValidations(switcher)),
+      ...forKind('Job', jobValidations(switcher)),
     ],
   };
 }
@@ -84,14 +89,29 @@ function nodeValidations(declared: readonly NodeLabel[]): Validation[] {
   ];
 }
 
+function isOurs(switcher: SwitcherName): string {
+  return Object.entries(switcherLabels(switcher))
+    .map(([key, value]) => `variables.labelsBefore[?${literal(key)}].orValue("") == ${literal(value)}`)
+    .join(' && ');
+}
+
+function jobValidations(switcher: SwitcherName): Validation[] {
+  const others = (status: string): string => `variables.${status}.?conditions.orValue([]).filter(each, each.type != "FailureTarget")`;
+  return [
+    { expression: isOurs(switcher), message: 'the profile switcher may change only its own jobs' },
+    changesOnly('labels', [], 'no label on a job'),
+    changesOnly('annotations', [], 'no annotation on a job'),
+    changesOnly('status', ['conditions'], 'only the conditions in a job\'s status'),
+    { expression: `${others('statusBefore')} == ${others('statusAfter')}`, message: 'the profile switcher may only fail a job' },
+  ];
+}
+
 /** The API server itself lets node affinity only narrow, and only while a pod is gated. */
 function podValidations(switcher: SwitcherName): Validation[] {
-  const isOurs = Object.entries(switcherLabels(switcher))
-    .map(([key, value]) => `variables.labelsBefore[?${literal(key)}].orValue("") == ${literal(value)}`);
   const otherGates = (spec: string): string =>
     `variables.${spec}.?schedulingGates.orValue([]).map(gate, gate.name).filter(name, name != ${literal(PROFILE_GATE)})`;
   return [
-    { expression: isOurs.join(' && '), message: 'the profile switcher may change only the pods of its own jobs' },
+    { expression: isOurs(switcher), message: 'the profile switcher may change only the pods of its own jobs' },
     changesOnly('labels', [], 'no label on a pod'),
     changesOnly('annotations', [Annotation.PROFILE_FAILURE], 'only its own annotation on a pod'),
     changesOnly('spec', ['affinity', 'schedulingGates'], 'only the gates and the affinity in a pod\'s spec'),

@@ -1,13 +1,13 @@
 import { Switch } from './options';
-import { switcherLabels, SwitcherName, writeRequest } from '../model/orders';
 import { amend } from '../../cluster/users-workloads';
 import { Field } from '../../kube/field';
 import { isRecord, nonEmpty } from '../../kube/json';
 import { Annotation, PROFILE_GATE } from '../../kube/keys';
+import { switcherLabels, SwitcherName, writeRequest } from '../model/orders';
 
 type Json = Record<string, unknown>;
 
-/** Has a Job or CronJob wait for its profile, and end in time. */
+/** Has a Job or CronJob wait for its profile. */
 export function gateJob({ job, order, deadlineSeconds }: Switch, switcher: SwitcherName): void {
   amend(job, manifest => {
     const eachJob = job.kind === 'CronJob' ? mapAt(manifest, 'spec', 'jobTemplate') : manifest;
@@ -17,7 +17,7 @@ export function gateJob({ job, order, deadlineSeconds }: Switch, switcher: Switc
     // Kubernetes gives a Job without labels those of its pods, and ours must not take that away.
     Object.assign(jobLabels, nonEmpty(jobLabels) ? switcherLabels(switcher) : podLabels);
     mapAt(template, 'metadata', 'annotations')[Annotation.PROFILE_REQUEST] = writeRequest(order);
-    mapAt(eachJob, 'spec').activeDeadlineSeconds ??= deadlineSeconds;
+    if (deadlineSeconds) mapAt(eachJob, 'spec').activeDeadlineSeconds ??= deadlineSeconds;
 
     const otherGates = Field.of(template).get('spec', 'schedulingGates').items().filter(gate => gate.get('name').text !== PROFILE_GATE);
     mapAt(template, 'spec').schedulingGates = [...otherGates.map(({ value }) => value), { name: PROFILE_GATE }];

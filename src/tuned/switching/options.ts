@@ -1,6 +1,5 @@
 import { ApiObject } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { NodeLabel, Order, SELECTOR_OPERATORS } from '../model/orders';
 import { expectMilliseconds } from '../../cluster/duration';
 import { expectNamespace } from '../../cluster/identity';
 import { clusterScopeOf } from '../../cluster/settings';
@@ -14,18 +13,18 @@ import { NodeSet } from '../../kube/node-set';
 import { Requirement, requirementsFor } from '../../kube/selectors';
 import { show } from '../../kube/wording';
 import { expectRequirement } from '../../workload/placement';
+import { NodeLabel, Order, SELECTOR_OPERATORS } from '../model/orders';
 import { TunedProfile } from '../profile';
 import { expectProfileName } from '../profile-text';
 
 const DEFAULT_TIMEOUT_SECONDS = 5 * 60;
-const DEFAULT_DEADLINE_SECONDS = 6 * 3600;
 const NAME_A_PROFILE = 'pass a TunedProfile, or TunedProfile.fromName(name, label)';
 
 /** One call of `applyDuring`, checked. */
 export interface Switch {
   readonly job: ApiObject;
   readonly order: Order;
-  readonly deadlineSeconds: number;
+  readonly deadlineSeconds?: number;
 }
 
 /** `given` holds the call's options, and its job under `job`. */
@@ -40,7 +39,7 @@ export function expectSwitchOf(switcher: IConstruct, given: Field): Switch {
     exclusive: expectSwitch(given.get('exclusive')) ?? false,
     timeoutSeconds: expectSeconds(given.get('timeout')) ?? DEFAULT_TIMEOUT_SECONDS,
   };
-  return { job, order, deadlineSeconds: expectSeconds(given.get('deadline')) ?? DEFAULT_DEADLINE_SECONDS };
+  return { job, order, deadlineSeconds: expectSeconds(given.get('deadline')) };
 }
 
 function expectProfile(switcher: IConstruct, field: Field): { profile: string; label: NodeLabel } {

@@ -4,7 +4,6 @@ import { SwitcherAccess } from './access';
 import { admissionPolicySpec } from './admission';
 import { gateJob } from './gated-job';
 import { expectSwitchOf } from './options';
-import { Order, orderKey, ORDERS_KEY, writeOrders } from '../model/orders';
 import { ProfileSwitcherProps, ProfileSwitchOptions } from './props';
 import { Identity } from '../../cluster/identity';
 import { emit, lazy } from '../../cluster/objects';
@@ -23,6 +22,7 @@ import { AGENT_PORT_NAME, agentProgram } from '../../workload/agent-program';
 import { discover } from '../../workload/discovery';
 import { Resources, WORKLOAD_KEYS } from '../../workload/options';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
+import { Order, orderKey, ORDERS_KEY, writeOrders } from '../model/orders';
 import { tunedRules } from '../rules';
 
 const COMPONENT = 'agent';

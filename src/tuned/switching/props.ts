@@ -39,7 +39,7 @@ export interface ProfileSwitchOptions {
   /**
    * The `activeDeadlineSeconds` of a job that has none. Waiting for a turn counts.
    *
-   * @default Duration.hours(6)
+   * @default - none
    */
   readonly deadline?: Duration;
 

@@ -5,7 +5,7 @@ import { ClusterModel, failureOn, isGated } from './model';
 import { narrowed, termFor } from '../../../agents/switch-profiles/affinity';
 import { failedJobs, tunedJobs } from '../../../agents/switch-profiles/metrics';
 import { digestNode, digestPod } from '../../../agents/switch-profiles/world';
-import { writeRequest } from '../../../src/tuned/model/orders';
+import { readOrders, writeRequest } from '../../../src/tuned/model/orders';
 
 const [FAST, FRUGAL, ALONE] = [order('fast'), order('frugal'), order('fast', { exclusive: true })];
 
@@ -38,10 +38,20 @@ describe('the stored formats', () => {
       'cdk8s-efficiency/previous-label': 'cdk8s-efficiency/tuned-profile=',
     });
     for (const degraded of ['False', 'True']) model.operate(model.profile('n1'), degraded);
-    expect([model.pass(), model.pass()]).toEqual([['fail bench-0'], ['remember', 'restore n1']]);
+    expect([model.pass(), model.pass()]).toEqual([['fail'], ['mark bench-0', 'end bench']]);
+    expect(model.pass()).toEqual(['restore n1']);
     expect(pod.metadata.annotations).toEqual({ 'cdk8s-efficiency/profile-failure': failure });
     expect(model.lease.metadata.annotations).toEqual({ 'cdk8s-efficiency/failed-job-uid-bench': failure });
     expect(model.node('n1').metadata.annotations).toEqual({ [TURN]: turn('', ',"restoredAt":"2030-01-01T00:00:01.000Z"') });
+  });
+
+  test('of the first release\'s orders still serve a job', () => {
+    const orders = readOrders(`{"version":1,"orders":[{"namespace":"bench","profile":"fast","exclusive":false,"timeoutSeconds":60,
+      "nodes":{"matchExpressions":[{"key":"pool","operator":"In","values":["a"]}]},"label":{"key":"${LABEL}","value":"fast"}}]}`);
+    const model = new ClusterModel([...(orders as Map<string, any>).values()], { n1: { pool: 'a' } });
+    const { pod } = model.submit('bench', FAST);
+    model.settle();
+    expect(isGated(pod)).toBe(false);
   });
 
   test.each([
@@ -67,11 +77,11 @@ describe('before a start', () => {
     ['ProfileNodesMissing', { nodes: [], profiles: [] }],
   ])('%s fails a job once its objects have had time to arrive', (reason, state) => {
     const model = Object.assign(cluster(), state);
-    const { pod } = model.submit('bench', FAST);
+    const { job } = model.submit('bench', FAST);
     expect(model.pass()).toEqual([]);
     model.now += 10_000;
-    expect(model.pass()).toEqual(['fail bench-0']);
-    expect(failureOn(pod).reason).toBe(reason);
+    expect([model.pass(), model.pass()]).toEqual([['fail'], ['mark bench-0', 'end bench']]);
+    expect(job.status.conditions).toMatchObject([{ type: 'FailureTarget', status: 'True', reason }]);
   });
 
   test.each([
@@ -87,7 +97,7 @@ describe('before a start', () => {
     model.now += 59_000;
     expect(model.pass()).toEqual([]);
     model.now += 1000;
-    model.pass();
+    model.settle({ operator: false });
     expect(failureOn(pod).message).toBe(`Node n1 did not apply the profile "fast" within 60 s. It ${said}`);
   });
 
@@ -96,7 +106,8 @@ describe('before a start', () => {
     model.tuneds = [tuned('frugal'), deferred];
     const { pod } = model.submit('bench', FRUGAL);
     model.now += 10_000;
-    expect(model.pass()).toEqual(['fail bench-0']);
+    expect(model.pass()).toEqual(['fail']);
+    model.pass();
     expect(failureOn(pod)).toMatchObject({ reason: 'ProfileDeferred', node: 'n2', message: expect.stringContaining('recommends "fast"') });
   });
 
@@ -108,7 +119,7 @@ describe('before a start', () => {
     model.now += 59_000;
     expect(model.pass()).toEqual(refusing.map(name => `label ${name}`));
     model.now += 1000;
-    expect(model.pass()).toEqual(['fail bench-0']);
+    expect(model.pass()).toEqual(['fail']);
     model.settle();
     const message = `Node ${refusing[0]} could not be labelled for the profile "fast" within 60 s: 403: denied`;
     expect(failureOn(pod)).toMatchObject({ reason: 'ProfileTimeout', node: refusing[0], message });
@@ -127,7 +138,7 @@ describe('before a start', () => {
   });
 
   test.each([
-    ['False', ['fail bench-0']],
+    ['False', ['fail']],
     ['True', []],
   ])('Degraded under the old name counts unless it was so before (%s)', (degraded, done) => {
     const model = cluster({ n1: { pool: 'a' } });
@@ -146,6 +157,105 @@ describe('before a start', () => {
     model.settle();
     expect(model.nodesFor(pod)).toEqual([model.node('n1')]);
   });
+});
+
+describe('nodes that are passed over', () => {
+  const PERFORMANCE = 'openshift-node-performance-cnf';
+  const NOT_READY = { status: { conditions: [{ type: 'Ready', status: 'Unknown' }] } };
+
+  test.each([['cordoned', { spec: { unschedulable: true } }], ['not ready', NOT_READY]])('one that is %s', (state, patch) => {
+    const model = cluster();
+    model.change(model.node('n2'), patch);
+    const { job, pod } = model.submit('bench', FAST);
+    model.settle();
+    expect([labelsOf(model), model.nodesFor(pod)]).toEqual([['fast', undefined], [model.node('n1')]]);
+
+    model.complete(job);
+    model.settle();
+    model.change(model.node('n1'), patch);
+    const next = model.submit('next', FAST).job;
+    model.now += 60_000;
+    expect(model.pass()).toEqual([]);
+    model.now += 10_000;
+    model.pass();
+    expect(model.failureOf(next)).toMatchObject({ reason: 'ProfileNodesMissing', message: expect.stringContaining(`n1 is ${state}`) });
+  });
+
+  test('one that goes down once it is labelled', () => {
+    const model = cluster();
+    const { pod } = model.submit('bench', FAST);
+    model.pass();
+    model.change(model.node('n2'), NOT_READY);
+    while (model.operate(model.profile('n1')));
+    model.pass();
+    expect([isGated(pod), model.nodesFor(pod)]).toEqual([false, [model.node('n1')]]);
+  });
+
+  test.each([
+    [PERFORMANCE, BASE, ['label n1']],
+    ['patched', BASE, ['label n1']],
+    ['openshift-control-plane', BASE, ['label n1']],
+    ['openshift-control-plane', `openshift-control-plane,${BASE}`, ['label n1', 'label n2']],
+    [PERFORMANCE, PERFORMANCE, ['label n2']],
+    ['patched', 'patched', ['label n2']],
+  ])('one under %s, for a profile that includes %s', (own, include, labelled) => {
+    const model = cluster();
+    const profile = [{ name: 'fast', data: `[main]\ninclude=${include}` }, { name: 'patched', data: `[main]\ninclude=${PERFORMANCE}` }];
+    model.tuneds = [{ spec: { profile } }];
+    model.change(model.profile('n2'), { spec: { config: { tunedProfile: own } } });
+    model.submit('bench', FAST);
+    expect(model.pass()).toEqual(labelled);
+  });
+});
+
+describe('a failure', () => {
+  test.each([
+    ['None of the scaling governors is supported: ondemand', 'fail'],
+    ['your CPU does not support MSR_IA32_ENERGY_PERF_BIAS', 'release bench-0'],
+  ])('TuneD\'s warning "%s" leads to %s', (warning, done) => {
+    const model = cluster({ n1: { pool: 'a' } });
+    model.submit('bench', FAST);
+    model.pass();
+    while (model.operate(model.profile('n1')));
+    const [applied, degraded] = model.profile('n1').status.conditions;
+    const conditions = [applied, { ...degraded, reason: 'TunedWarning', message: `TuneD stderr: WARNING tuned.plugins: ${warning}` }];
+    model.change(model.profile('n1'), { status: { conditions } });
+    expect(model.pass()).toEqual([done]);
+  });
+
+  test.each(['bench', 'stranger'])('cannot be forged by a pod in the namespace %s', namespace => {
+    const model = cluster();
+    const { pod } = model.submit('bench', order('fast', { namespace }));
+    model.change(pod, { metadata: { annotations: { [FAILURE]: '{"version":1,"reason":"ProfileDegraded","node":"n1"}' } } });
+    model.settle();
+    expect([failedJobs(model.world()), model.lease.metadata.annotations]).toEqual([[], {}]);
+  });
+
+  test('stays in the gauge for a while after its job has ended', () => {
+    const model = cluster({});
+    model.submit('bench', FAST);
+    model.now += 10_000;
+    model.settle();
+    expect(failedJobs(model.world())).toMatchObject([{ job_name: 'bench', profile: 'fast' }]);
+    model.now += 15 * 60_000;
+    expect([model.pass(), failedJobs(model.world())]).toEqual([['forget'], []]);
+  });
+
+  test('ends a job whose pod is too large to keep', () => {
+    const model = cluster();
+    const { job, pod } = model.submit('bench', FAST);
+    const gates = Array.from({ length: 5000 }, (_, index) => ({ name: `gate-${index}` }));
+    model.change(pod, { spec: { schedulingGates: [...pod.spec.schedulingGates, ...gates] } });
+    expect(JSON.stringify(digestPod(pod)).length).toBeLessThan(1000);
+    model.now += 10_000;
+    expect([model.pass(), model.failureOf(job)?.reason]).toEqual([['fail'], 'ProfilePodTooLarge']);
+  });
+});
+
+test.each([['stranger', 0], ['bench', 10]])('100 undeclared jobs in the namespace %s give %d Events', (namespace, count) => {
+  const model = cluster();
+  for (let index = 0; index < 100; index++) model.submit(`stray${index}`, order('other', { namespace }));
+  expect([model.pass(), model.notices.length]).toEqual([[], count]);
 });
 
 describe('turns', () => {
@@ -228,6 +338,7 @@ describe('under a running job', () => {
     model.change(model.node(name), { metadata: { labels: { [LABEL]: 'theirs' } } });
     model.settle();
     expect(failureOn(pod)?.reason).toBe(reason);
+    expect(model.jobs[0].status).toEqual({});
     expect(labelsOf(model).sort()).toEqual(['fast', 'theirs']);
   });
 
@@ -307,6 +418,6 @@ describe('narrowing a pod\'s own terms', () => {
     model.settle();
     expect(pod.spec.affinity.nodeAffinity.requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms)
       .toEqual([{ matchExpressions: [labelled, { ...onHosts, values: names }] }]);
-    expect(digestPod(pod).nodeTerms).toEqual([]);
+    expect(digestPod(pod).placement).toBeUndefined();
   });
 });

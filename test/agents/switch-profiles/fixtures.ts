@@ -19,7 +19,8 @@ export function order(profile: string, overrides: Partial<Order> = {}): Order {
 export const ordersByKey = (orders: Order[]) => new Map(orders.map(each => [orderKey(each.namespace, each), each]));
 
 export function node(name: string, labels: Record<string, string>, annotations: Record<string, string> = {}): any {
-  return { metadata: { name, uid: `uid-${name}`, resourceVersion: '1', labels, annotations } };
+  const conditions = [{ type: 'Ready', status: 'True' }];
+  return { metadata: { name, uid: `uid-${name}`, resourceVersion: '1', labels, annotations }, status: { conditions } };
 }
 
 export function status(tunedProfile: string, { applied = 'True', degraded = 'False', at = START } = {}) {
@@ -43,7 +44,7 @@ export function tuned(...profiles: string[]): any {
 
 export function job(name: string, request: Order, createdAt = START): any {
   return {
-    metadata: { name, namespace: request.namespace, uid: `uid-${name}`, creationTimestamp: timestamp(createdAt) },
+    metadata: { name, namespace: request.namespace, uid: `uid-${name}`, resourceVersion: '1', creationTimestamp: timestamp(createdAt) },
     spec: { template: { metadata: { annotations: { [REQUEST]: writeRequest(request) } } } },
     status: {},
   };
@@ -68,15 +69,14 @@ export function oneTunedAndOneFailedJob(): Record<string, object[]> {
   const [running, failed] = [job('running', fast), job('failed', frugal)];
   const jobs = [{ namespace: 'bench', name: 'running', uid: 'uid-running', since: timestamp(START) }];
   const turn = { version: 1, switcher: 'default/profile-switcher', profile: 'fast', label: fast.label, timeoutSeconds: 60, jobs };
-  const failedPod = podOf(failed, 'failed-1');
-  failedPod.metadata.annotations = { [FAILURE]: '{"version":1,"reason":"ProfileDegraded","node":"node-2","message":"It is degraded"}' };
+  const failure = '{"version":1,"reason":"ProfileDegraded","node":"node-2","message":"It is degraded"}';
   return {
     configmaps: [{ metadata: { name: 'profile-switcher', uid: 'orders' }, data: { 'profile-orders.json': writeOrders([fast, frugal]) } }],
-    leases: [],
+    leases: [{ metadata: { name: 'profile-switcher', uid: 'lease', annotations: { 'cdk8s-efficiency/failed-job-uid-failed': failure } } }],
     tuneds: [tuned('fast', 'frugal')],
     nodes: [node('node-1', { pool: 'a', [LABEL]: 'fast' }, { [TURN]: JSON.stringify(turn), [PREVIOUS]: `${LABEL}-` })],
     profiles: [profile('node-1', 'fast')],
     jobs: [running, failed],
-    pods: [{ ...podOf(running, 'running-1'), spec: { nodeName: 'node-1' } }, failedPod],
+    pods: [{ ...podOf(running, 'running-1'), spec: { nodeName: 'node-1' } }, podOf(failed, 'failed-1')],
   };
 }

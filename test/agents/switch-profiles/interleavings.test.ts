@@ -39,7 +39,7 @@ const MOVES: Record<string, [number, Move]> = {
   killDaemon: [1, onOne(trial => trial.dead.size === 0 ? trial.profiles : [], (trial, profile) => trial.dead.add(profile))],
   operate: [4, onOne(trial => trial.profiles, (trial, profile) => trial.operate(profile))],
   operateAll: [8, trial => trial.profiles.forEach(profile => trial.operate(profile))],
-  degrade: [1, onOne(trial => trial.profiles, (trial, profile) => trial.operate(profile, 'True'))],
+  degrade: [3, onOne(trial => trial.profiles, (trial, profile) => trial.operate(profile, 'True'))],
   wait: [2, (trial, choice) => trial.now += [1000, 11_000, 61_000][choice % 3]],
   submit: [4, onOne(() => [...DECLARED, ...DECLARED, ...UNDECLARED], (trial, request) => {
     trial.requests.set(trial.submit(`job${trial.requests.size}`, request).job.metadata.uid, request);
@@ -79,6 +79,7 @@ const MOVES: Record<string, [number, Move]> = {
     else if (choice % 3 === 1) relabel(trial, node, 'pool', 'abc'[choice % 7 % 3]);
     else trial.removeNode(node.metadata.name);
   })],
+  toggleCordon: [1, onOne(trial => trial.nodes, (trial, node) => trial.change(node, { spec: { unschedulable: !node.spec?.unschedulable } }))],
   toggleOrder: [1, onOne(() => DECLARED, (trial, toggled) => {
     trial.withdrawn.add(toggled);
     trial.orders = DECLARED.filter(each => trial.orders.includes(each) !== (each === toggled));
@@ -119,6 +120,6 @@ test('in any interleaving, pods run only on tuned nodes, jobs keep their order, 
 
   expect([...seen].sort()).toEqual([
     'ProfileDegraded', 'ProfileLabelChanged', 'ProfileNodesMissing', 'ProfileTimeout',
-    'fail', 'forget', 'free', 'label', 'release', 'remember', 'restore', 'share',
+    'end', 'fail', 'forget', 'free', 'label', 'mark', 'release', 'restore', 'share',
   ]);
 }, 120_000);

@@ -24,7 +24,8 @@ async function runLoop(model: ClusterModel, isDone: (reads: number[]) => boolean
   };
   async function write({ verb, path, body }: ApiWrite) {
     if (path.endsWith('/nodes/locked')) throw new ApiError(403, 'a webhook denied it');
-    const target = [...model.nodes, ...model.pods].find(({ metadata }) => path.endsWith(`/${metadata.name}`));
+    const target = [...model.nodes, ...model.pods, ...model.jobs]
+      .find(({ metadata }) => path.replace(/\/status$/, '').endsWith(`/${metadata.name}`));
     if (verb === 'create') events.push(body);
     else model.change(target ?? model.lease, body);
   }
@@ -39,9 +40,9 @@ test('a refused patch is reported once, and fails the job when its time is up', 
   const { pod } = model.submit('bench', FAST);
   const { events } = await runLoop(model, () => failureOn(pod) && !(LABEL in model.node('open').metadata.labels));
 
-  expect(events.map(({ involvedObject, reason }) => `${involvedObject.name} ${reason}`).slice(0, 3))
-    .toEqual(['locked ProfilePatchRefused', 'bench-0 ProfileTimeout', 'bench ProfileTimeout']);
-  for (const { message } of events.slice(0, 3)) expect(message).toMatch(/403: a webhook denied it$/);
+  expect(events.map(({ involvedObject, reason }) => `${involvedObject.name} ${reason}`))
+    .toEqual(['locked ProfilePatchRefused', 'bench ProfileTimeout']);
+  for (const { message } of events) expect(message).toMatch(/403: a webhook denied it$/);
 }, 60_000);
 
 test('the larger the cluster, the longer it is left in peace after a read', async () => {

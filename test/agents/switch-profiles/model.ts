@@ -60,7 +60,7 @@ export class ClusterModel {
   /** The object that a write would change, unless the API server would refuse it. */
   public accepting({ target, patch }: Write) {
     if (!target) return this.lease;
-    const object = [...this.nodes, ...this.pods].find(({ metadata }) => metadata.uid === target.uid);
+    const object = [...this.nodes, ...this.pods, ...this.jobs].find(({ metadata }) => metadata.uid === target.uid);
     const { resourceVersion = object?.metadata.resourceVersion } = (patch as any).metadata;
     return object?.metadata.resourceVersion === resourceVersion ? object : undefined;
   }
@@ -139,6 +139,11 @@ export class ClusterModel {
     pod.metadata.uid += ++this.serial;
     this.pods.push(pod);
     return pod;
+  }
+
+  /** What the Lease records of a job. */
+  public failureOf({ metadata }: any) {
+    return digestLease(this.lease).get(metadata.uid);
   }
 
   public podsOf(owner: any) {

@@ -68,8 +68,9 @@ export class Trial extends ClusterModel {
     const users = write.target?.kind === 'Node' ? this.pods.filter(pod => this.mayRunOn(pod, object)) : [];
     super.send(write);
     this.seen.add(write.action);
-    if (write.action === 'remember') this.failed.add(write.failed!.job.uid);
-    if (write.action === 'fail') this.seen.add(failureOn(object).reason);
+    if (write.failed) this.failed.add(write.failed.job.uid);
+    if (write.failed) this.seen.add(write.failed.failure!.reason);
+    if (write.action === 'end') this.endedAt.set(object.metadata.uid, Date.parse(object.status.conditions[0].lastTransitionTime));
     if (write.action === 'release') this.judgeStart(object);
     if (write.target?.kind !== 'Node') return;
     check(object.metadata.name !== 'd1', 'an undeclared request changes no node');
@@ -134,6 +135,7 @@ export class Trial extends ClusterModel {
       const { spec, status } = this.profile(name);
       const reported = [spec.config.tunedProfile, status.tunedProfile, ...status.conditions.map((each: any) => each.status)];
       check(reported.join() === [request.profile, request.profile, 'True', 'False'].join(), 'a pod goes only where its profile is applied');
+      check(!node.spec?.unschedulable, 'a cordoned node is passed over');
       check(request.nodes.every(each => meets(this.ownLabels[name], each)), 'a pod goes only to selected nodes');
       const holders = holdersIn(node).map(uid => this.requests.get(uid)!);
       check(holders.every(({ profile }) => profile === request.profile), 'only jobs with one profile share a node');

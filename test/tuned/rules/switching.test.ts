@@ -1,6 +1,6 @@
 import { BASE, rule, tuned } from './fixtures';
 import {
-  switchElsewhere, switchWithNodeName, switchWithoutDeadline, undeclaredSwitch, unreadableOrders,
+  switchElsewhere, switchWithNodeName, undeclaredSwitch, unreadableOrders,
 } from '../../../src/tuned/rules/switched-jobs';
 import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from '../../../src/tuned/rules/switched-profiles';
 import { Order, writeOrders, writeRequest } from '../../../src/tuned/model/orders';
@@ -72,11 +72,6 @@ describeRule(unreadableOrders, {
     ['an empty selector', configMap(writeOrders([{ ...ORDER, nodes: [] }])), { message: /orders\[0], for the profile "p"/ }],
   ],
   passes: [['orders', orders], ['none', configMap(writeOrders([]))]],
-});
-
-describeRule(switchWithoutDeadline, {
-  fails: [['a CronJob', cronJob(job({ spec: { activeDeadlineSeconds: undefined } })), { field: /^spec.jobTemplate.spec.active/ }]],
-  passes: [['a deadline', job()]],
 });
 
 const inPools = (...pools: string[]) => {
