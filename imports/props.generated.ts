@@ -11,6 +11,9 @@ import type { CollectorQueueFillOptions } from '../src/otel/components/metric';
 import type { ComponentArguments } from '../src/otel/components/factory';
 import type { CustomRuleFields } from '../src/stack/checks-arguments';
 import type { DebugExporterOptions } from '../src/otel/components/exporter-options';
+import type { EfficiencyDashboardProps } from '../src/monitoring/efficiency-dashboard';
+import type { EfficiencyRulesProps } from '../src/monitoring/efficiency-rules';
+import type { EfficiencyStackProps } from '../src/stack/stack-props';
 import type { EnvField } from '../src/workload/env-arguments';
 import type { EnvKey } from '../src/workload/env-arguments';
 import type { EnvText } from '../src/workload/env-arguments';
@@ -24,10 +27,12 @@ import type { KeplerPowerMonitorProps } from '../src/kepler/monitor/props';
 import type { KeplerProps } from '../src/kepler/collector/props';
 import type { KeplerStorageSpec } from '../src/kepler/collector/server-props';
 import type { KeplerTlsSecret } from '../src/kepler/common-props';
+import type { KubePrometheusStackOptions } from '../src/monitoring/monitoring';
 import type { KubeletMetricsPresetOptions } from '../src/otel/components/preset-options';
 import type { LoadBalancingExporterOptions } from '../src/otel/components/exporter-options';
 import type { MemoryLimiterOptions } from '../src/otel/components/processor';
 import type { ModelFilterSpec } from '../src/kepler/model/filter';
+import type { MonitorOptions } from '../src/monitoring/monitoring';
 import type { MountArguments } from '../src/otel/components/mount';
 import type { ObjectMetricOptions } from '../src/autoscaling/metric-options';
 import type { ObjectMountArguments } from '../src/otel/components/mount';
@@ -40,10 +45,12 @@ import type { OtlpReceiverOptions } from '../src/otel/components/receiver';
 import type { PodLogsPresetOptions } from '../src/otel/components/preset-options';
 import type { PodRequestMetricsProps } from '../src/requests/pod-request-metrics';
 import type { PodsMetricOptions } from '../src/autoscaling/metric-options';
+import type { ProfileSwitcherProps } from '../src/tuned/switching/props';
 import type { PrometheusExporterOptions } from '../src/otel/components/exporter-options';
 import type { PrometheusReceiverOptions } from '../src/otel/components/receiver';
 import type { RefusedDataArguments } from '../src/otel/components/metric';
 import type { ResourceProps } from '../src/cluster/identity';
+import type { RightSizerProps } from '../src/rightsizing/props';
 import type { ScalingPolicyArguments } from '../src/autoscaling/behavior';
 import type { ScrapeArguments } from '../src/otel/components/scrape';
 import type { SuppressArguments } from '../src/stack/checks-arguments';
@@ -64,6 +71,9 @@ export interface Interfaces {
   ComponentArguments: ComponentArguments;
   CustomRuleFields: CustomRuleFields;
   DebugExporterOptions: DebugExporterOptions;
+  EfficiencyDashboardProps: EfficiencyDashboardProps;
+  EfficiencyRulesProps: EfficiencyRulesProps;
+  EfficiencyStackProps: EfficiencyStackProps;
   EnvField: EnvField;
   EnvKey: EnvKey;
   EnvText: EnvText;
@@ -77,10 +87,12 @@ export interface Interfaces {
   KeplerProps: KeplerProps;
   KeplerStorageSpec: KeplerStorageSpec;
   KeplerTlsSecret: KeplerTlsSecret;
+  KubePrometheusStackOptions: KubePrometheusStackOptions;
   KubeletMetricsPresetOptions: KubeletMetricsPresetOptions;
   LoadBalancingExporterOptions: LoadBalancingExporterOptions;
   MemoryLimiterOptions: MemoryLimiterOptions;
   ModelFilterSpec: ModelFilterSpec;
+  MonitorOptions: MonitorOptions;
   MountArguments: MountArguments;
   ObjectMetricOptions: ObjectMetricOptions;
   ObjectMountArguments: ObjectMountArguments;
@@ -93,10 +105,12 @@ export interface Interfaces {
   PodLogsPresetOptions: PodLogsPresetOptions;
   PodRequestMetricsProps: PodRequestMetricsProps;
   PodsMetricOptions: PodsMetricOptions;
+  ProfileSwitcherProps: ProfileSwitcherProps;
   PrometheusExporterOptions: PrometheusExporterOptions;
   PrometheusReceiverOptions: PrometheusReceiverOptions;
   RefusedDataArguments: RefusedDataArguments;
   ResourceProps: ResourceProps;
+  RightSizerProps: RightSizerProps;
   ScalingPolicyArguments: ScalingPolicyArguments;
   ScrapeArguments: ScrapeArguments;
   SuppressArguments: SuppressArguments;
@@ -194,6 +208,44 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "apiVersion": {"type":["string"]},
     "kind": {"type":["string"]},
     "name": {"type":["string"]},
+  }},
+  "EfficiencyDashboardProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "rules": {"type":["object"],"instanceOf":[{"class":"EfficiencyRules","members":["resource"]}]},
+    "title": {"type":["string"],"pattern":"\\S","maxLength":189,"title":"title"},
+    "folder": {"type":["string"],"pattern":"^(?!\\.\\.?$|\\s*$)[^\\x2f\\x00-\\x1f\\x7f]+$","maxLength":189,"title":"name of one folder","fix":"write a name of up to 189 characters, without \"/\""},
+    "grafanaInstanceLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+  }},
+  "EfficiencyRulesProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "format": {"enum":["PrometheusRule","ConfigMap"]},
+    "alertLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","ProfileSwitchFailed"]}},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "pue": {"type":["number"],"minimum":1},
+    "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
+    "teamLabel": {"type":["string"],"form":"label-key"},
+    "pricePerKwh": {"type":["number"],"minimum":0},
+    "currency": {"type":["string"],"pattern":"^[A-Z]{3}$","title":"currency's code","fix":"write three capital letters, like \"EUR\""},
+    "gramsCo2ePerKwh": {"type":["number"],"minimum":0},
+  }},
+  "EfficiencyStackProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "createNamespace": {"type":["boolean"]},
+    "without": {"type":["array"],"items":{"enum":["kepler","requestMetrics","rules","dashboard"]}},
+    "kepler": {"$ref":"KeplerProps"},
+    "powerMonitor": {"$ref":"KeplerPowerMonitorProps"},
+    "requestMetrics": {"$ref":"PodRequestMetricsProps"},
+    "rules": {"$ref":"EfficiencyRulesProps"},
+    "dashboard": {"$ref":"EfficiencyDashboardProps"},
+    "exporters": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"CollectorExporter","members":["_factory"]}]}},
+    "collector": {"$ref":"OtelCollectorProps"},
+    "kubeletInsecureSkipVerify": {"type":["boolean"]},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "pue": {"type":["number"],"minimum":1},
+    "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
+    "teamLabel": {"type":["string"],"form":"label-key"},
+    "pricePerKwh": {"type":["number"],"minimum":0},
+    "currency": {"type":["string"],"pattern":"^[A-Z]{3}$","title":"currency's code","fix":"write three capital letters, like \"EUR\""},
+    "gramsCo2ePerKwh": {"type":["number"],"minimum":0},
   }},
   "EnvField": {"type":["object"],"required":["fieldPath"],"additionalProperties":false,"properties":{
     "fieldPath": {"type":["string"],"pattern":"^(metadata\\.(name|namespace|uid|(labels|annotations)\\['[^']+'\\])|spec\\.(nodeName|serviceAccountName)|status\\.(host|pod)IPs?)$","title":"field that a variable can hold","fix":"use one such as metadata.name, metadata.labels['team'], spec.nodeName or status.podIP"},
@@ -428,6 +480,12 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "KeplerTlsSecret": {"type":["object"],"required":["secretName"],"additionalProperties":false,"properties":{
     "secretName": {"type":["string"],"form":"object-name"},
   }},
+  "KubePrometheusStackOptions": {"type":["object"],"required":["release"],"additionalProperties":false,"properties":{
+    "release": {"type":["string"],"minLength":1,"form":"label-value"},
+    "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "interval": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000,"maximum":120000}]},
+    "prometheusAccount": {"$ref":"PrometheusAccount"},
+  }},
   "KubeletMetricsPresetOptions": {"type":["object"],"additionalProperties":false,"properties":{
     "insecureSkipVerify": {"type":["boolean"]},
     "pipelines": {"type":["array"],"minItems":1,"items":{"type":["string"]}},
@@ -462,6 +520,11 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "min": {"type":["number"]},
     "max": {"type":["number"]},
     "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "MonitorOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "interval": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000,"maximum":120000}]},
+    "prometheusAccount": {"$ref":"PrometheusAccount"},
   }},
   "MountArguments": {"type":["object"],"required":["path"],"additionalProperties":false,"properties":{
     "path": {"type":["string"],"pattern":"^[^:]*$","form":"absolute-path","title":"path without a colon"},
@@ -583,6 +646,32 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "name": {"type":["string"]},
     "selector": {"$ref":"k8s.LabelSelector"},
   }},
+  "PowerCoefficients": {"type":["object"],"required":["nodeLabels","idleWattsPerCpu","maxWattsPerCpu"],"additionalProperties":false,"properties":{
+    "nodeLabels": {"type":["object"],"minProperties":1,"keyForm":"label-key","additionalProperties":{"type":["string"],"minLength":1,"form":"label-value"}},
+    "idleWattsPerCpu": {"type":["number"],"minimum":0},
+    "maxWattsPerCpu": {"type":["number"],"exclusiveMinimum":0},
+  }},
+  "ProfileSwitcherProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "replicas": {"type":["number"]},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
+  }},
+  "PrometheusAccount": {"type":["object"],"required":["name","namespace"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"form":"object-name"},
+    "namespace": {"type":["string"],"form":"namespace"},
+  }},
   "PrometheusExporterOptions": {"type":["object"],"additionalProperties":false,"properties":{
     "port": {"type":["number"],"form":"port"},
     "name": {"type":["string"]},
@@ -603,6 +692,24 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "Resources": {"type":["object"],"additionalProperties":false,"properties":{
     "requests": {"type":["object"],"keyForm":"resource-name","additionalProperties":{"type":["string"],"form":"quantity"}},
     "limits": {"type":["object"],"keyForm":"resource-name","additionalProperties":{"type":["string"],"form":"quantity"}},
+  }},
+  "RightSizerProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "resizesPerMinute": {"type":["number"]},
+    "createNamespace": {"type":["boolean"]},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "terminationGracePeriod": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"]}]},
+    "strategy": {"$ref":"UpdateStrategy"},
+    "priorityClassName": {"type":["string"],"form":"object-name"},
+    "podLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "podAnnotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "resources": {"$ref":"Resources"},
+    "env": {"type":["object"],"keyForm":"variable-name","additionalProperties":{"type":["object"],"instanceOf":[{"class":"Env","members":["_source"]},{"class":"EnvValue","members":[]}],"fix":"wrap it in Env.text(), or use Env.fromSecret()"}},
+    "envFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "lifecycle": {"$ref":"Lifecycle"},
   }},
   "RollingUpdate": {"type":["object"],"additionalProperties":false,"properties":{
     "maxUnavailable": {"type":["string","number"]},
@@ -651,7 +758,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "agentsFromConfigMap": {"type":["boolean"]},
     "registryMirror": {"type":["string"]},
     "imagePullSecrets": {"type":["array"],"items":{"type":["string"],"form":"object-name"}},
-    "monitoring": {"type":["object"],"instanceOf":[{"class":"Monitoring","members":["_settingsAt"]}]},
+    "monitoring": {"type":["object"],"instanceOf":[{"class":"Monitoring","members":["_settings"]}]},
     "argoCdSyncWaves": {"type":["boolean"]},
     "failOnWarnings": {"type":["boolean"]},
     "checkAllObjects": {"type":["boolean"]},

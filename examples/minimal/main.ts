@@ -1,10 +1,10 @@
-// A plain cdk8s project: `cdk8s synth` in this folder gives Kepler, rules and a dashboard, with no operator and no CRD.
 import { App, Chart } from 'cdk8s';
-import { EfficiencyStack } from 'cdk8s-efficiency';
+import { EfficiencyStack, Monitoring, TargetCluster } from 'cdk8s-efficiency';
 
 const app = new App();
-const chart = new Chart(app, 'energy', { namespace: 'energy' });
+const prod = new TargetCluster(app, 'prod', { monitoring: Monitoring.kubePrometheusStack({ release: 'kps' }) });
+const chart = new Chart(prod, 'energy', { namespace: 'monitoring' });
 
-new EfficiencyStack(chart, 'energy', { pricePerKwh: 0.21, gramsCo2ePerKwh: 350 });
+new EfficiencyStack(chart, 'energy', { pricePerKwh: 0.21, currency: 'EUR', gramsCo2ePerKwh: 350 });
 
 app.synth();

@@ -1,6 +1,8 @@
 // An OpenShift benchmark with Tuned: run it each night under two profiles, and measure the nodes' energy with RAPL.
 import { App, Chart, Duration } from 'cdk8s';
-import { KeplerMetricLevel, KeplerPowerMonitor, KeplerTls, ProfileSwitcher, TargetCluster, TunedProfile } from 'cdk8s-efficiency';
+import {
+  EfficiencyRules, KeplerMetricLevel, KeplerPowerMonitor, KeplerTls, Monitoring, ProfileSwitcher, RuleFormat, TargetCluster, TunedProfile,
+} from 'cdk8s-efficiency';
 import { k8s } from 'cdk8s-plus-27';
 
 const METAL = { 'example.com/hardware': 'metal' };
@@ -9,6 +11,7 @@ const app = new App();
 const cluster = new TargetCluster(app, 'metal', {
   kubernetesVersion: '1.31',
   openShift: true,
+  monitoring: Monitoring.serviceMonitors(),
   agentImage: 'registry.example.com/efficiency-agents:0.1.0',
 });
 const chart = new Chart(cluster, 'power', { namespace: 'power' });
@@ -19,6 +22,9 @@ new KeplerPowerMonitor(chart, 'power-monitor', {
   metricLevels: [KeplerMetricLevel.NODE, KeplerMetricLevel.POD],
   tls: KeplerTls.openShiftServiceCa(),
 });
+
+// These need user workload monitoring, with `power` in namespacesWithoutLabelEnforcement. The format tells synthesis that it is so.
+new EfficiencyRules(chart, 'rules', { format: RuleFormat.PROMETHEUS_RULE });
 
 const profiles = [
   new TunedProfile(chart, 'fast', { cpu: { governor: 'performance', energyPerfBias: 'performance' } }),

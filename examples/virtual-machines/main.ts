@@ -1,6 +1,6 @@
-// Virtual machines have no power meter, so each node pool gets the model that fits it. kube-prometheus-stack picks up the rest.
+// Virtual machines have no power meter. One pool has its own coefficients, one a Kepler model, and the rest the built-in estimate.
 import { App, Chart } from 'cdk8s';
-import { EfficiencyStack, ModelFilter, Monitoring, TargetCluster } from 'cdk8s-efficiency';
+import { EfficiencyStack, Monitoring, TargetCluster } from 'cdk8s-efficiency';
 
 const app = new App();
 const cluster = new TargetCluster(app, 'cloud', {
@@ -10,14 +10,17 @@ const cluster = new TargetCluster(app, 'cloud', {
 const chart = new Chart(cluster, 'energy', { namespace: 'energy' });
 
 new EfficiencyStack(chart, 'energy', {
+  createNamespace: true,
+  pue: 1.15,
+  // kube-state-metrics must export the node label `pool`.
+  coefficients: [{ nodeLabels: { pool: 'memory' }, idleWattsPerCpu: 3.1, maxWattsPerCpu: 8.4 }],
   kepler: {
     networkPolicy: { scraperNamespaces: ['monitoring'] },
-    collector: { sources: { counters: false }, priorityClassName: 'system-node-critical' },
+    collector: { nodeSelector: { pool: 'compute' }, sources: { counters: false }, priorityClassName: 'system-node-critical' },
     estimator: {
       strategies: [
-        // Node type 2 was trained on compute-optimized machines.
+        // A model stands for a whole host, so it fits only nodes as large as the one that it was trained on.
         { name: 'compute', nodeSelector: { pool: 'compute' }, nodeType: 2 },
-        { name: 'general', nodeSelector: { pool: 'general' }, filters: [ModelFilter.excluding('trainer', ['KNeighborsRegressorTrainer'])] },
       ],
     },
   },

@@ -1,16 +1,15 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { ENERGY_FACTOR_KEYS, EnergyFactors, expectFactors } from './factors';
-import { ruleGroups, RuleSettings } from './rule-groups';
+import { EfficiencyAlert, IDENTIFYING_LABELS } from './model/alerts';
+import { ruleGroups } from './model/rule-groups';
+import { EnergyFactors, EnergySettings } from './model/settings';
 import { monitoringRules } from './rules';
-import { EfficiencyAlert, IDENTIFYING_LABELS } from './series/alerts';
+import { reportUnloaded } from './rules/unloaded';
 import { Identity, ResourceProps } from '../cluster/identity';
 import { emit } from '../cluster/objects';
-import { propsOf } from '../cluster/props';
+import { refuseProp, validateProps } from '../cluster/props';
 import { clusterOf } from '../cluster/settings';
-import { refuse } from '../document/error';
-import { expectList, expectMap, expectOneOf, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
+import { show } from '../kube/wording';
 import { embeddedText } from '../kube/yaml-writer';
 import { checkAtSynthesis } from '../synthesis/validation';
 
@@ -24,9 +23,9 @@ export enum RuleFormat {
 }
 
 /** Settings of `EfficiencyRules`. */
-export interface EfficiencyRulesProps extends ResourceProps, EnergyFactors {
+export interface EfficiencyRulesProps extends ResourceProps, EnergySettings {
   /**
-   * The object that holds the rules.
+   * The object that holds the rules. Setting it says that you see to it that something evaluates them.
    *
    * @default - a PrometheusRule where the cluster's `monitoring` uses monitors, and otherwise a ConfigMap
    */
@@ -47,11 +46,8 @@ export interface EfficiencyRulesProps extends ResourceProps, EnergyFactors {
   readonly disabledAlerts?: EfficiencyAlert[];
 }
 
-/** The last rule file and its settings. Most clusters of a fleet have the same. */
-let lastFile: { readonly settings: string; readonly text: string } | undefined;
-
 /**
- * Prometheus rules for power, energy and reserved capacity, the same for both generations of Kepler, and alerts.
+ * Prometheus rules for power, energy and reserved capacity, and alerts. A node's power comes from its meter, or else from its CPU use.
  *
  * One serves a whole cluster: its queries name no namespace and no job.
  */
@@ -64,40 +60,35 @@ export class EfficiencyRules extends Construct {
 
   public constructor(scope: Construct, id: string, props: EfficiencyRulesProps = {}) {
     super(scope, id);
-    const given = propsOf(this, props);
-    expectMap(given, ['metadata', ...ENERGY_FACTOR_KEYS, 'format', 'alertLabels', 'disabledAlerts']);
+    const { metadata: ownMetadata, format, ...settings } = validateProps(this, 'EfficiencyRulesProps', props);
+    refuseContradictions(this, settings);
     const { monitors, labels } = clusterOf(this).monitoring;
-    const metadata = new Identity(this, { application: 'efficiency-rules', metadata: props.metadata }).metadata('rules', { labels });
-    const format = expectOneOf(given.get('format'), Object.values(RuleFormat)) ?? (monitors && RuleFormat.PROMETHEUS_RULE);
-    const settings = settingsOf(given);
+    const metadata = new Identity(this, { application: 'efficiency-rules', metadata: ownMetadata }).metadata('rules', { labels });
+    const groups = ruleGroups(settings);
 
-    this.factors = settings.factors;
-    this.resource = format === RuleFormat.PROMETHEUS_RULE
-      ? emit(this, 'Resource', 'PrometheusRule', metadata, { spec: { groups: ruleGroups(settings) } })
-      : emit(this, 'Resource', 'ConfigMap', metadata, { data: { 'efficiency.rules.yaml': ruleFile(settings) } });
+    this.factors = { pricePerKwh: settings.pricePerKwh, currency: settings.currency, gramsCo2ePerKwh: settings.gramsCo2ePerKwh };
+    this.resource = (format ?? (monitors && RuleFormat.PROMETHEUS_RULE)) === RuleFormat.PROMETHEUS_RULE
+      ? emit(this, 'Resource', 'PrometheusRule', metadata, { spec: { groups } })
+      : emit(this, 'Resource', 'ConfigMap', metadata, { data: { 'efficiency.rules.yaml': embeddedText({ groups }) } });
     checkAtSynthesis(this, monitoringRules);
+    if (!format) reportUnloaded(this.resource);
   }
 }
 
-function settingsOf(given: Field): RuleSettings {
-  const expectAlert = (field: Field): EfficiencyAlert | undefined => expectOneOf(field, Object.values(EfficiencyAlert));
-  return {
-    factors: expectFactors(given),
-    alertLabels: Object.fromEntries(expectMap(given.get('alertLabels'))?.entries().map(expectAlertLabel) ?? []),
-    disabledAlerts: expectList(given.get('disabledAlerts'))?.map(item => required(item, expectAlert, 'name an EfficiencyAlert')) ?? [],
-  };
-}
-
-function expectAlertLabel([name, field]: [string, Field]): [string, string] {
-  if (!/^(?!__)[A-Za-z_]\w*$/.test(name)) {
-    refuse(field, 'is not the name of a Prometheus label', 'use letters, digits and "_", with a letter first');
+function refuseContradictions(rules: Construct, props: EfficiencyRulesProps): void {
+  const { currency, pricePerKwh, coefficients = [], alertLabels = {} } = props;
+  if (currency && pricePerKwh === undefined) {
+    refuseProp(rules, 'currency', `is ${show(currency)}, but there is no price`, 'set pricePerKwh');
   }
-  if (IDENTIFYING_LABELS.includes(name)) refuse(field, 'would overwrite a label that tells alerts apart', 'choose another name');
-  return [name, required(field, expectText, 'give it a value, or remove it')];
-}
-
-function ruleFile(settings: RuleSettings): string {
-  const key = JSON.stringify(settings);
-  if (lastFile?.settings !== key) lastFile = { settings: key, text: embeddedText({ groups: ruleGroups(settings) }) };
-  return lastFile.text;
+  for (const [index, { idleWattsPerCpu: idle, maxWattsPerCpu: max }] of coefficients.entries()) {
+    if (max >= idle) continue;
+    refuseProp(rules, `coefficients[${index}].maxWattsPerCpu`, `is ${max}, below idleWattsPerCpu (${idle})`, 'include the idle power');
+  }
+  for (const name of Object.keys(alertLabels)) {
+    const path = `alertLabels.${name}`;
+    if (!/^(?!__)[A-Za-z_]\w*$/.test(name)) {
+      refuseProp(rules, path, 'is not the name of a Prometheus label', 'use letters, digits and "_", with a letter first');
+    }
+    if (IDENTIFYING_LABELS.includes(name)) refuseProp(rules, path, 'would overwrite a label that tells alerts apart', 'rename it');
+  }
 }

@@ -5,5 +5,5 @@ export { EfficiencyDashboard } from './efficiency-dashboard';
 export type { EfficiencyDashboardProps } from './efficiency-dashboard';
 export { EfficiencyRules, RuleFormat } from './efficiency-rules';
 export type { EfficiencyRulesProps } from './efficiency-rules';
-export type { EnergyFactors } from './factors';
-export { EfficiencyAlert } from './series/alerts';
+export type { EnergyFactors, EnergySettings, PowerCoefficients } from './model/settings';
+export { EfficiencyAlert } from './model/alerts';

@@ -1,31 +1,33 @@
-import { ApiObject, Chart, JsonPatch } from 'cdk8s';
+import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { expectPartProps, planStack, StackPlan } from './stack-plan';
+import { addCollector } from './stack-collector';
+import { planStack } from './stack-plan';
 import { EfficiencyStackProps } from './stack-props';
 import { Identity, ResourceProps } from '../cluster/identity';
-import { propsOf } from '../cluster/props';
-import { clusterScopeOf } from '../cluster/settings';
-import { refuse } from '../document/error';
+import { propsOf, refuseProp, validateProps } from '../cluster/props';
+import { clusterOf, clusterScopeOf } from '../cluster/settings';
 import { Kepler, KeplerPowerMonitor } from '../kepler';
 import { kebabCase } from '../kube/names';
 import { EfficiencyDashboard, EfficiencyRules } from '../monitoring';
-import { CollectorProcessor, OtelCollector } from '../otel';
+import { Source } from '../monitoring/dashboard/queries';
+import { OtelCollector } from '../otel';
 import { PodRequestMetrics } from '../requests';
 import { RightSizer, RightSizerProps } from '../rightsizing';
 import { ProfileSwitcher, ProfileSwitcherProps } from '../tuned';
+import { admitScraper } from '../workload/discovery';
 import { emitNamespace } from '../workload/host-access';
 import { IScrapeTarget } from '../workload/scrape';
 
 /**
- * From an empty cluster to a dashboard of energy and reserved capacity: Kepler, request metrics, rules and the dashboard.
+ * The watts of every node, pod and team, and a dashboard of energy and reserved capacity.
  *
- * By default it works on virtual machines, needs no operator and no CRD, and resizes or retunes nothing.
+ * By default it is rules over what Prometheus already scrapes: it has no privileged pod, downloads nothing, and changes no workload.
  */
 export class EfficiencyStack extends Construct {
-  /** The Namespace, if the stack emits it. */
+  /** The Namespace, with `createNamespace`. */
   public readonly namespace?: ApiObject;
 
-  /** The Kepler that can estimate, unless it was left out or replaced. */
+  /** The Kepler that can estimate, with `kepler`. */
   public readonly kepler?: Kepler;
 
   /** The Kepler that needs a power meter, with `powerMonitor`. */
@@ -48,25 +50,21 @@ export class EfficiencyStack extends Construct {
 
   public constructor(scope: Construct, id: string, props: EfficiencyStackProps = {}) {
     super(scope, id);
-    this.props = props;
-    this.identity = new Identity(this, { application: 'efficiency-stack', metadata: props.metadata });
-    const plan = planStack(this, this.identity.namespace, props);
+    this.props = validateProps(this, 'EfficiencyStackProps', props);
+    this.identity = new Identity(this, { application: 'efficiency-stack', metadata: this.props.metadata });
+    const plan = planStack(this, this.props);
 
-    try {
-      this.namespace = plan.createNamespace ? this.addNamespace() : undefined;
-      this.kepler = plan.kepler && new Kepler(this, 'Kepler', this.part('kepler', plan.kepler));
-      this.powerMonitor = plan.powerMonitor && new KeplerPowerMonitor(this, 'PowerMonitor', this.part('power-monitor', plan.powerMonitor));
-      this.requestMetrics = plan.requestMetrics
-        && new PodRequestMetrics(this, 'RequestMetrics', this.part('requests', plan.requestMetrics));
-      this.collector = this.addCollector(plan);
-      this.rules = plan.rules && new EfficiencyRules(this, 'Rules', this.part('rules', plan.rules));
-      this.dashboard = plan.dashboard
-        && new EfficiencyDashboard(this, 'Dashboard', this.part('dashboard', { rules: this.rules, ...plan.dashboard }));
-    } catch (error) {
-      // Each part checks its own props, when those before it are already there.
-      for (const { node } of this.node.children) this.node.tryRemoveChild(node.id);
-      throw error;
-    }
+    if (plan.createNamespace) this.namespace = emitNamespace(this, this.identity, 'namespace', propsOf(this, plan).get('createNamespace'));
+    this.kepler = plan.kepler && new Kepler(this, 'Kepler', this.part('kepler', plan.kepler));
+    this.powerMonitor = plan.powerMonitor && new KeplerPowerMonitor(this, 'PowerMonitor', this.part('power-monitor', plan.powerMonitor));
+    this.requestMetrics = plan.requestMetrics && new PodRequestMetrics(this, 'RequestMetrics', this.part('requests', plan.requestMetrics));
+    // Its objects already end in "-collector".
+    this.collector = plan.collector && addCollector(this, this.part(undefined, plan.collector), plan);
+    for (const target of [this.kepler, this.powerMonitor, this.requestMetrics, this.collector]) this.ship(target);
+    this.rules = plan.rules && new EfficiencyRules(this, 'Rules', this.part('rules', plan.rules));
+    this.dashboard = plan.dashboard
+      && new EfficiencyDashboard(this, 'Dashboard', this.part('dashboard', { rules: this.rules, ...plan.dashboard }));
+    this.dashboard?._showOnly(source => this.has(source));
   }
 
   /** The right-sizer, after `addRightSizer`. */
@@ -81,12 +79,12 @@ export class EfficiencyStack extends Construct {
 
   /** Adds a right-sizer, whose metrics the collector ships. It resizes only what you then tell it to manage. */
   public addRightSizer(props: RightSizerProps = {}): RightSizer {
-    return this.addAgent(RightSizer, 'RightSizer', props);
+    return this.addAgent(RightSizer, 'RightSizer', validateProps(this, 'RightSizerProps', props));
   }
 
   /** Adds a profile switcher, whose metrics the collector ships. It retunes nodes only for the jobs that you then give it. */
   public addProfileSwitcher(props: ProfileSwitcherProps = {}): ProfileSwitcher {
-    return this.addAgent(ProfileSwitcher, 'ProfileSwitcher', props);
+    return this.addAgent(ProfileSwitcher, 'ProfileSwitcher', validateProps(this, 'ProfileSwitcherProps', props));
   }
 
   private addAgent<Props extends ResourceProps, Agent extends IScrapeTarget>(
@@ -94,16 +92,29 @@ export class EfficiencyStack extends Construct {
     id: string,
     props: Props,
   ): Agent {
-    const given = propsOf(this, props);
-    if (this.node.tryFindChild(id)) refuse(given, `already has a ${id}`, 'use that one, which serves any number of workloads');
-    expectPartProps(given);
-    try {
-      const agent = new type(this, id, this.part(kebabCase(id), props));
-      this.collector?.scrape(agent);
-      return agent;
-    } catch (error) {
-      this.node.tryRemoveChild(id);
-      throw error;
+    if (this.node.tryFindChild(id)) refuseProp(this, '', `already has a ${id}`, 'use that one, which serves any number of workloads');
+    const agent = new type(this, id, this.part(kebabCase(id), props));
+    this.ship(agent);
+    return agent;
+  }
+
+  private ship(target: IScrapeTarget | undefined): void {
+    if (!target || !this.collector) return;
+    this.collector.scrape(target);
+    admitScraper(target, this.collector.namespace ?? this.identity.namespace, this.collector.podSelector);
+  }
+
+  /** Whether the dashboard's store will hold something. The parts may also stand elsewhere in the cluster. */
+  private has(source: Source): boolean {
+    const { node } = clusterScopeOf(this) ?? Chart.of(this);
+    const runs = (type: new (...args: never[]) => Construct): boolean => node.findAll().some(construct => construct instanceof type);
+    // The collector does not gather kube-state-metrics.
+    const hasStateMetrics = !this.collector || clusterOf(this).monitoring.monitors !== undefined;
+    switch (source) {
+      case 'kepler': return runs(Kepler) || runs(KeplerPowerMonitor);
+      case 'requests': return hasStateMetrics || runs(PodRequestMetrics);
+      case 'right-sizer': return runs(RightSizer);
+      case 'teams': return hasStateMetrics;
     }
   }
 
@@ -120,28 +131,5 @@ export class EfficiencyStack extends Construct {
     };
     const asksTwice = 'createNamespace' in props && metadata.namespace === this.namespace?.name;
     return { ...props, metadata, ...asksTwice && { createNamespace: false } };
-  }
-
-  private addNamespace(): ApiObject | undefined {
-    const isDefined = [Chart.of(this), clusterScopeOf(this)]
-      .flatMap(scope => scope?.node.findAll() ?? [])
-      .some(construct => construct instanceof ApiObject && construct.kind === 'Namespace' && construct.name === this.identity.namespace);
-    return isDefined ? undefined : emitNamespace(this, this.identity, 'namespace', propsOf(this, this.props).get('createNamespace'));
-  }
-
-  private addCollector({ collector: props, exporters }: StackPlan): OtelCollector | undefined {
-    if (!props) return undefined;
-    // Its objects already end in "-collector".
-    const collector = new OtelCollector(this, 'Collector', this.part(undefined, props));
-    collector.addPipeline('metrics', { processors: [CollectorProcessor.batch()], exporters });
-    for (const target of [this.kepler, this.powerMonitor, this.requestMetrics, collector]) if (target) collector.scrape(target);
-
-    // A user who names the scrapers thinks of Prometheus, and would lock this one out.
-    const admitted = JsonPatch.add('/spec/ingress/0/from/-', {
-      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': collector.namespace } },
-      podSelector: { matchLabels: collector.podSelector },
-    });
-    for (const kepler of [this.kepler, this.powerMonitor]) kepler?.networkPolicy?.addJsonPatch(admitted);
-    return collector;
   }
 }

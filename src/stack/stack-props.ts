@@ -1,12 +1,12 @@
 import { ResourceProps } from '../cluster/identity';
 import { KeplerPowerMonitorProps, KeplerProps } from '../kepler';
-import { EfficiencyDashboardProps, EfficiencyRulesProps, EnergyFactors } from '../monitoring';
+import { EfficiencyDashboardProps, EfficiencyRulesProps, EnergySettings } from '../monitoring';
 import { CollectorExporter, OtelCollectorProps } from '../otel';
 import { PodRequestMetricsProps } from '../requests';
 
 /** A part that an `EfficiencyStack` has unless told otherwise. */
 export enum StackPart {
-  /** The `Kepler`. */
+  /** The `Kepler`, which is there only with `kepler` anyway. */
   KEPLER = 'kepler',
 
   /** The `PodRequestMetrics`. */
@@ -20,12 +20,12 @@ export enum StackPart {
 }
 
 /** What an `EfficiencyStack` takes. Each part gets the stack's `metadata`, with its own over it. */
-export interface EfficiencyStackProps extends ResourceProps, EnergyFactors {
+export interface EfficiencyStackProps extends ResourceProps, EnergySettings {
   /**
-   * Whether to emit the Namespace, with the Pod Security labels that admit Kepler. Deleting it deletes all that it holds,
-   * so turn this off in a namespace that you manage elsewhere.
+   * Emits the Namespace, with the Pod Security labels that admit Kepler and the right-sizer. Deleting it deletes all that it holds,
+   * so set this only for a namespace that is the stack's alone.
    *
-   * @default - true, unless the namespace is the cluster's own, such as `default`, or a construct before this one defines it
+   * @default false
    */
   readonly createNamespace?: boolean;
 
@@ -37,14 +37,14 @@ export interface EfficiencyStackProps extends ResourceProps, EnergyFactors {
   readonly without?: StackPart[];
 
   /**
-   * Settings of the Kepler that can estimate, and so works on virtual machines.
+   * Adds the privileged Kepler that can estimate. Its meters count, and its models only where a strategy of yours chose them.
    *
-   * @default - it runs on every node, unless there is a `powerMonitor`
+   * @default - none
    */
   readonly kepler?: KeplerProps;
 
   /**
-   * Runs the Kepler that needs a power meter instead. To run both, also set `kepler`, with selectors that do not overlap.
+   * Adds the Kepler that reads power meters. Nodes without one stay estimated.
    *
    * @default - none
    */
@@ -60,7 +60,7 @@ export interface EfficiencyStackProps extends ResourceProps, EnergyFactors {
   /**
    * Settings of the recording rules and alerts.
    *
-   * @default - all of them, except the alert for a silent Kepler in a stack that has none
+   * @default - all of them
    */
   readonly rules?: EfficiencyRulesProps;
 
@@ -72,7 +72,7 @@ export interface EfficiencyStackProps extends ResourceProps, EnergyFactors {
   readonly dashboard?: EfficiencyDashboardProps;
 
   /**
-   * Where to send the metrics. With any, a collector scrapes every part of the stack, and itself.
+   * Where to send the metrics. With any, a collector scrapes the kubelets, every part of the stack, and itself.
    *
    * @default - no collector: Prometheus scrapes the parts, as the `TargetCluster`'s `monitoring` says
    */
@@ -84,4 +84,11 @@ export interface EfficiencyStackProps extends ResourceProps, EnergyFactors {
    * @default - one replica, without the operator
    */
   readonly collector?: OtelCollectorProps;
+
+  /**
+   * Whether that collector accepts a kubelet's certificate that the cluster did not sign, as on kind and most kubeadm clusters.
+   *
+   * @default false
+   */
+  readonly kubeletInsecureSkipVerify?: boolean;
 }

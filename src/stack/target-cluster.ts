@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { ALL_RULES } from './rules';
-import { propsOf, refuseProp, validateProps } from '../cluster/props';
+import { refuseProp, validateProps } from '../cluster/props';
 import { ClusterSettings, clusterScopeOf, DEFAULT_CLUSTER, defineCluster } from '../cluster/settings';
 import { parseImage } from '../kube/image';
 import { DEFAULT_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
@@ -139,6 +139,6 @@ function settingsOf(cluster: Construct, props: TargetClusterProps): ClusterSetti
     ...props,
     kubernetesVersion: parseKubernetesVersion(kubernetesVersion) as Version,
     registryMirror,
-    monitoring: monitoring?._settingsAt(propsOf(cluster, props).get('monitoring')) ?? DEFAULT_CLUSTER.monitoring,
+    monitoring: monitoring?._settings ?? DEFAULT_CLUSTER.monitoring,
   };
 }

@@ -1,7 +1,8 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
-import { MetricsEndpoint, ScrapeDiscovery, TARGET_LABELS } from './scrape';
+import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery, TARGET_LABELS } from './scrape';
 import { Identity } from '../cluster/identity';
+import { Note } from '../cluster/note';
 import { emit } from '../cluster/objects';
 import { clusterOf, clusterScopeOf, MonitorSettings } from '../cluster/settings';
 import { may, policyRules, READ } from '../kube/permissions';
@@ -15,8 +16,8 @@ export interface Discoverable {
   /** The Service in front of the pods, if they have one: its own labels, and the name of its port for the metrics. */
   readonly service?: { readonly labels: Record<string, string>; readonly portName: string };
 
-  /** Set for pods that serve more than metrics, or that have a NetworkPolicy of their own. */
-  readonly withoutNetworkPolicy?: boolean;
+  /** Set for pods that serve nothing but metrics, so that a NetworkPolicy may close them to all but scrapers. */
+  readonly onlyScrapers?: boolean;
 }
 
 type DiscoveryRights = Required<Pick<ScrapeDiscovery, 'role' | 'roleBinding'>>;
@@ -24,13 +25,18 @@ type DiscoveryRights = Required<Pick<ScrapeDiscovery, 'role' | 'roleBinding'>>;
 /** The same in every namespace, so that it does not depend on which construct comes first. */
 const ROLE_NAME = 'cdk8s-efficiency-discovery';
 
-const rightsByCluster = new WeakMap<IConstruct, Map<string, DiscoveryRights>>();
+const RIGHTS = new Note<DiscoveryRights>('discovery-rights');
+const ADMITTED = new Note<string>('admitted-scraper');
 
 /** Makes a construct's pods known to Prometheus in the cluster's way. The caller puts `podAnnotations` on its pods. */
 export function discover(scope: Construct, target: Discoverable): ScrapeDiscovery {
   const { annotations, monitors } = clusterOf(scope).monitoring;
   if (!monitors) return annotations ? { podAnnotations: annotationsFor(target.endpoint) } : {};
-  return { ...discoveryRights(scope, target.endpoint.namespace, monitors), monitor: emitMonitor(scope, target, monitors) };
+  return {
+    ...discoveryRights(scope, target.endpoint.namespace, monitors),
+    monitor: emitMonitor(scope, target, monitors),
+    networkPolicy: target.onlyScrapers && monitors.account ? emitPolicy(scope, target, monitors.account.namespace) : undefined,
+  };
 }
 
 /** For a Service, and for its monitor to select it by. Argo CD overwrites `app.kubernetes.io/instance` on what it applies. */
@@ -40,8 +46,22 @@ export function serviceLabels(identity: Identity, component: string): Record<str
 }
 
 /** Lets a collector's pods through the NetworkPolicy of what it scrapes. */
-export function admitScraper(policy: ApiObject | undefined, namespace: string, podLabels: Record<string, string>): void {
-  policy?.addJsonPatch(JsonPatch.add('/spec/ingress/0/from/-', { ...inNamespace(namespace), podSelector: { matchLabels: podLabels } }));
+export function admitScraper(target: IScrapeTarget, namespace: string, podLabels: Record<string, string>): void {
+  const { discovery, networkPolicy = discovery?.networkPolicy } = target as { discovery?: ScrapeDiscovery; networkPolicy?: ApiObject };
+  const peer = { ...inNamespace(namespace), podSelector: { matchLabels: podLabels } };
+  if (!networkPolicy || ADMITTED.on(networkPolicy).includes(JSON.stringify(peer))) return;
+  ADMITTED.add(networkPolicy, JSON.stringify(peer));
+  networkPolicy.addJsonPatch(JsonPatch.add('/spec/ingress/0/from/-', peer));
+}
+
+function emitPolicy(scope: Construct, { identity, component, endpoint }: Discoverable, scrapersNamespace: string): ApiObject {
+  return emit(scope, 'NetworkPolicy', 'NetworkPolicy', identity.metadata(component), {
+    spec: {
+      podSelector: { matchLabels: endpoint.podLabels },
+      policyTypes: ['Ingress'],
+      ingress: [{ from: [inNamespace(scrapersNamespace)], ports: [{ protocol: 'TCP', port: endpoint.port }] }],
+    },
+  });
 }
 
 function inNamespace(namespace: string): object {
@@ -91,10 +111,8 @@ function emitMonitor(scope: Construct, { identity, component, endpoint, service 
 function discoveryRights(scope: Construct, namespace: string, { kind, account }: MonitorSettings): DiscoveryRights | undefined {
   const cluster = clusterScopeOf(scope);
   if (!account || !cluster) return undefined;
-  const byNamespace = rightsByCluster.get(cluster) ?? new Map<string, DiscoveryRights>();
-  rightsByCluster.set(cluster, byNamespace);
-  const shared = byNamespace.get(namespace);
-  if (shared && isInTree(shared.role)) return shared;
+  const shared = RIGHTS.on(cluster).find(({ role }) => role.metadata.namespace === namespace && isInTree(role));
+  if (shared) return shared;
 
   const ofServices = [...may(READ, '', 'services', 'endpoints'), ...may(READ, 'discovery.k8s.io', 'endpointslices')];
   const metadata = { name: ROLE_NAME, namespace };
@@ -107,11 +125,11 @@ function discoveryRights(scope: Construct, namespace: string, { kind, account }:
       subjects: [{ kind: 'ServiceAccount', ...account }],
     }),
   };
-  byNamespace.set(namespace, rights);
+  RIGHTS.add(cluster, rights);
   return rights;
 }
 
-/** A construct that was refused, or that its user removed, takes its objects with it. */
+/** A construct that its user removed takes its objects with it. */
 function isInTree(construct: IConstruct): boolean {
   return construct.node.scopes.every(each => !each.node.scope || each.node.scope.node.tryFindChild(each.node.id) === each);
 }

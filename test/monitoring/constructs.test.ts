@@ -45,7 +45,7 @@ describe('EfficiencyRules', () => {
 
   test('alerts can be left out, and their group with the last', () => {
     expect(groupsOf({ disabledAlerts: [EfficiencyAlert.KEPLER_SILENT] })[1].rules.map(({ alert }: any) => alert))
-      .toEqual(['OtelCollectorAtMaximum', 'OtelCollectorRefusingData', 'PodResizeStuck', 'ProfileSwitchFailed']);
+      .toEqual(['NodePowerMissing', 'OtelCollectorAtMaximum', 'OtelCollectorRefusingData', 'PodResizeStuck', 'ProfileSwitchFailed']);
     expect(groupsOf({ disabledAlerts: Object.values(EfficiencyAlert) }).map(({ name }) => name)).toEqual(['efficiency.rules']);
   });
 
@@ -53,9 +53,13 @@ describe('EfficiencyRules', () => {
     [{ pricePerKWh: 1 }, /^chart\/rules: pricePerKWh is not a known field; did you mean "pricePerKwh"/],
     [{ pricePerKwh: '1 or vector(0)' }, /pricePerKwh is "1 or vector\(0\)", but must be a number/],
     [{ pricePerKwh: NaN }, /pricePerKwh is NaN/],
-    [{ gramsCo2ePerKwh: -1 }, /gramsCo2ePerKwh is -1, which is negative/],
+    [{ gramsCo2ePerKwh: -1 }, /gramsCo2ePerKwh is -1/],
     [{ pricePerKwh: 1, currency: '$' }, /currency is "\$", which is not a currency's code/],
     [{ currency: 'EUR' }, /currency is "EUR", but there is no price/],
+    [{ pue: 0.9 }, /pue is 0.9/],
+    [{ teamLabel: 'a"}' }, /teamLabel is .*not a key/],
+    [{ coefficients: [{ nodeLabels: {}, idleWattsPerCpu: 1, maxWattsPerCpu: 2 }] }, /coefficients\[0\].nodeLabels/],
+    [{ coefficients: [{ nodeLabels: { a: 'b' }, idleWattsPerCpu: 3, maxWattsPerCpu: 2 }] }, /maxWattsPerCpu is 2, below idleWattsPerCpu/],
     [{ format: 'configmap' }, /did you mean "ConfigMap"/],
     [{ disabledAlerts: ['Silent'] }, /disabledAlerts\[0\] is "Silent"/],
     [{ alertLabels: { 'on-call': 'x' } }, /alertLabels.on-call is not the name of a Prometheus label/],
@@ -112,11 +116,11 @@ describe('EfficiencyDashboard', () => {
   });
 
   test.each<[any, RegExp]>([
-    [{ title: ' ' }, /^chart\/dashboard: title is " ", which is blank or too long/],
-    [{ title: 'x'.repeat(190) }, /blank or too long/],
-    [{ folder: '../etc' }, /folder is "..\/etc", which is not the name of one folder/],
+    [{ title: ' ' }, /^chart\/dashboard: title is " ", which is not a title/],
+    [{ title: 'x'.repeat(190) }, /title .*189/],
+    [{ folder: '../etc' }, /folder is "..\/etc", which is not a name of one folder/],
     [{ rules: { pricePerKwh: 1 } }, /rules is a map, but must be an EfficiencyRules/],
-    [{ grafanaInstanceLabels: { 'a b': 'c' } }, /has the key "a b"/],
+    [{ grafanaInstanceLabels: { 'a b': 'c' } }, /"a b", which is not a key/],
     [{ pricePerKwh: 1 }, /pricePerKwh is not a known field/],
   ])('refuses %j', (props, message) => expectRefusal(chart => new EfficiencyDashboard(chart, 'dashboard', props), message));
 });

@@ -177,16 +177,50 @@ describe('the discovery Role', () => {
   });
 });
 
-test.each<[any, RegExp]>([
-  ['annotations', /^prod: monitoring is "annotations", but must be a Monitoring/],
-  [Monitoring.kubePrometheusStack(undefined as any), /^prod: monitoring.release is missing/],
-  [Monitoring.kubePrometheusStack({ release: '' }), /monitoring.release is missing/],
-  [Monitoring.kubePrometheusStack({ release: 'a b' }), /monitoring.release is "a b", which is not a label value/],
-  [Monitoring.kubePrometheusStack({ release: 'a', labels: { release: 'b' } }), /labels.release is "b", but the release is "a"/],
-  [Monitoring.serviceMonitors({ lables: {} } as any), /monitoring.lables is not a known field; did you mean "labels"/],
-  [Monitoring.podMonitors({ interval: Duration.minutes(5) }), /interval is 300 seconds.*rates over five minutes/],
-  [Monitoring.podMonitors({ interval: Duration.millis(1500) }), /interval is 1.5 seconds/],
-  [Monitoring.podMonitors({ prometheusAccount: { name: 'p' } as any }), /prometheusAccount.namespace is missing/],
+describe('who may connect', () => {
+  const policiesUnder = (monitoring: Monitoring) => synthWith(monitoring, chart => {
+    const collector = addCollector(chart, 'scraper');
+    for (const target of addExporters(chart)) collector.scrape(target);
+  }).all('NetworkPolicy');
+
+  test('Prometheus and the collector that scrapes, where the account is named', () => {
+    const policies = policiesUnder(Monitoring.podMonitors({ prometheusAccount: ACCOUNT }));
+    expect(policies.map(({ metadata }) => metadata.name).sort()).toEqual(['legacy', 'requests', 'rewrite', 'sizer', 'switcher']);
+    for (const { spec: { ingress: [{ from: [prometheus, ...others] }] } } of policies) {
+      expect(JSON.stringify(prometheus)).toContain('"monitoring"');
+      expect(others).toMatchObject([{ podSelector: { matchLabels: { 'app.kubernetes.io/instance': 'test.scraper' } } }]);
+    }
+  });
+
+  test('anyone, where it is not', () => expect(policiesUnder(Monitoring.podMonitors())).toEqual([]));
+});
+
+test('each monitor finds its Service after Argo CD has overwritten app.kubernetes.io/instance', () => {
+  const { all } = synthWith(Monitoring.serviceMonitors(), chart =>
+    [addExporters(chart), addCollector(chart, 'plain', { operator: false })]);
+  const tracked = all('Service').map(({ metadata }) => ({ ...metadata.labels, 'app.kubernetes.io/instance': 'argo-app' }));
+  const found = all('ServiceMonitor').map(({ metadata, spec }) => [metadata.name, tracked
+    .filter(labels => Object.entries(spec.selector.matchLabels).every(([key, value]) => labels[key] === value)).length]);
+  expect(Object.fromEntries(found)).toEqual({ 'legacy': 1, 'rewrite': 1, 'requests': 1, 'sizer': 1, 'switcher': 1, 'plain-collector': 1 });
+});
+
+test('a certificate of OpenShift\'s service CA is verified', () => {
+  const { one } = synth(chart => new KeplerPowerMonitor(chart, 'power', { tls: KeplerTls.openShiftServiceCa() }),
+    { cluster: { openShift: true, monitoring: Monitoring.serviceMonitors() } });
+  expect(one('ServiceMonitor').spec.endpoints[0].tlsConfig)
+    .toEqual({ serverName: 'power.test.svc', ca: { configMap: { name: 'openshift-service-ca.crt', key: 'service-ca.crt' } } });
+});
+
+test.each<[() => any, RegExp]>([
+  [() => 'annotations', /^prod: monitoring is "annotations", but must be a Monitoring/],
+  [() => Monitoring.kubePrometheusStack(undefined as any), /^Monitoring.kubePrometheusStack: release is missing/],
+  [() => Monitoring.kubePrometheusStack({ release: '' }), /release is /],
+  [() => Monitoring.kubePrometheusStack({ release: 'a b' }), /release is "a b", which is not a label value/],
+  [() => Monitoring.kubePrometheusStack({ release: 'a', labels: { release: 'b' } }), /labels.release is "b", but the release is "a"/],
+  [() => Monitoring.serviceMonitors({ lables: {} } as any), /lables is not a known field; did you mean "labels"/],
+  [() => Monitoring.podMonitors({ interval: Duration.minutes(5) }), /interval is 300 s.*at most 120 s/],
+  [() => Monitoring.podMonitors({ interval: Duration.millis(1500) }), /interval is 1.5 s/],
+  [() => Monitoring.podMonitors({ prometheusAccount: { name: 'p' } as any }), /prometheusAccount.namespace is missing/],
 ])('bad settings are refused: %#', (monitoring, message) => {
-  expect(() => new TargetCluster(new App(), 'prod', { monitoring })).toThrow(message);
+  expect(() => new TargetCluster(new App(), 'prod', { monitoring: monitoring() })).toThrow(message);
 });

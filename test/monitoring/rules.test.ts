@@ -87,7 +87,7 @@ describeRule(lostLabels, {
 });
 
 test('at synthesis, rules beside a power monitor without nodes are reported', () => {
-  const { warnings } = synthWith(undefined, chart => {
+  const { warnings } = synthWith(Monitoring.podMonitors(), chart => {
     new KeplerPowerMonitor(chart, 'power', { metricLevels: [KeplerMetricLevel.POD], nodeSelector: { hardware: 'metal' } });
     new EfficiencyRules(chart, 'rules');
   });
@@ -178,7 +178,8 @@ test('at synthesis, a Prometheus in the app is told what it would miss, and acce
   const prometheusAccount = { name: 'scraper', namespace: 'monitoring' };
 
   expect(findingsUnder(Monitoring.kubePrometheusStack({ release: 'kps', prometheusAccount }))).toEqual([]);
-  expect(findingsUnder(Monitoring.annotations())).toEqual(Array(6).fill('monitoring-ignored-annotations'));
+  expect(findingsUnder(Monitoring.annotations()))
+    .toEqual([...Array(6).fill('monitoring-ignored-annotations'), 'monitoring-rules-not-loaded']);
   expect(findingsUnder(Monitoring.kubePrometheusStack({ release: 'other' })).sort())
     .toEqual([...Array(2).fill('kepler-monitor-labels'), ...Array(5).fill('monitoring-unselected')]);
 });

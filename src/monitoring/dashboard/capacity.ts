@@ -1,32 +1,39 @@
 import { Band, Figure, graph, heading, Panel, stat, table } from './panels';
-import { CPU, inCluster, inNamespace, MEMORY } from './queries';
-import { Series } from '../series/names';
-import { sumBy } from '../series/promql';
+import { Contents, CPU, inCluster, inNamespace, MEMORY } from './queries';
+import { Series } from '../model/names';
+import { sumBy } from '../model/promql';
 
 const CORES = 'suffix: cores';
-const IDLE = 'Requested beyond what a RightSizer recommends, in the workloads that it watches.';
+const USE = 'Use is that of the last five minutes. Size requests by the peaks of weeks, not by it.';
 const FREED = 'What the manifests request, less what the pods request since a RightSizer resized them.';
 
-/** What is reserved but idle? */
-export function capacityBands(): Band[] {
-  const total = (vector: string): string => `sum(${vector})`;
-  const ofWorkloads = (vector: string): string => sumBy(['namespace', 'workload_kind', 'workload'], vector);
+/** What is reserved, and how much of it is used? */
+export function capacityBands({ has }: Contents): Band[] {
+  if (!has('requests')) return [];
   const ofNamespaces = (series: string, ...matchers: string[]): string => sumBy(['namespace'], inNamespace(series, ...matchers));
+  const namespaces = table('Reservations by namespace', USE, [
+    { title: 'CPU requested', expr: ofNamespaces(Series.NAMESPACE_REQUESTS, CPU), unit: CORES },
+    { title: 'CPU used', expr: ofNamespaces(Series.POD_CPU_USE), unit: CORES },
+    { title: 'Per requested core', expr: ofNamespaces(Series.NAMESPACE_WATTS_PER_CORE), unit: 'watt' },
+    { title: 'Memory requested', expr: ofNamespaces(Series.NAMESPACE_REQUESTS, MEMORY), unit: 'bytes' },
+  ]);
   return [
-    heading('What is reserved but idle?'),
+    heading('What is reserved?'),
     { height: 8, panels: [reservations('CPU', CPU, CORES), reservations('Memory', MEMORY, 'bytes')] },
-    { height: 4, panels: [...idle(total).map(figure => stat(figure, IDLE)), ...freed(total).map(figure => stat(figure, FREED))] },
-    {
-      height: 9,
-      panels: [
-        table('Reservations by namespace', 'Many cores and few watts for each: the namespace reserves CPU that it does not use.', [
-          { title: 'CPU requested', expr: ofNamespaces(Series.NAMESPACE_REQUESTS, CPU), unit: CORES },
-          { title: 'Per requested core', expr: ofNamespaces(Series.NAMESPACE_WATTS_PER_CORE), unit: 'watt' },
-          { title: 'Memory requested', expr: ofNamespaces(Series.NAMESPACE_REQUESTS, MEMORY), unit: 'bytes' },
-        ]),
-        table('Right-sized workloads', `Idle: ${IDLE} Freed: ${FREED}`, [...idle(ofWorkloads), ...freed(ofWorkloads)]),
-      ],
-    },
+    { height: 9, panels: [namespaces] },
+    ...has('right-sizer') ? rightSizingBands() : [],
+  ];
+}
+
+function rightSizingBands(): Band[] {
+  const freed = (add: (vector: string) => string): Figure[] => [
+    { title: 'Freed CPU', expr: add(inNamespace(Series.FREED_REQUESTS, CPU)), unit: CORES },
+    { title: 'Freed memory', expr: add(inNamespace(Series.FREED_REQUESTS, MEMORY)), unit: 'bytes' },
+  ];
+  const ofWorkloads = freed(vector => sumBy(['namespace', 'workload_kind', 'workload'], vector));
+  return [
+    { height: 4, panels: freed(vector => `sum(${vector})`).map(figure => stat(figure, FREED)) },
+    { height: 9, panels: [table('Right-sized workloads', FREED, ofWorkloads)] },
   ];
 }
 
@@ -39,19 +46,4 @@ function reservations(name: string, resource: string, unit: string): Panel {
     line('of that, by DaemonSets', Series.NODE_DAEMONSET_REQUESTS),
     line('unscheduled', Series.NAMESPACE_UNSCHEDULED_REQUESTS),
   ]);
-}
-
-function idle(add: (vector: string) => string): Figure[] {
-  return cpuAndMemory('Idle', Series.IDLE_REQUESTS, add);
-}
-
-function freed(add: (vector: string) => string): Figure[] {
-  return cpuAndMemory('Freed', Series.FREED_REQUESTS, add);
-}
-
-function cpuAndMemory(adjective: string, series: string, add: (vector: string) => string): Figure[] {
-  return [
-    { title: `${adjective} CPU`, expr: add(inNamespace(series, CPU)), unit: CORES },
-    { title: `${adjective} memory`, expr: add(inNamespace(series, MEMORY)), unit: 'bytes' },
-  ];
 }

@@ -1,14 +1,15 @@
 import { Band, Figure, graph, heading, Panel, stat, table } from './panels';
-import { CPU, inCluster, inNamespace } from './queries';
-import { EnergyFactors } from '../factors';
-import { kilowattHours } from '../series/energy';
-import { Series } from '../series/names';
-import { sumBy } from '../series/promql';
+import { Contents, CPU, inCluster, inNamespace } from './queries';
+import { kilowattHours } from '../model/energy';
+import { Series } from '../model/names';
+import { sumBy } from '../model/promql';
+import { EnergyFactors } from '../model/settings';
 
-const PARTS = 'CPU packages, DRAM and GPUs';
+const PARTS = 'CPU packages, DRAM and metered GPUs, times the PUE if one is set';
+const TEAMS = 'Without idle power. A team is a label of the pod or its namespace, which kube-state-metrics exports only if told to.';
 
 /** Where does the energy go? */
-export function energyBands(factors: EnergyFactors): Band[] {
+export function energyBands({ has, ...factors }: Contents): Band[] {
   const nodeWatts = inCluster(Series.NODE_WATTS);
   const namespaceWatts = inNamespace(Series.NAMESPACE_WATTS);
   const totals = overTheRange(nodeWatts, vector => `sum(${vector})`, factors);
@@ -17,11 +18,12 @@ export function energyBands(factors: EnergyFactors): Band[] {
     {
       height: 4,
       panels: [
-        stat({ title: 'Power', expr: `sum(${nodeWatts})`, unit: 'watt' }, `${PARTS} of the nodes that report.`),
+        stat({ title: 'Power', expr: `sum(${nodeWatts})`, unit: 'watt' }, `${PARTS}.`),
         ...totals.map(total => stat(total, 'Of the nodes that report, over the chosen time range.')),
-        ...coverage(),
+        ...coverage(has),
       ],
     },
+    ...has('teams') ? [teamBand(factors)] : [],
     {
       height: 9,
       panels: [
@@ -41,10 +43,22 @@ export function energyBands(factors: EnergyFactors): Band[] {
           { title: 'Power', expr: sumBy(['namespace'], namespaceWatts), unit: 'watt' },
           ...overTheRange(namespaceWatts, vector => sumBy(['namespace'], vector), factors),
         ]),
-        nodeTable(),
+        nodeTable(has),
       ],
     },
   ];
+}
+
+function teamBand(factors: EnergyFactors): Band {
+  const watts = inCluster(Series.TEAM_WATTS);
+  const byTeam = (vector: string): string => `sum by (team) (${vector})`;
+  return {
+    height: 9,
+    panels: [
+      graph('Power by team', TEAMS, { unit: 'watt', stacked: true }, [{ title: '{{team}}', expr: byTeam(watts) }]),
+      table('Teams', TEAMS, [{ title: 'Power', expr: byTeam(watts), unit: 'watt' }, ...overTheRange(watts, byTeam, factors)]),
+    ],
+  };
 }
 
 function overTheRange(watts: string, add: (vector: string) => string, { pricePerKwh, currency, gramsCo2ePerKwh }: EnergyFactors): Figure[] {
@@ -58,23 +72,25 @@ function overTheRange(watts: string, add: (vector: string) => string, { pricePer
   ];
 }
 
-function coverage(): Panel[] {
-  const reporting = `${inCluster(Series.NODE_WATTS)} > 0`;
-  const estimated = `${inCluster(Series.ESTIMATED)} and ${reporting}`;
+function coverage(has: Contents['has']): Panel[] {
+  const all = { title: 'Nodes', expr: `count(${inCluster(Series.NODE_ALLOCATABLE, CPU)})` };
   return [
-    stat({ title: 'Nodes', expr: `count(${inCluster(Series.NODE_ALLOCATABLE, CPU)})` }, 'All nodes, as PodRequestMetrics counts them.'),
-    stat({ title: 'Nodes reporting', expr: `count(${reporting}) or vector(0)` }, 'The totals lack every other node.'),
-    stat({ title: 'Nodes estimated', expr: `sum(${estimated})` }, 'Those among them whose power comes from a model, not from a meter.'),
+    ...has('requests') ? [stat(all, 'All nodes of the cluster.')] : [],
+    stat({ title: 'Nodes reporting', expr: `count(${inCluster(Series.NODE_WATTS)}) or vector(0)` }, 'The totals lack every other node.'),
+    stat({ title: 'Nodes estimated', expr: `sum(${inCluster(Series.ESTIMATED)})` }, 'Those whose power is not read from a meter.'),
   ];
 }
 
-function nodeTable(): Panel {
+function nodeTable(has: Contents['has']): Panel {
   const column = (series: string, ...matchers: string[]): string => sumBy(['node'], inCluster(series, ...matchers));
-  return table('Nodes', `Power is that of ${PARTS}. Few nodes report the whole machine.`, [
-    { title: 'Power', expr: column(Series.NODE_WATTS), unit: 'watt' },
-    { title: 'Reading', expr: column(Series.ESTIMATED), words: ['measured', 'estimated'] },
-    { title: 'Whole machine', expr: column(Series.PLATFORM_WATTS), unit: 'watt' },
+  const ofRequests = [
     { title: 'CPU requested', expr: column(Series.NODE_REQUESTED_RATIO, CPU), unit: 'percentunit' },
     { title: 'Per requested core', expr: column(Series.NODE_WATTS_PER_CORE), unit: 'watt' },
+  ];
+  return table('Nodes', `Power is that of ${PARTS}.`, [
+    { title: 'Power', expr: column(Series.NODE_WATTS), unit: 'watt' },
+    { title: 'Reading', expr: column(Series.ESTIMATED), words: ['measured', 'estimated'] },
+    ...has('kepler') ? [{ title: 'Whole machine', expr: column(Series.PLATFORM_WATTS), unit: 'watt' }] : [],
+    ...has('requests') ? ofRequests : [],
   ]);
 }

@@ -1,17 +1,11 @@
 import { capacityBands } from './capacity';
 import { energyBands } from './energy';
 import { DATASOURCE, laidOut } from './panels';
-import { inCluster } from './queries';
-import { EnergyFactors } from '../factors';
-import { Series } from '../series/names';
-
-/** The last panels and their factors. Most clusters of a fleet have the same. */
-let last: { readonly factors: string; readonly panels: string } | undefined;
+import { Contents, inCluster } from './queries';
+import { Series } from '../model/names';
 
 /** The dashboard's JSON, with a line for each panel, so that a diff shows which one changed. */
-export function dashboardJson(uid: string, title: string, factors: EnergyFactors): string {
-  const key = JSON.stringify(factors);
-  if (last?.factors !== key) last = { factors: key, panels: listOf(laidOut([...energyBands(factors), ...capacityBands()])) };
+export function dashboardJson(uid: string, title: string, contents: Contents): string {
   const fields = {
     uid: JSON.stringify(uid),
     title: inertJson(title),
@@ -19,7 +13,7 @@ export function dashboardJson(uid: string, title: string, factors: EnergyFactors
     schemaVersion: '39',
     time: '{"from":"now-24h","to":"now"}',
     templating: `{"list":${listOf(variables())}}`,
-    panels: last.panels,
+    panels: listOf(laidOut([...energyBands(contents), ...capacityBands(contents)])),
   };
   return `{\n${Object.entries(fields).map(([name, json]) => `  "${name}": ${json}`).join(',\n')}\n}\n`;
 }
@@ -39,7 +33,7 @@ function variables(): object[] {
     allValue: '.*',
     current: { text: 'All', value: '$__all' },
   });
-  // Either Kepler or the agent may be missing.
+  // Either power or requests may be missing.
   const anyOf = (...series: string[]): string => `__name__=~"${series.join('|')}"`;
   return [
     { name: 'datasource', label: 'Data source', type: 'datasource', query: 'prometheus' },

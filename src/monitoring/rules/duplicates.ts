@@ -8,16 +8,18 @@ export const duplicateRules: Rule = {
   why: 'The rules of an EfficiencyRules cover the whole cluster. A second set writes the same series, and its price overwrites the other.',
   *check(manifests) {
     const firstByReader = new Map<Manifest | undefined, Manifest>();
-    for (const object of manifests.view(efficiencyRulesIn).filter(({ kind }) => kind === 'PrometheusRule')) {
+    for (const object of manifests.view(efficiencyRulesIn)) {
       // With no Prometheus in sight, all are taken to go to the same one.
-      const readers = manifests.ofKind('Prometheus').length > 0 ? readersOf(manifests, object) : [undefined];
+      const isResource = object.kind === 'PrometheusRule';
+      const readers = isResource && manifests.ofKind('Prometheus').length > 0 ? readersOf(manifests, object) : [undefined];
       const [first] = readers.flatMap(reader => firstByReader.get(reader) ?? []);
       if (!first) {
         for (const reader of readers) firstByReader.set(reader, object);
         continue;
       }
-      const fix = 'keep one EfficiencyRules for each Prometheus';
-      yield { at: object.spec.get('groups'), related: [first], message: `records the same series as ${first.reference}`, fix };
+      const fix = 'keep one EfficiencyRules for each Prometheus; give further stacks without: [StackPart.RULES, StackPart.REQUEST_METRICS]';
+      const at = isResource ? object.spec.get('groups') : object.get('data');
+      yield { at, related: [first], message: `records the same series as ${first.reference}`, fix };
     }
   },
 };

@@ -12,7 +12,7 @@ const twice = (samples: Sample[], untilMinute?: number) =>
 const silentOn = (node: string): FiringAlert => ({
   labels: { node },
   summary: 'Kepler reports no power.',
-  description: `Kepler on ${node} is down or reports no power, so every total lacks that node. Read the log of its pod.`,
+  description: `Kepler on ${node} is down or reads zero, so that node is estimated at best. Read the log of its pod.`,
 });
 
 const silence = (kepler: typeof legacyKepler): Scenario => ({
@@ -20,10 +20,11 @@ const silence = (kepler: typeof legacyKepler): Scenario => ({
     ...on('a', [...kepler('a'), up('kepler', 1)]),
     ...on('b', [...scaled(kepler('b'), 0), up('kepler', 1)]),
     ...on('crashing', [up('kepler', 0)]),
+    ...on('without-a-meter', [up('kepler', 1)]),
     ...on('removed', [up('kepler', 0)], 10),
     ...on('other', [up('shop', 0)]),
   ],
-  alerts: { 14: { KeplerSilent: [] }, 16: { KeplerSilent: [silentOn('b'), silentOn('crashing')] } },
+  alerts: { 14: { KeplerSilent: [] }, 15: { NodePowerMissing: [] }, 16: { KeplerSilent: [silentOn('b'), silentOn('crashing')] } },
 });
 
 function autoscaler(name: string, kind: string, target: string, [min, current, max]: number[]) {
@@ -67,14 +68,15 @@ export const FAILED_SWITCH = {
 export const ALERT_SCENARIOS: Record<string, Scenario> = {
   'a legacy Kepler that is down or reads zero': silence(legacyKepler),
   'a rewrite that is down or reads zero': silence(rewriteKepler),
-  'no Kepler at all': {
+  'no power at all': {
     inputs: on('a', [up('shop', 1)]),
     alerts: {
-      15: {
-        KeplerSilent: [{
+      16: {
+        KeplerSilent: [],
+        NodePowerMissing: [{
           labels: {},
-          summary: 'Kepler reports no power.',
-          description: 'No Kepler reports any power. See whether Prometheus has it as a target.',
+          summary: 'No node has a figure for its power.',
+          description: 'No energy is being recorded. See whether Prometheus scrapes the kubelets\' /metrics/cadvisor.',
         }],
       },
     },

@@ -1,5 +1,6 @@
 // One real Prometheus scrapes the bundled agents and sample Kepler series in every way of discovery, each as a cluster of its own.
 import { Duration } from 'cdk8s';
+import { machine } from './cluster-samples';
 import { legacyKepler, rewriteKepler } from './kepler-samples';
 import { Program, serveSamples, startRequestsAgent, startRightSizer, startSwitcher } from './programs';
 import { annotationJob, collectorJob, monitorJob, Pod } from './scrape-jobs';
@@ -39,22 +40,29 @@ const deadline = Date.now() + 150_000;
 const settled = (attempt: () => Promise<void>) => eventually(attempt, (deadline - Date.now()) / 1000);
 
 beforeAll(async () => {
-  const [legacy, rewrite, requests, sizer, switcher] = await Promise.all([
+  const [kubelets, legacy, rewrite, requests, sizer, switcher] = await Promise.all([
+    serveSamples([
+      ...machine('a', { cpus: 8, busy: 3, pods: { 'shop/web': 1, 'ml/train': 1 } }),
+      ...machine('b', { cpus: 8, busy: 2, pods: { 'shop/db': 1 } }),
+    ]),
     serveSamples(legacyKepler('b', 'trained_power_model')), serveSamples(rewriteKepler('a')),
     startRequestsAgent(), startRightSizer(), startSwitcher(),
   ]);
-  programs = { legacy, rewrite, requests, sizer, switcher };
+  const ours = { legacy, rewrite, requests, sizer, switcher };
+  programs = { ...ours, kubelets };
   const jobs = Object.entries(WAYS).flatMap(([cluster, [monitoring, jobsOf]]) => {
     const synthesized = synthWith(monitoring, chart => {
       const collector = cluster === 'collector' ? addCollector(chart, 'scraper') : undefined;
       for (const target of addExporters(chart)) collector?.scrape(target, { interval: Duration.seconds(1) });
     });
-    const pods = Object.entries(programs).map(([name, { port }]) => ({
+    const pods = Object.entries(ours).map(([name, { port }]) => ({
       workload: synthesized.objects.find(({ spec }) => spec?.template?.metadata.labels['app.kubernetes.io/instance'] === name),
       node: name === 'rewrite' ? 'a' : 'b',
       address: `127.0.0.1:${port}`,
     }));
-    return jobsOf(synthesized, pods).map(job => ({
+    const targets = [`127.0.0.1:${kubelets.port}`];
+    const theirs = { job_name: 'kubelets', honor_labels: true, static_configs: [{ targets }], relabel_configs: [] };
+    return [theirs, ...jobsOf(synthesized, pods)].map(job => ({
       ...job,
       job_name: `${cluster}/${job.job_name}`,
       relabel_configs: [...job.relabel_configs, { target_label: 'cluster', replacement: cluster }],
@@ -78,7 +86,7 @@ const valuesOf = async (title: string, cluster: string, namespace?: string) =>
 
 describe.each(Object.keys(WAYS))('discovered by %s', cluster => {
   test('each program is one target, on its node', () => settled(async () => {
-    const targets = await prometheus.query(`up{cluster="${cluster}"} == 1`);
+    const targets = await prometheus.query(`up{cluster="${cluster}", node!=""} == 1`);
     expect(targets.map(({ labels }) => `${labels.app_kubernetes_io_instance} ${labels.node}`).sort())
       .toEqual(['legacy b', 'requests b', 'rewrite a', 'sizer b', 'switcher b']);
   }));

@@ -52,6 +52,10 @@ export function legacyKepler(node: NodeName, source = 'rapl-sysfs'): Sample[] {
       ];
 }
 
+/** A legacy Kepler without a meter, under the label that its pod has where the user chose its model. */
+export const chosenModel = (node: NodeName): Sample[] => legacyKepler(node, 'trained_power_model')
+  .map(sample => ({ ...sample, labels: { ...sample.labels, cdk8s_efficiency_chosen_model: 'components' } }));
+
 /** The rewrite has one family for all zones, which overlap. */
 export function rewriteKepler(node: NodeName, cpuZone = 'package'): Sample[] {
   const zones = (family: string, labels: Labels, cpu: number, dram: number) =>

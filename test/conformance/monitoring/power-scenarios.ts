@@ -1,10 +1,9 @@
-import { Labels, legacyKepler, NodeName, rewriteKepler, Sample, scaled } from './kepler-samples';
+import { chosenModel, Labels, legacyKepler, NodeName, rewriteKepler, Sample, scaled } from './kepler-samples';
 import { Scenario, Scrape, scraped } from './promtool';
 
 export const FACTORS = { pricePerKwh: 0.25, currency: 'EUR', gramsCo2ePerKwh: 400 };
 
 const NODES: NodeName[] = ['a', 'b'];
-const MODEL = 'trained_power_model';
 
 export const gauge = (name: string, labels: Labels, value: number): Sample => ({ name, labels, value });
 
@@ -148,7 +147,6 @@ function scenariosOf(generation: string, kepler: Kepler, source: string): Record
 }
 
 const doubled = (kepler: Kepler): Kepler => node => scaled(kepler(node), 2);
-const estimating: Kepler = node => legacyKepler(node, MODEL);
 const withoutGpus = (kepler: Kepler): Kepler => node => kepler(node).filter(({ name }) => !/gpu|platform/.test(name));
 const ofNodesOnly: Kepler = node => rewriteKepler(node).filter(({ name }) => !name.startsWith('kepler_pod'));
 
@@ -160,13 +158,13 @@ export const POWER_SCENARIOS: Record<string, Scenario> = {
   ...scenariosOf('legacy', legacyKepler, ',source=rapl-sysfs'),
   ...scenariosOf('rewrite', rewriteKepler, ''),
   'the rewrite wins over a legacy Kepler beside it': soon([...keplers(rewriteKepler), ...keplers(doubled(legacyKepler), 'old')], WATTS),
-  'a meter wins over a model': soon([...keplers(legacyKepler), ...keplers(withoutGpus(doubled(estimating)), 'model')], WATTS),
+  'a meter wins over a model': soon([...keplers(legacyKepler), ...keplers(withoutGpus(doubled(chosenModel)), 'model')], WATTS),
   'pods come from the legacy Kepler where the rewrite names none': soon([...keplers(ofNodesOnly), ...keplers(legacyKepler, 'old')], WATTS),
   'a meter with other names for its zones': soon(keplers(node => rewriteKepler(node, 'socket')), WATTS),
-  'a node with a model beside one with a meter': soon(keplers(node => node === 'a' ? rewriteKepler(node) : estimating(node)), {
+  'a node with a model beside one with a meter': soon(keplers(node => node === 'a' ? rewriteKepler(node) : chosenModel(node)), {
     ...WATTS, 'node:efficiency_estimated:bool': { 'node=a': 0, 'node=b': 1 },
   }),
-  'a measured GPU leaves a node estimated': soon(keplers(estimating), {
+  'a measured GPU leaves a node estimated': soon(keplers(chosenModel), {
     ...WATTS, 'node:efficiency_estimated:bool': { 'node=a': 1, 'node=b': 1 },
   }),
   'a RAPL counter that wraps': soon(rewriteWith({ kepler_node_cpu_joules_total: '238500+6000x3 357+6000x3' }), WATTS),

@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Labels, Sample, seriesText } from './kepler-samples';
+import { EfficiencyRules, EfficiencyRulesProps, RuleFormat } from '../../../src';
 import { PROMTOOL } from '../../support/prometheus';
-import { tempFolder } from '../../support/synth';
+import { synth, tempFolder } from '../../support/synth';
 
 /** A series in promtool's notation, with a sample each minute. */
 export interface Input {
@@ -46,8 +47,12 @@ export function scraped(samples: Sample[], { target, honorLabels = true, fromMin
   });
 }
 
+export const ruleFile = (props: EfficiencyRulesProps): string =>
+  synth(chart => new EfficiencyRules(chart, 'rules', { ...props, format: RuleFormat.CONFIG_MAP }))
+    .one('ConfigMap').data['efficiency.rules.yaml'];
+
 /** Runs `promtool test rules`, and returns its complaints. */
-export function complaintsAbout(ruleFile: string, { inputs, figures = {}, alerts = {} }: Scenario) {
+export function complaintsAbout(rules: string, { inputs, figures = {}, alerts = {} }: Scenario) {
   const byMinute = <T>(expected: Record<number, Record<string, T>>) => Object.entries(expected)
     .flatMap(([minute, byName]) => Object.entries(byName).map(([name, value]) => ({ eval_time: `${minute}m`, name, value })));
   const test = {
@@ -68,7 +73,7 @@ export function complaintsAbout(ruleFile: string, { inputs, figures = {}, alerts
     })),
   };
   const cwd = tempFolder();
-  writeFileSync(join(cwd, 'rules.yaml'), ruleFile);
+  writeFileSync(join(cwd, 'rules.yaml'), rules);
   writeFileSync(join(cwd, 'test.yaml'), JSON.stringify({
     rule_files: ['rules.yaml'],
     evaluation_interval: '1m',

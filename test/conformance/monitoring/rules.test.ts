@@ -1,19 +1,21 @@
 import { ALERT_SCENARIOS, FAILED_SWITCH } from './alert-scenarios';
-import { legacyKepler, scaled } from './kepler-samples';
+import { ESTIMATE_SCENARIOS, OWN_SCENARIO, OWN_SETTINGS } from './estimate-scenarios';
+import { chosenModel, scaled } from './kepler-samples';
 import { FACTORS, gauge, POWER_SCENARIOS, targetOn } from './power-scenarios';
-import { complaintsAbout, Scenario, scraped } from './promtool';
-import { EfficiencyDashboard, EfficiencyRules, EfficiencyRulesProps } from '../../../src';
+import { complaintsAbout, ruleFile, Scenario, scraped } from './promtool';
+import { EfficiencyDashboard } from '../../../src';
 import { parseYaml } from '../../../src/document/yaml';
 import { synth } from '../../support/synth';
 
-const ruleFile = (props: EfficiencyRulesProps): string =>
-  synth(chart => new EfficiencyRules(chart, 'rules', props)).one('ConfigMap').data['efficiency.rules.yaml'];
-
 const RULES = ruleFile(FACTORS);
-const SCENARIOS = { ...POWER_SCENARIOS, ...ALERT_SCENARIOS };
+const SCENARIOS = { ...POWER_SCENARIOS, ...ESTIMATE_SCENARIOS, ...ALERT_SCENARIOS };
 
 test.each(Object.entries(SCENARIOS))('%s', (_name, scenario) => {
   expect(complaintsAbout(RULES, scenario)).toBe('');
+});
+
+test('the user\'s coefficients, PUE and team label', () => {
+  expect(complaintsAbout(ruleFile(OWN_SETTINGS), OWN_SCENARIO)).toBe('');
 });
 
 test('promtool notices a wrong figure and a missing alert', () => {
@@ -36,8 +38,8 @@ test('the dashboard counts no silent node as estimated, and offers a cluster wit
   const estimated = panels.find(({ title }: any) => title === 'Nodes estimated').targets[0].expr.replaceAll('$cluster', '.*');
   const clusters = /^label_values\((.*), cluster\)$/.exec(templating.list[1].query)![1];
   const inputs = [
-    ...scraped(legacyKepler('a', 'trained_power_model'), { target: { ...targetOn('a', 'kepler'), cluster: 'east' } }),
-    ...scraped(scaled(legacyKepler('b', 'trained_power_model'), 0), { target: { ...targetOn('b', 'kepler'), cluster: 'east' } }),
+    ...scraped(chosenModel('a'), { target: { ...targetOn('a', 'kepler'), cluster: 'east' } }),
+    ...scraped(scaled(chosenModel('b'), 0), { target: { ...targetOn('b', 'kepler'), cluster: 'east' } }),
     ...scraped([gauge('efficiency_node_allocatable', { node: 'a', resource: 'cpu' }, 4)], { target: { cluster: 'west' } }),
   ];
   const figures = { [estimated]: { '': 1 }, [`group by (cluster) (${clusters})`]: { 'cluster=east': 1, 'cluster=west': 1 } };
@@ -58,7 +60,8 @@ describe('no rule goes untested', () => {
   }
 
   test.each([['legacy', 'rewrite'], ['rewrite', 'legacy']])('with the %s Kepler', (generation, other) => {
-    const scenarios = [POWER_SCENARIOS[`${generation} Kepler: every figure`], ...Object.values(ALERT_SCENARIOS)];
+    const others = Object.values({ ...ESTIMATE_SCENARIOS, ...ALERT_SCENARIOS });
+    const scenarios = [POWER_SCENARIOS[`${generation} Kepler: every figure`], ...others];
     expect(untested(scenarios).map(({ labels }) => labels?.generation)).toEqual([other, other]);
   });
 

@@ -59,3 +59,23 @@ export function withFirstOf(label: string, sources: readonly string[], vector: s
 export function withOwn(labels: readonly string[], vector: string): string {
   return copying(Object.fromEntries(labels.map(label => [label, `exported_${label}`])), vector);
 }
+
+/** The operator `and`, `or`, `unless` or one of arithmetic, matching on some labels. */
+export function on(operator: string, ...labels: string[]): string {
+  return `${operator} on ${labelList(labels)}`;
+}
+
+/** One for each set of these labels that has a series. */
+export function present(labels: readonly string[], vector: string): string {
+  return `group by ${labelList(labels)} (${vector})`;
+}
+
+/** A Kubernetes label's key, as Prometheus's service discovery spells it. */
+export function sanitized(key: string): string {
+  return key.replace(/\W/g, '_');
+}
+
+/** A Kubernetes label's key, as kube-state-metrics spells it. */
+export function stateLabel(key: string): string {
+  return `label_${sanitized(key).replace(/([a-z0-9])([A-Z])/g, '$1_$2').toLowerCase()}`;
+}

@@ -1,25 +1,36 @@
 import { Series } from './names';
-import { labelList, onceBy, RecordingRule, sumBy, withOwn } from './promql';
+import { joined, labelList, on, onceBy, RecordingRule, sumBy, withOwn } from './promql';
 
 const BY_NODE = ['node', 'resource'];
+const BY_OWNER = ['namespace', 'resource', 'owner_api_version', 'owner_kind'];
 const WORKLOAD = ['namespace', 'workload_kind', 'workload'];
+const CPU_AND_MEMORY = '{resource=~"cpu|memory"}';
+const POD = ['namespace', 'pod'];
 
-/** What is reserved, from the gauges of `PodRequestMetrics`. */
+/** What is reserved, from the gauges of `PodRequestMetrics`, or in a cluster without it from those of kube-state-metrics. */
 export function requestRules(): RecordingRule[] {
-  const { NODE_ALLOCATABLE, NODE_REQUESTS, NODE_DAEMONSET_REQUESTS, NAMESPACE_UNSCHEDULED_REQUESTS } = Series;
-  const ofNodes = (selector: string): string =>
-    sumBy(BY_NODE, onceBy([...BY_NODE, 'daemonset'], withOwn(['node'], `efficiency_node_requests${selector}`)));
-  const ofNamespaces = (bound: boolean): string => sumBy(['namespace', 'resource'], onceBy(
-    ['namespace', 'resource', 'owner_api_version', 'owner_kind'], withOwn(['namespace'], `efficiency_pod_requests{bound="${bound}"}`),
-  ));
+  const { NODE_ALLOCATABLE, NODE_REQUESTS, NODE_DAEMONSET_REQUESTS, NAMESPACE_UNSCHEDULED_REQUESTS, POD_REQUESTS } = Series;
+  const either = (labels: readonly string[], ofAgent: string, ofState: string): string =>
+    joined(on('or'), sumBy(labels, ofAgent), sumBy(labels, ofState));
+  const ofNodes = (selector: string, pods: string): string =>
+    either(BY_NODE, onceBy([...BY_NODE, 'daemonset'], withOwn(['node'], `efficiency_node_requests${selector}`)), pods);
+  const ofNamespaces = (bound: boolean): string => either(
+    ['namespace', 'resource'],
+    onceBy(BY_OWNER, withOwn(['namespace'], `efficiency_pod_requests{bound="${bound}"}`)),
+    `${POD_REQUESTS}{node${bound ? '!=' : '='}""}`,
+  );
+  const scheduled = `${POD_REQUESTS}{node!=""}`;
+  const ofDaemonSets = joined(on('and', ...POD), scheduled, withOwn(POD, 'kube_pod_info{created_by_kind="DaemonSet"}'));
+  // No pod requests the resource `pods`.
+  const offered = ['efficiency_node_allocatable{resource!="pods"}', `kube_node_status_allocatable${CPU_AND_MEMORY}`];
   // Pods can outlive their node.
   const onPresentNodes = (requests: string): string => sumBy(['resource'], `${requests} and ${NODE_ALLOCATABLE}`);
   const allocatable = sumBy(['resource'], NODE_ALLOCATABLE);
   return [
-    // No pod requests the resource `pods`.
-    { record: NODE_ALLOCATABLE, expr: onceBy(BY_NODE, withOwn(['node'], 'efficiency_node_allocatable{resource!="pods"}')) },
-    { record: NODE_REQUESTS, expr: ofNodes('') },
-    { record: NODE_DAEMONSET_REQUESTS, expr: ofNodes('{daemonset="true"}') },
+    { record: POD_REQUESTS, expr: podRequests() },
+    { record: NODE_ALLOCATABLE, expr: joined(on('or'), ...offered.map(gauge => onceBy(BY_NODE, withOwn(['node'], gauge)))) },
+    { record: NODE_REQUESTS, expr: ofNodes('', scheduled) },
+    { record: NODE_DAEMONSET_REQUESTS, expr: ofNodes('{daemonset="true"}', ofDaemonSets) },
     { record: Series.NAMESPACE_REQUESTS, expr: ofNamespaces(true) },
     { record: NAMESPACE_UNSCHEDULED_REQUESTS, expr: ofNamespaces(false) },
     { record: Series.NODE_REQUESTED_RATIO, expr: share(NODE_REQUESTS, NODE_ALLOCATABLE) },
@@ -27,6 +38,14 @@ export function requestRules(): RecordingRule[] {
     { record: Series.CLUSTER_DAEMONSET_RATIO, expr: share(onPresentNodes(NODE_DAEMONSET_REQUESTS), allocatable) },
     { record: Series.CLUSTER_UNSCHEDULED_RATIO, expr: share(sumBy(['resource'], NAMESPACE_UNSCHEDULED_REQUESTS), allocatable) },
   ];
+}
+
+/** kube-state-metrics also lists the requests of pods that have ended. */
+function podRequests(): string {
+  const labels = ['node', ...POD];
+  const containers = withOwn([...labels, 'container'], `kube_pod_container_resource_requests${CPU_AND_MEMORY}`);
+  const ended = withOwn(POD, 'kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1');
+  return joined(on('unless', ...POD), sumBy([...labels, 'resource'], onceBy([...labels, 'container', 'resource'], containers)), ended);
 }
 
 export function wattsPerCoreRules(): RecordingRule[] {

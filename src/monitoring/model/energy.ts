@@ -1,6 +1,6 @@
 import { Series } from './names';
 import { justUnder, RecordingRule } from './promql';
-import { EnergyFactors } from '../factors';
+import { EnergyFactors } from './settings';
 
 /** The kWh within a range. Unlike an average, a sum gives a pod only the minutes that it ran. */
 export function kilowattHours(watts: string, range: string, stepMinutes: number): string {

@@ -1,9 +1,12 @@
 import { Series } from './names';
-import { joined, labelList, onceBy, rate, sumWithout, union, withOwn } from './promql';
+import { joined, on, onceBy, present, rate, sumWithout, union, withOwn } from './promql';
 
 /** An alert of `EfficiencyRules`. */
 export enum EfficiencyAlert {
-  /** `KeplerSilent`: a node's Kepler reports no power, or no Kepler reports at all. */
+  /** `NodePowerMissing`: no node has a figure for its power. */
+  POWER_MISSING = 'NodePowerMissing',
+
+  /** `KeplerSilent`: a node's Kepler is down, or its meter reads zero. */
   KEPLER_SILENT = 'KeplerSilent',
 
   /** `OtelCollectorAtMaximum`: a collector's autoscaler has no more replicas to add. It needs kube-state-metrics. */
@@ -36,21 +39,32 @@ const SWITCH = ['namespace', 'job_name', 'profile', 'node', 'reason'];
 export const IDENTIFYING_LABELS: readonly string[] = ['alertname', ...AUTOSCALER, ...RECEIVER, ...RESIZE, ...SWITCH];
 
 export function alerts(): Alert[] {
-  return [keplerSilent(), collectorAtMaximum(), collectorRefusingData(), resizeStuck(), profileSwitchFailed()];
+  return [powerMissing(), keplerSilent(), collectorAtMaximum(), collectorRefusingData(), resizeStuck(), profileSwitchFailed()];
 }
 
-/** A node that has left the cluster has no target either, so it raises nothing. */
+function powerMissing(): Alert {
+  return {
+    alert: EfficiencyAlert.POWER_MISSING,
+    expr: `absent(${Series.NODE_WATTS})`,
+    for: '15m',
+    annotations: {
+      summary: 'No node has a figure for its power.',
+      description: 'No energy is being recorded. See whether Prometheus scrapes the kubelets\' /metrics/cadvisor.',
+    },
+  };
+}
+
+/** A Kepler on a node without a meter is up and has no readings, which is as it should be. */
 function keplerSilent(): Alert {
-  const reporting = `${Series.NODE_WATTS} > 0`;
-  const targets = `group by ${labelList(['node'])} (up{app_kubernetes_io_name="kepler", node!=""})`;
+  const readings = `${Series.NODE_READINGS}{part="cpu"}`;
+  const suspects = present(['node'], `up{app_kubernetes_io_name="kepler", node!=""} == 0 or ${readings}`);
   return {
     alert: EfficiencyAlert.KEPLER_SILENT,
-    expr: `(${targets} unless ${reporting}) or on () absent(${reporting})`,
+    expr: joined(on('unless', 'node'), suspects, `${readings} > 0`),
     for: '15m',
     annotations: {
       summary: 'Kepler reports no power.',
-      description: '{{ if $labels.node }}Kepler on {{ $labels.node }} is down or reports no power, so every total lacks that node. '
-        + 'Read the log of its pod.{{ else }}No Kepler reports any power. See whether Prometheus has it as a target.{{ end }}',
+      description: 'Kepler on {{ $labels.node }} is down or reads zero, so that node is estimated at best. Read the log of its pod.',
     },
   };
 }
@@ -62,12 +76,12 @@ function collectorAtMaximum(): Alert {
     + '"scaletargetref_name", "$1-collector", "app_kubernetes_io_instance", "(.+)")';
   const ofCollectors = joined('or',
     scalers('{scaletargetref_kind="OpenTelemetryCollector"}'),
-    joined(`and on ${labelList(['namespace', 'scaletargetref_name'])}`, scalers(''), withoutOperator));
+    joined(on('and', 'namespace', 'scaletargetref_name'), scalers(''), withoutOperator));
   // An autoscaler whose bounds are equal is always at its maximum.
   const atMaximum = `${replicas('status_current')} >= ${replicas('spec_max')} > ${replicas('spec_min')}`;
   return {
     alert: EfficiencyAlert.COLLECTOR_AT_MAXIMUM,
-    expr: `${atMaximum} and on ${labelList(AUTOSCALER)} (${ofCollectors})`,
+    expr: `${atMaximum} ${on('and', ...AUTOSCALER)} (${ofCollectors})`,
     for: '15m',
     annotations: {
       summary: 'A collector cannot scale out any further.',

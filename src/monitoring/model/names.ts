@@ -2,8 +2,17 @@
 export const Series = {
   NODE_READINGS: 'node_part:efficiency_kepler_watts:rate5m',
   POD_READINGS: 'pod_part:efficiency_kepler_watts:rate5m',
+  POD_CPU_USE: 'pod:efficiency_cpu_seconds:rate5m',
+  NODE_CPU_USE: 'node:efficiency_cpu_seconds:rate5m',
+  NODE_CPUS: 'node:efficiency_cpus:count',
+  COEFFICIENTS: 'node:efficiency_coefficients:info',
+  PART_WATTS: 'node_part:efficiency_watts:rate5m',
+  WATTS_PER_BUSY_CPU: 'node:efficiency_watts_per_busy_cpu:ratio',
+  PUE: 'cluster:efficiency_pue:ratio',
+
   NODE_WATTS: 'node:efficiency_watts:rate5m',
   NAMESPACE_WATTS: 'namespace:efficiency_watts:rate5m',
+  TEAM_WATTS: 'team:efficiency_watts:rate5m',
   POD_WATTS: 'pod:efficiency_watts:rate5m',
   UNATTRIBUTED_WATTS: 'node:efficiency_unattributed_watts:rate5m',
   PLATFORM_WATTS: 'node:efficiency_platform_watts:rate5m',
@@ -18,6 +27,7 @@ export const Series = {
   NAMESPACE_CO2E: 'namespace:efficiency_co2e_grams:increase1h',
 
   NODE_ALLOCATABLE: 'node:efficiency_allocatable:max',
+  POD_REQUESTS: 'pod:efficiency_requests:sum',
   NODE_REQUESTS: 'node:efficiency_requests:sum',
   NODE_DAEMONSET_REQUESTS: 'node:efficiency_daemonset_requests:sum',
   NAMESPACE_REQUESTS: 'namespace:efficiency_requests:sum',
