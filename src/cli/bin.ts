@@ -1,7 +1,11 @@
 #!/usr/bin/env node
 import { isatty } from 'node:tty';
+import { setFlagsFromString } from 'node:v8';
 import { main } from './main';
 import { ExitCode, Terminal } from './terminal';
+
+// Node would let the heap grow to four times what is in use, which for a large cluster is more than a CI job has.
+setFlagsFromString('--heap-growing-percent=50');
 
 // A reader such as `head` may leave early. The exit code still tells the result.
 for (const stream of [process.stdout, process.stderr]) {

@@ -10,22 +10,16 @@ import { show } from '../kube/wording';
 /** What a map, a list or a short scalar counts for in the limit on aliases. */
 const CHARACTERS_PER_VALUE = 8;
 
-/** A value and where it stands. Far smaller than the syntax tree, which can then be dropped. */
+/**
+ * Where a value stands, followed by the same for its items or, in the order of `Object.keys`, its entries.
+ * For a `|` block, the second is where its header stands. This is far smaller than the syntax tree, which can then be dropped.
+ */
+type Offsets = number | readonly Offsets[];
+
 interface Located {
   readonly value: unknown;
-  offset: number;
-
-  /** For a `|` block: where its header stands, one line above its text. */
-  readonly blockOffset?: number;
-
-  /** The items of a list, or the entries of a map. */
-  readonly children?: Located[];
-
-  /** For an entry of a map. */
-  key?: string;
+  readonly offsets: Offsets;
 }
-
-type LocatedMap = Located & { readonly value: Record<string, unknown>; readonly children: Located[] };
 
 /** Some whole lines of a file. */
 export interface Passage {
@@ -69,7 +63,7 @@ export class ValueReader {
   }
 
   private locate(node: ParsedNode | null | undefined, depth: number): Located {
-    if (!node) return { value: null, offset: 0 };
+    if (!node) return { value: null, offsets: 0 };
     if (isAlias(node)) return this.expand(node, depth);
     if (this.openAliases > 0) this.charge(node);
     else if (node.anchor) this.anchors.set(node.anchor, node);
@@ -83,17 +77,17 @@ export class ValueReader {
     const [offset] = node.range;
     this.checkSpaces(node);
     const untyped = node.type === Scalar.PLAIN && node.tag !== 'tag:yaml.org,2002:str';
-    if (untyped) return { value: resolveScalar(node.source, this.passage.dialect), offset };
-    return { value: node.source, offset, blockOffset: node.type === Scalar.BLOCK_LITERAL ? offset : undefined };
+    if (untyped) return { value: resolveScalar(node.source, this.passage.dialect), offsets: offset };
+    return { value: node.source, offsets: node.type === Scalar.BLOCK_LITERAL ? [offset, offset] : offset };
   }
 
   private list(node: YAMLSeq.Parsed, depth: number): Located {
     const items = node.items.map(item => this.locate(item, depth + 1));
-    return { value: items.map(item => item.value), offset: node.range[0], children: items };
+    return { value: items.map(item => item.value), offsets: offsetsOf(node, items.map(item => item.offsets)) };
   }
 
   private map(node: YAMLMap.Parsed, depth: number): Located {
-    const map: LocatedMap = { value: {}, offset: node.range[0], children: [] };
+    const entries = new Map<string, Located>();
     const merged: Located[] = [];
     for (const { key, value } of node.items) {
       if (isScalar(key) && key.source === '<<' && key.type === Scalar.PLAIN) {
@@ -101,13 +95,14 @@ export class ValueReader {
         continue;
       }
       const name = this.keyName(key, depth);
+      if (entries.has(name)) this.failAt(key, `has the key ${show(name)} twice in one map`, 'remove one, or merge the two');
       const entry = this.locate(value, depth + 1);
-      entry.key = name;
-      entry.offset = key.range[0];
-      if (!addEntry(map, entry)) this.failAt(key, `has the key ${show(name)} twice in one map`, 'remove one, or merge the two');
+      const offsets = typeof entry.offsets === 'number' ? key.range[0] : offsetsOf(key, entry.offsets.slice(1));
+      entries.set(name, { value: entry.value, offsets });
     }
-    for (const { children = [] } of merged) children.forEach(entry => addEntry(map, entry));
-    return map;
+    for (const [name, entry] of merged.flatMap(entriesOf)) if (!entries.has(name)) entries.set(name, entry);
+    const value = Object.fromEntries(Array.from(entries, ([name, entry]) => [name, entry.value]));
+    return { value, offsets: offsetsOf(node, Object.keys(value).map(name => entries.get(name)?.offsets ?? 0)) };
   }
 
   private keyName(key: ParsedNode, depth: number): string {
@@ -158,28 +153,35 @@ export class ValueReader {
   }
 }
 
-/** Returns false, and adds nothing, if the map has that key. */
-function addEntry(map: LocatedMap, entry: Located): boolean {
-  const { key = '', value } = entry;
-  if (Object.hasOwn(map.value, key)) return false;
-  // Assigning to this key would set the prototype.
-  if (key === '__proto__') Object.defineProperty(map.value, key, { value, enumerable: true, writable: true, configurable: true });
-  else map.value[key] = value;
-  map.children.push(entry);
-  return true;
+function offsetsOf(node: ParsedNode, inside: readonly Offsets[]): Offsets {
+  // Unlike a spread, this leaves no spare room.
+  return Array.of<Offsets>(node.range[0]).concat(inside);
+}
+
+function entriesOf({ value, offsets }: Located): Array<[string, Located]> {
+  if (!isRecord(value) || typeof offsets === 'number') return [];
+  return Object.keys(value).map((key, index) => [key, { value: value[key], offsets: offsets[index + 1] }]);
+}
+
+function childOf({ value, offsets }: Located, key: string | number): Located | undefined {
+  if (typeof offsets === 'number' || typeof value !== 'object' || value === null) return undefined;
+  const index = Array.isArray(value) ? Number(key) : Object.keys(value).indexOf(String(key));
+  if (!(index >= 0 && index + 1 < offsets.length)) return undefined;
+  return { value: (value as Record<string, unknown>)[key], offsets: offsets[index + 1] };
 }
 
 function sourceOf(top: Located, placeAt: PlaceAt, file: string | undefined): Source {
-  return { file, lineOf: (path, lineInText) => lineOf(placeAt, top, path, lineInText) };
-}
-
-function lineOf(placeAt: PlaceAt, top: Located, path: Path, lineInText: number | undefined): number | undefined {
-  let located = top;
-  for (const key of path) {
-    const child = typeof key === 'number' ? located.children?.[key] : located.children?.find(entry => entry.key === key);
-    if (!child) return placeAt(located.offset).line;
-    located = child;
-  }
-  if (lineInText === undefined || located.blockOffset === undefined) return placeAt(located.offset).line;
-  return (placeAt(located.blockOffset).line ?? 0) + lineInText;
+  const lineAt = (offsets: Offsets): number => typeof offsets === 'number' ? placeAt(offsets).line ?? 0 : lineAt(offsets[0]);
+  const lineOf = (path: Path, lineInText?: number): number => {
+    let located = top;
+    for (const key of path) {
+      const child = childOf(located, key);
+      if (!child) return lineAt(located.offsets);
+      located = child;
+    }
+    const { value, offsets } = located;
+    const isBlock = typeof value === 'string' && typeof offsets !== 'number';
+    return isBlock && lineInText !== undefined ? lineAt(offsets[1]) + lineInText : lineAt(offsets);
+  };
+  return { file, lineOf };
 }
