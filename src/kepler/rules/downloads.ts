@@ -1,13 +1,11 @@
 import { ModelConfig } from './reading/model-config';
 import { asksServer, parseUrl, serviceIn } from './reading/model-server';
-import { Program, programsIn, programsOf } from './reading/program';
-import { keplerPods } from './reading/services';
-import { ManifestSet } from '../../checks/engine/manifest-set';
+import { eachProgram, Program } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
-import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
-import { requirementsIn } from '../../kube/selectors';
+import { podTemplateOf } from '../../kube/pods';
+import { meets, requirementsIn } from '../../kube/selectors';
 import { show } from '../../kube/wording';
 
 const MODEL_DATABASE = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db';
@@ -26,27 +24,25 @@ export const blockedDownload: Rule = {
   severity: Severity.WARNING,
   why: 'The model server and the estimator download their models at every start, by default from GitHub. '
     + 'Without a way out, the server crashes and the estimator gives no figures.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'estimator', 'model-server')) {
-      const policies = manifests.view(egressPolicies).get(program.workload)?.map(({ policy }) => policy) ?? [];
-      if (policies.length === 0 || program.settings.get('HTTPS_PROXY') || program.settings.get('https_proxy')) continue;
-      for (const { at, key, url } of downloadsOf(manifests, program)) {
-        const address = parseUrl(url ?? MODEL_DATABASE);
-        if (!address?.hostname || serviceIn(address) || policies.some(policy => mayReach(policy, address))) continue;
-        yield {
-          at,
-          related: [program.workload, ...policies],
-          message: `has ${program.place} download from ${address.hostname}${url ? ` (${key})` : ', its default'}, `
-            + `but NetworkPolicy ${show(policies[0].name)} allows no egress there`,
-          fix: `point ${key} at a mirror in the cluster, or allow the egress`,
-        };
-      }
+  check: eachProgram(['collector', 'estimator', 'model-server'], function* (program) {
+    const policies = egressPoliciesOf(program);
+    if (policies.length === 0 || program.settings.get('HTTPS_PROXY') || program.settings.get('https_proxy')) return;
+    for (const { at, key, url } of downloadsOf(program)) {
+      const address = parseUrl(url ?? MODEL_DATABASE);
+      if (!address?.hostname || serviceIn(address) || policies.some(policy => mayReach(policy, address))) continue;
+      yield {
+        at,
+        related: policies,
+        message: `has ${program.place} download from ${address.hostname}${url ? ` (${key})` : ', its default'}, `
+          + `but NetworkPolicy ${show(policies[0].name)} allows no egress there`,
+        fix: `point ${key} at a mirror in the cluster, or allow the egress`,
+      };
     }
-  },
+  }),
 };
 
-function downloadsOf(manifests: ManifestSet, program: Program): Download[] {
-  const { settings, container, role, workload } = program;
+function downloadsOf(program: Program): Download[] {
+  const { settings, container, role } = program;
   const top = settings.get('MODEL_TOPURL');
   const orDefault = (key: string): Download[] => {
     if (top?.value) return [{ ...top, url: top.value }];
@@ -65,18 +61,17 @@ function downloadsOf(manifests: ManifestSet, program: Program): Download[] {
   if (role === 'collector') {
     return config.withAttribute('INIT_URL').flatMap(({ prefix }) => config.engineOf(prefix) === 'regressor' ? pinned(prefix) ?? [] : []);
   }
-  return programsOf(manifests, workload, 'collector').flatMap(collector => new ModelConfig(collector).sidecarSwitches)
+  return program.inPod('collector').flatMap(collector => new ModelConfig(collector).sidecarSwitches)
     .flatMap(({ prefix }) => pinned(prefix) ?? orDefault(`${prefix}_INIT_URL`));
 }
 
-function egressPolicies(manifests: ManifestSet): Map<Manifest, Array<{ policy: Manifest }>> {
-  const limitsEgress = ({ spec }: Manifest): boolean =>
+function egressPoliciesOf({ manifests, workload }: Program): Manifest[] {
+  const labels = podTemplateOf(workload).get('metadata', 'labels').textMap();
+  const limitsEgress = (spec: Field): boolean =>
     spec.get('policyTypes').exists ? spec.get('policyTypes').texts().includes('Egress') : spec.get('egress').items().length > 0;
-  const pairs = manifests.ofKind('NetworkPolicy').filter(limitsEgress).flatMap(policy =>
-    manifests.view(keplerPods)
-      .select(policy.namespace, requirementsIn(policy.spec.get('podSelector')))
-      .map(workload => ({ workload, policy })));
-  return groupBy(pairs, ({ workload }) => workload);
+  return manifests.ofKind('NetworkPolicy').filter(({ namespace = workload.namespace, spec }) =>
+    namespace === (workload.namespace ?? namespace) && limitsEgress(spec)
+    && requirementsIn(spec.get('podSelector')).every(each => meets(labels, each)));
 }
 
 /** Only an address block, or a rule without peers, leads out of the cluster. GitHub is in no private block. */

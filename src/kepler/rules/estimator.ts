@@ -1,7 +1,7 @@
 import { Files } from './reading/files';
 import { foreignContainers } from './reading/listening';
 import { hasEntry, ModelConfig } from './reading/model-config';
-import { Program, programsIn, programsOf } from './reading/program';
+import { eachProgram, Program, programsIn } from './reading/program';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -16,35 +16,30 @@ export const missingEstimator: Rule = {
   id: 'kepler-estimator-missing',
   severity: Severity.ERROR,
   why: 'A collector that is told to use the sidecar and finds no socket estimates nothing until it restarts.',
-  *check(manifests) {
-    for (const collector of programsIn(manifests, 'collector')) {
-      const programs = programsOf(manifests, collector.workload);
-      const [entry] = new ModelConfig(collector).sidecarSwitches;
-      const maySupplySocket = (container: Field): boolean =>
-        collector.files.shares(new Files(manifests, container, collector.podSpec.get('volumes')), SOCKET);
-      if (programs.some(({ role }) => role === 'estimator') || foreignContainers(programs).some(maySupplySocket)) continue;
-      const lacks = `the pods of ${collector.workload.kind} ${show(collector.workload.name)} run no estimator`;
-      const { script } = collector.origin.commandLine;
-      const fix = 'add the estimator as a sidecar that shares /tmp, or remove this';
-      if (entry) yield { at: entry.at, related: [collector.workload], message: `${hasEntry(entry)}, but ${lacks}`, fix };
-      else if (script?.text.includes(SOCKET)) yield { at: script.at, message: `waits for ${SOCKET}, but ${lacks}`, fix };
-    }
-  },
+  check: eachProgram(['collector'], function* (collector) {
+    const [entry] = new ModelConfig(collector).sidecarSwitches;
+    const maySupplySocket = (container: Field): boolean =>
+      collector.files.shares(new Files(collector.manifests, container, collector.podSpec.get('volumes')), SOCKET);
+    if (collector.inPod('estimator').length > 0 || foreignContainers(collector).some(maySupplySocket)) return;
+    const lacks = `the pods of ${collector.workload.kind} ${show(collector.workload.name)} run no estimator`;
+    const { script } = collector.origin.commandLine;
+    const fix = 'add the estimator as a sidecar that shares /tmp, or remove this';
+    if (entry) yield { at: entry.at, message: `${hasEntry(entry)}, but ${lacks}`, fix };
+    else if (script?.text.includes(SOCKET)) yield { at: script.at, message: `waits for ${SOCKET}, but ${lacks}`, fix };
+  }),
 };
 
 export const estimatorConfiguration: Rule = {
   id: 'kepler-estimator-configuration',
   severity: Severity.WARNING,
   why: 'The collector decides whether the estimator is asked, and the estimator which model it loads. Each reads its own MODEL_CONFIG.',
-  *check(manifests) {
-    for (const estimator of programsIn(manifests, 'estimator')) {
-      if (programsOf(manifests, estimator.workload, 'collector', 'monitor').length > 0) continue;
-      if (foreignContainers(programsOf(manifests, estimator.workload)).length > 0 || estimator.files.onHost(SOCKET)) continue;
-      const message = 'runs the estimator in a pod without a collector, but it answers only on a socket in /tmp';
-      yield { at: estimator.container, message, fix: 'make it a sidecar of the collector' };
-    }
-    for (const { collector, estimator } of pairsIn(manifests)) yield* checkConfiguration(collector, estimator);
-  },
+  check: eachProgram(['estimator'], function* (estimator) {
+    for (const collector of estimator.inPod('collector')) yield* checkConfiguration(collector, estimator);
+    if (estimator.inPod('collector', 'monitor').length > 0) return;
+    if (foreignContainers(estimator).length > 0 || estimator.files.onHost(SOCKET)) return;
+    const message = 'runs the estimator in a pod without a collector, but it answers only on a socket in /tmp';
+    yield { at: estimator.container, message, fix: 'make it a sidecar of the collector' };
+  }),
 };
 
 function* checkConfiguration(collector: Program, estimator: Program): Generator<Violation> {
@@ -129,14 +124,12 @@ export const estimatorProbe: Rule = {
   id: 'kepler-estimator-probe',
   severity: Severity.ERROR,
   why: `The estimator has no port, and crashes on a connection that sends nothing. The only safe probe tests that ${SOCKET} exists.`,
-  *check(manifests) {
-    for (const { container } of programsIn(manifests, 'estimator')) {
-      for (const probe of ['startupProbe', 'readinessProbe', 'livenessProbe'].map(key => container.get(key))) {
-        const message = probeFault(probe);
-        if (message) yield { at: probe, message, fix: `use exec with the command ${SOCKET_TEST}` };
-      }
+  check: eachProgram(['estimator'], function* ({ container }) {
+    for (const probe of ['startupProbe', 'readinessProbe', 'livenessProbe'].map(key => container.get(key))) {
+      const message = probeFault(probe);
+      if (message) yield { at: probe, message, fix: `use exec with the command ${SOCKET_TEST}` };
     }
-  },
+  }),
 };
 
 function probeFault(probe: Field): string | undefined {
@@ -154,5 +147,5 @@ function probeFault(probe: Field): string | undefined {
 /** Each estimator with the collector of its pod. */
 export function pairsIn(manifests: ManifestSet): Array<{ collector: Program; estimator: Program }> {
   return programsIn(manifests, 'estimator').flatMap(estimator =>
-    programsOf(manifests, estimator.workload, 'collector').map(collector => ({ collector, estimator })));
+    estimator.inPod('collector').map(collector => ({ collector, estimator })));
 }

@@ -1,7 +1,7 @@
 import { addedIn } from './reading/dialects';
 import { Flag, goBoolean, KLOG_OPTIONS, KLOG_SWITCHES } from './reading/flags';
 import { flagFor, monitorsIn } from './reading/monitor';
-import { Program, programsIn } from './reading/program';
+import { eachProgram, Program, programsIn } from './reading/program';
 import { address, MONITOR_VALUES, oneOf, ValueCheck, wholeNumber } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
@@ -27,33 +27,32 @@ const FLAG_VALUES: ReadonlyMap<string, ValueCheck> = new Map([
   ...[...MONITOR_VALUES].map(([key, check]): [string, ValueCheck] => [flagFor(key), check]),
 ]);
 
+/** The trainer never looks at its arguments. */
+const WITH_FLAGS = ['collector', 'monitor', 'estimator', 'model-server'] as const;
+
 const REPEATABLE = ['metrics', 'web.listen-address', 'experimental.hwmon.zones'];
 
 export const unknownFlag: Rule = {
   id: 'kepler-unknown-flag',
   severity: Severity.ERROR,
   why: 'Kepler\'s programs exit on a flag that their release does not have, and the two generations have none in common.',
-  *check(manifests) {
-    for (const program of withFlags(programsIn(manifests))) {
-      for (const flag of program.args.flags.filter(each => !isKnown(program, each))) {
-        const { at, written } = flag;
-        const message = `passes ${written}, which ${program.title} does not have`;
-        yield { at, unproven: program.unproven, message, fix: remedy(program, flag) };
-      }
+  check: eachProgram(WITH_FLAGS, function* (program) {
+    for (const flag of program.args.flags.filter(each => !isKnown(program, each))) {
+      const { at, written } = flag;
+      const message = `passes ${written}, which ${program.title} does not have`;
+      yield { at, unproven: program.unproven, message, fix: remedy(program, flag) };
     }
-  },
+  }),
 };
 
 export const invalidFlag: Rule = {
   id: 'kepler-invalid-flag',
   severity: Severity.ERROR,
   why: 'A flag with a wrong value stops the program. Worse, the eBPF collector reads "-flag false" as true, and drops every flag after it.',
-  *check(manifests) {
-    for (const program of withFlags(programsIn(manifests))) {
-      const violations = program.args.flags.filter(flag => isKnown(program, flag)).flatMap(flag => faultOf(program, flag) ?? []);
-      for (const violation of [...violations, ...checkStray(program)]) yield { ...violation, unproven: program.unproven };
-    }
-  },
+  check: eachProgram(WITH_FLAGS, function* (program) {
+    const violations = program.args.flags.filter(flag => isKnown(program, flag)).flatMap(flag => faultOf(program, flag) ?? []);
+    for (const violation of [...violations, ...checkStray(program)]) yield { ...violation, unproven: program.unproven };
+  }),
 };
 
 export const podsUnresolved: Rule = {
@@ -77,11 +76,6 @@ export const podsUnresolved: Rule = {
     }
   },
 };
-
-/** The trainer never looks at its arguments. */
-function withFlags(programs: readonly Program[]): Program[] {
-  return programs.filter(({ role }) => role !== 'online-trainer');
-}
 
 function isKnown({ dialect, syntax }: Program, { name }: Flag): boolean {
   return dialect.flags.has(name) || (syntax === 'go' && [...KLOG_SWITCHES, ...KLOG_OPTIONS].includes(name));

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { isWithin } from './reading/files';
 import { Given, monitorOf } from './reading/monitor';
-import { Program, programsIn } from './reading/program';
-import { ManifestSet } from '../../checks/engine/manifest-set';
+import { eachProgram, Program } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
@@ -22,17 +21,15 @@ export const hostDirectories: Rule = {
   id: 'kepler-host-directory',
   severity: Severity.ERROR,
   why: 'Kepler reads processes from the node\'s /proc and energy from its /sys, at the paths that its settings give.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'monitor')) {
-      for (const directory of [PROC, SYS]) yield* checkDirectory(manifests, program, directory);
-    }
-  },
+  check: eachProgram(['collector', 'monitor'], function* (program) {
+    for (const directory of [PROC, SYS]) yield* checkDirectory(program, directory);
+  }),
 };
 
-function* checkDirectory(manifests: ManifestSet, program: Program, directory: HostDirectory): Generator<Violation> {
+function* checkDirectory(program: Program, directory: HostDirectory): Generator<Violation> {
   const { path, collectorKey, monitorKey } = directory;
-  const { files, container, settings, dialect, title, place, workload, unproven } = program;
-  const monitor = monitorOf(manifests, program);
+  const { files, container, settings, dialect, title, place, unproven } = program;
+  const monitor = monitorOf(program);
   const key = monitor ? monitorKey : collectorKey;
   const canMove = dialect.keys.has(key);
   const setting = canMove ? settings.get(key) : undefined;
@@ -47,7 +44,7 @@ function* checkDirectory(manifests: ManifestSet, program: Program, directory: Ho
   if (given && posix.resolve('/', read) !== path) {
     const fix = mounted ? `set it to ${mounted.text}` : `mount the hostPath ${path} there`;
     const message = `sets ${given.name} to ${show(read)}, but ${place} does not mount the node's ${path} there`;
-    yield { at: given.at, related: [workload], unproven, message, fix };
+    yield { at: given.at, unproven, message, fix };
   } else if (mounted && (canMove || path === SYS.path)) {
     const message = `is ${show(mounted.text)}, but ${title} reads ${path}${canMove ? `, since ${key} does not say otherwise` : ''}`;
     yield { at: mounted, unproven: true, message, fix: canMove ? `set ${key} to ${mounted.text}` : `mount it at ${path}` };
@@ -62,21 +59,19 @@ export const fragileMount: Rule = {
   id: 'kepler-fragile-mount',
   severity: Severity.WARNING,
   why: 'Some nodes lack /usr/src or /lib/modules, and some runtimes refuse a mount on /proc. There the pods never start.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'monitor')) {
-      const { podSpec, files, role, dialect } = program;
-      for (const volume of podSpec.get('volumes').items()) yield* checkHostPath(program, volume.get('hostPath'));
+  check: eachProgram(['collector', 'monitor'], function* (program) {
+    const { podSpec, files, role, dialect } = program;
+    for (const volume of podSpec.get('volumes').items()) yield* checkHostPath(program, volume.get('hostPath'));
 
-      const at = files.mountOf(PROC.path)?.mount.get('mountPath');
-      if (!at || files.onHost(PROC.path) !== PROC.path) continue;
-      const key = role === 'monitor' ? PROC.monitorKey : PROC.collectorKey;
-      yield {
-        at,
-        message: `is ${show(at.text)}, and some container runtimes refuse to mount the node's /proc over the container's`,
-        fix: dialect.keys.has(key) ? `mount it at /host/proc, and set ${key} to that` : 'remove it; hostPID shows the same processes',
-      };
-    }
-  },
+    const at = files.mountOf(PROC.path)?.mount.get('mountPath');
+    if (!at || files.onHost(PROC.path) !== PROC.path) return;
+    const key = role === 'monitor' ? PROC.monitorKey : PROC.collectorKey;
+    yield {
+      at,
+      message: `is ${show(at.text)}, and some container runtimes refuse to mount the node's /proc over the container's`,
+      fix: dialect.keys.has(key) ? `mount it at /host/proc, and set ${key} to that` : 'remove it; hostPID shows the same processes',
+    };
+  }),
 };
 
 function* checkHostPath({ version, title }: Program, hostPath: Field): Generator<Violation> {

@@ -1,5 +1,5 @@
 import { architecturesOf, isAboutArchitecture, namesNodes, nodeTermsOf } from './reading/nodes';
-import { holdsAnotherProgram, isStock, KeplerContainer, keplerContainers, programsIn, programsOf } from './reading/program';
+import { eachProgram, holdsAnotherProgram, isStock, KeplerContainer, keplerContainers } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { STOCK_IMAGES } from '../../cluster/images';
 import { isPinned } from '../../kube/image';
@@ -79,22 +79,20 @@ export const mismatchedEstimator: Rule = {
   id: 'kepler-estimator-release',
   severity: Severity.ERROR,
   why: 'The estimator answers the collector of its own time. Kepler 0.10 and later have no estimator, and never ask one.',
-  *check(manifests) {
-    for (const estimator of programsIn(manifests, 'estimator')) {
-      const at = estimator.container.get('image');
-      for (const { role, version, title, unproven } of programsOf(manifests, estimator.workload, 'collector', 'monitor')) {
-        if (role === 'monitor') {
-          const fix = `remove the container, or run Kepler ${keplerCollector.version} on nodes that need estimates`;
-          yield { at, unproven, message: `runs the estimator in ${estimator.place} beside ${title}, which cannot use one`, fix };
-          continue;
-        }
-        const partner = version && !unproven ? estimatorFor(version) : undefined;
-        if (!partner || !estimator.version || estimator.version.compare(partner) === 0) continue;
-        const message = `is ${show(at.text)}, but ${title} was released with the estimator ${partner}`;
-        yield { at, unproven: true, message, fix: `use the tag ${partner}` };
+  check: eachProgram(['estimator'], function* (estimator) {
+    const at = estimator.container.get('image');
+    for (const { role, version, title, unproven } of estimator.inPod('collector', 'monitor')) {
+      if (role === 'monitor') {
+        const fix = `remove the container, or run Kepler ${keplerCollector.version} on nodes that need estimates`;
+        yield { at, unproven, message: `runs the estimator in ${estimator.place} beside ${title}, which cannot use one`, fix };
+        continue;
       }
+      const partner = version && !unproven ? estimatorFor(version) : undefined;
+      if (!partner || !estimator.version || estimator.version.compare(partner) === 0) continue;
+      const message = `is ${show(at.text)}, but ${title} was released with the estimator ${partner}`;
+      yield { at, unproven: true, message, fix: `use the tag ${partner}` };
     }
-  },
+  }),
 };
 
 function estimatorFor(collector: Version): string {

@@ -3,7 +3,7 @@ import { estimatorConfiguration, estimatorProbe, estimatorStartOrder, missingEst
 import { invalidFlag, podsUnresolved, unknownFlag } from './flags';
 import { fragileMount, hostDirectories } from './host';
 import { brokenCommand, mismatchedEstimator, unpinnedImage, wrongArchitecture } from './images';
-import { ineffectiveKey, overriddenSetting, unreadKey } from './keys';
+import { overriddenSetting, unreadKey } from './keys';
 import { missingNodePower } from './levels';
 import { modelConfigEntry, modelConfigSyntax, modelFilters, processModel } from './model-config';
 import { modelServerAddress, modelServerClients, onlineTrainer, rivalPipelines, serviceLinks } from './model-server';
@@ -23,7 +23,7 @@ import { settingIgnored } from '../ignored-settings';
 
 export const keplerRules: readonly Rule[] = [
   ...[unpinnedImage, wrongArchitecture, brokenCommand, unknownFlag, invalidFlag, podsUnresolved, wrongNodeName],
-  ...[unreadKey, ineffectiveKey, overriddenSetting, invalidValue, misplacedConfiguration, settingIgnored],
+  ...[unreadKey, overriddenSetting, invalidValue, misplacedConfiguration, settingIgnored],
   ...[unknownConfigKey, invalidConfig, invalidRedfish, noPowerSource, fakeMeter],
   ...[modelConfigSyntax, modelConfigEntry, modelFilters, processModel, unusableModel, unusableTrainer, overriddenPin, blockedDownload],
   ...[missingEstimator, mismatchedEstimator, estimatorConfiguration, unsharedSocket, estimatorStartOrder, estimatorProbe],

@@ -1,8 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import { goBoolean } from './reading/flags';
-import { Program, programsIn, programsOf } from './reading/program';
+import { eachProgram, Program, programsIn } from './reading/program';
 import { sets, Setting } from './reading/settings';
-import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
 import { containersOf } from '../../kube/pods';
@@ -31,12 +30,14 @@ const FLAG_DEFAULTS_TO_TRUE = ['apiserver', 'expose-hardware-counter-metrics'];
 
 export const unreadKey: Rule = {
   id: 'kepler-unread-key',
+  formerIds: ['kepler-key-without-effect'],
   severity: Severity.WARNING,
-  why: 'Kepler ignores a key that it does not know, so a misspelt or outdated one changes nothing and says nothing.',
+  why: 'Kepler ignores a key that it does not know or no longer uses, so a misspelt or outdated one changes nothing and says nothing.',
   *check(manifests) {
     const judged = new Set(programsIn(manifests).flatMap(program =>
-      program.settings.all.filter(setting => isMeantForKepler(program, setting) && isUsed(manifests, program, setting)).map(identityOf)));
+      program.settings.all.filter(setting => isMeantForKepler(program, setting) && isUsed(program, setting)).map(identityOf)));
     for (const program of programsIn(manifests)) {
+      yield* keysWithoutEffect(program);
       for (const setting of program.settings.all) {
         if (!isMeantForKepler(program, setting) || judged.has(identityOf(setting))) continue;
         judged.add(identityOf(setting));
@@ -47,32 +48,23 @@ export const unreadKey: Rule = {
   },
 };
 
-export const ineffectiveKey: Rule = {
-  id: 'kepler-key-without-effect',
-  severity: Severity.WARNING,
-  why: 'The collector parses these keys and never uses them. Since 0.7.11 it splits power by CPU time, whatever the usage metrics say.',
-  *check(manifests) {
-    for (const { dialect, settings, title, unproven, workload } of programsIn(manifests, 'collector')) {
-      for (const setting of settings.all.filter(({ key, value }) => !unproven && dialect.withoutEffect.has(key) && value !== '')) {
-        const last = COLLECTOR_RELEASES.filter(release => honours(release, setting.key)).at(-1);
-        const fix = last ? `remove it; the last release that honours it is ${last.version}` : 'remove it';
-        yield { at: setting.at, related: [workload], message: `${sets(setting)}, which has no effect in ${title}`, fix };
-      }
-    }
-  },
-};
+function* keysWithoutEffect({ dialect, settings, title, unproven, workload }: Program): Generator<Violation> {
+  for (const setting of settings.all.filter(({ key, value }) => !unproven && dialect.withoutEffect.has(key) && value !== '')) {
+    const last = COLLECTOR_RELEASES.filter(release => honours(release, setting.key)).at(-1);
+    const fix = last ? `remove it; the last release that honours it is ${last.version}` : 'remove it';
+    yield { at: setting.at, related: [workload], message: `${sets(setting)}, which has no effect in ${title}`, fix };
+  }
+}
 
 export const overriddenSetting: Rule = {
   id: 'kepler-overridden-setting',
   severity: Severity.ERROR,
   why: 'From 0.8.0 the collector\'s flags overwrite some keys even when they are not given, other keys beat their flags, '
     + 'and the Python programs prefer a file to a variable.',
-  *check(manifests) {
-    for (const program of programsIn(manifests)) {
-      if (program.isPython) yield* variablesBeatenByFiles(program);
-      if (program.role === 'collector') yield* [...keysBeatenByFlags(program), ...flagsBeatenByKeys(program)];
-    }
-  },
+  check: eachProgram([], function* (program) {
+    if (program.isPython) yield* variablesBeatenByFiles(program);
+    if (program.role === 'collector') yield* [...keysBeatenByFlags(program), ...flagsBeatenByKeys(program)];
+  }),
 };
 
 function* keysBeatenByFlags(program: Program): Generator<Violation> {
@@ -127,12 +119,12 @@ function identityOf({ at, key }: Setting): string {
   return `${Manifest.owning(at)?.reference} ${at.location} ${key}`;
 }
 
-function isUsed(manifests: ManifestSet, program: Program, { key, value, isFile }: Setting): boolean {
+function isUsed(program: Program, { key, value, isFile }: Setting): boolean {
   const isOlderThanOurTables = program.unproven && program.version?.before(program.dialect.version);
   if (isOlderThanOurTables || program.dialect.keys.has(key)) return true;
   // One list of variables is often given to every container of the pod.
   const readsTheSame = ({ dialect, settings }: Program): boolean => dialect.keys.has(key) && settings.get(key)?.value === value;
-  if (programsOf(manifests, program.workload).some(readsTheSame)) return true;
+  if (program.inPod().some(readsTheSame)) return true;
   const texts = containersOf(program.podSpec).flatMap(container =>
     [...container.get('command').items(), ...container.get('args').items(), ...container.get('env').leaves()].map(({ text }) => text));
   const references = isFile ? [`/${key}`, `$(${key})`] : [`$(${key})`, `\${${key}`, `$${key}`];

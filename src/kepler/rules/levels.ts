@@ -7,7 +7,7 @@ import { show } from '../../kube/wording';
 export const missingNodePower: Rule = {
   id: 'kepler-no-node-power',
   severity: Severity.WARNING,
-  why: 'Every total of an EfficiencyRules starts from the power of nodes. Without it they stay empty, and KeplerSilent fires for good.',
+  why: 'EfficiencyRules reads meters only at the level of nodes. Without that level, no measurement reaches its totals.',
   *check(manifests) {
     const [rules] = manifests.view(efficiencyRulesIn);
     // An eBPF collector may report the same nodes.

@@ -1,5 +1,5 @@
 import { hasEntry, hasLine, ModelConfig, ModelEntry, ModelLine } from './reading/model-config';
-import { Program, programsIn } from './reading/program';
+import { eachProgram, Program } from './reading/program';
 import { Objection } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
@@ -11,15 +11,13 @@ export const modelConfigSyntax: Rule = {
   severity: Severity.ERROR,
   why: 'The collector splits MODEL_CONFIG at any white space, knows no comments and drops each word without exactly one "=". '
     + 'The estimator cuts a line at "#" or at a second "=".',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'estimator')) {
-      for (const line of new ModelConfig(program).lines) {
-        const fault = syntaxFault(line);
-        if (!fault) continue;
-        yield { ...fault, at: line.at, related: [program.workload], message: `${hasLine(line.at, line.text)}, ${fault.message}` };
-      }
+  check: eachProgram(['collector', 'estimator'], function* (program) {
+    for (const line of new ModelConfig(program).lines) {
+      const fault = syntaxFault(line);
+      if (!fault) continue;
+      yield { ...fault, at: line.at, message: `${hasLine(line.at, line.text)}, ${fault.message}` };
     }
-  },
+  }),
 };
 
 function syntaxFault({ text }: ModelLine): Omit<Violation, 'at'> | undefined {
@@ -45,15 +43,13 @@ export const modelConfigEntry: Rule = {
   id: 'kepler-model-config-entry',
   severity: Severity.WARNING,
   why: 'The collector ignores an entry of MODEL_CONFIG that it does not know, or that another one overrules.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      const config = new ModelConfig(program);
-      for (const entry of config.entries) {
-        const fault = MODEL_CONFIG_KEYS.has(entry.key) ? valueFault(config, entry) : keyFault(program, entry);
-        if (fault) yield { at: entry.at, related: [program.workload], message: `${hasEntry(entry)}, but ${fault.reason}`, fix: fault.fix };
-      }
+  check: eachProgram(['collector'], function* (program) {
+    const config = new ModelConfig(program);
+    for (const entry of config.entries) {
+      const fault = MODEL_CONFIG_KEYS.has(entry.key) ? valueFault(config, entry) : keyFault(program, entry);
+      if (fault) yield { at: entry.at, message: `${hasEntry(entry)}, but ${fault.reason}`, fix: fault.fix };
     }
-  },
+  }),
 };
 
 function keyFault({ version, settings, title }: Program, { key, prefix, attribute }: ModelEntry): Objection | undefined {
@@ -87,36 +83,30 @@ export const modelFilters: Rule = {
   severity: Severity.ERROR,
   why: 'The model server and the estimator reject every model under a well-formed filter, and skip a malformed one, '
     + 'so no filter ever selects.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      for (const entry of new ModelConfig(program).withAttribute('FILTERS')) {
-        yield {
-          at: entry.at,
-          related: [program.workload],
-          message: `${hasEntry(entry)}, but no filter ever matches a model`,
-          fix: `choose the model beforehand, and pin it with ${entry.prefix}_INIT_URL`,
-        };
-      }
+  check: eachProgram(['collector'], function* (program) {
+    for (const entry of new ModelConfig(program).withAttribute('FILTERS')) {
+      yield {
+        at: entry.at,
+        message: `${hasEntry(entry)}, but no filter ever matches a model`,
+        fix: `choose the model beforehand, and pin it with ${entry.prefix}_INIT_URL`,
+      };
     }
-  },
+  }),
 };
 
 export const processModel: Rule = {
   id: 'kepler-process-model',
   severity: Severity.WARNING,
   why: 'The collector panics when a process model cannot be loaded, or needs a feature that it does not send.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      const config = new ModelConfig(program);
-      for (const entry of [...config.withAttribute('ESTIMATOR'), ...config.withAttribute('LOCAL_REGRESSOR')]) {
-        if (!entry.prefix.startsWith('PROCESS_') || entry.value.toLowerCase() !== 'true') continue;
-        yield {
-          at: entry.at,
-          related: [program.workload],
-          message: `${hasEntry(entry)}, so a model that fails takes the collector down`,
-          fix: 'estimate for the node only, and let processes get their share by ratio',
-        };
-      }
+  check: eachProgram(['collector'], function* (program) {
+    const config = new ModelConfig(program);
+    for (const entry of [...config.withAttribute('ESTIMATOR'), ...config.withAttribute('LOCAL_REGRESSOR')]) {
+      if (!entry.prefix.startsWith('PROCESS_') || entry.value.toLowerCase() !== 'true') continue;
+      yield {
+        at: entry.at,
+        message: `${hasEntry(entry)}, so a model that fails takes the collector down`,
+        fix: 'estimate for the node only, and let processes get their share by ratio',
+      };
     }
-  },
+  }),
 };

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { pairsIn } from './estimator';
 import { listeningOf } from './reading/listening';
 import { asksServer, serverUrlOf, serviceIn } from './reading/model-server';
-import { Program, programsIn } from './reading/program';
+import { eachProgram, Program, programsIn } from './reading/program';
 import { isHeadless, keplerServices } from './reading/services';
 import { sets } from './reading/settings';
 import { ManifestSet } from '../../checks/engine/manifest-set';
@@ -56,13 +56,9 @@ export const modelServerAddress: Rule = {
   id: 'kepler-model-server-address',
   severity: Severity.ERROR,
   why: 'A client that cannot reach the model server falls back to a default model without a word, and keeps it until it restarts.',
-  *check(manifests) {
-    for (const client of programsIn(manifests, 'collector', 'estimator').filter(asksServer)) {
-      for (const violation of checkAddress(manifests, client)) {
-        yield { ...violation, related: [client.workload, ...violation.related ?? []] };
-      }
-    }
-  },
+  check: eachProgram(['collector', 'estimator'], function* (client) {
+    if (asksServer(client)) yield* checkAddress(client.manifests, client);
+  }),
 };
 
 function* checkAddress(manifests: ManifestSet, client: Program): Generator<Violation> {
@@ -102,7 +98,7 @@ function serviceFault(manifests: ManifestSet, url: URL, service: Manifest): Omit
     return { message: 'the model server speaks only plain HTTP', fix: 'start the URL with http://' };
   }
   // A headless Service resolves to the pods themselves, so its own ports do not apply.
-  const ports = isHeadless(service) ? server && listeningOf(manifests, server)?.ports : portsOf(service);
+  const ports = isHeadless(service) ? server && listeningOf(server)?.ports : portsOf(service);
   const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
   if (!ports?.length || ports.includes(port)) return undefined;
   return { message: `${name} is reached on port ${listed(ports.map(String), 'or')}, not ${port}`, fix: `use the port ${ports[0]}` };
@@ -125,43 +121,39 @@ export const serviceLinks: Rule = {
   id: 'kepler-service-links',
   severity: Severity.ERROR,
   why: 'For a Service called model-server, the kubelet gives pods MODEL_SERVER_PORT=tcp://…, which Kepler\'s programs take for their setting.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'model-server', 'collector', 'estimator')) {
-      const { podSpec, settings, workload, role, title } = program;
-      const service = manifests.find('Service', workload.namespace, 'model-server');
-      const at = podSpec.get('enableServiceLinks');
-      const port = settings.get('MODEL_SERVER_PORT');
-      // A client reads the port only to complete its default address, and the collector prefers the variable to a file.
-      const readsPort = role === 'model-server' || (asksServer(program) && settings.lacks(URL_KEY));
-      const isExposed = settings.lacks('MODEL_SERVER_PORT') || (role === 'collector' && port?.isFile);
-      if (!service || isHeadless(service) || at.boolean === false || !readsPort || !isExposed) continue;
-      yield {
-        at,
-        related: [service],
-        message: `is on, so the Service "model-server" sets MODEL_SERVER_PORT to a URL, which ${title} cannot read as a port`,
-        fix: 'set it to false',
-      };
-    }
-  },
+  check: eachProgram(['model-server', 'collector', 'estimator'], function* (program) {
+    const { podSpec, settings, workload, role, title } = program;
+    const service = program.manifests.find('Service', workload.namespace, 'model-server');
+    const at = podSpec.get('enableServiceLinks');
+    const port = settings.get('MODEL_SERVER_PORT');
+    // A client reads the port only to complete its default address, and the collector prefers the variable to a file.
+    const readsPort = role === 'model-server' || (asksServer(program) && settings.lacks(URL_KEY));
+    const isExposed = settings.lacks('MODEL_SERVER_PORT') || (role === 'collector' && port?.isFile);
+    if (!service || isHeadless(service) || at.boolean === false || !readsPort || !isExposed) return;
+    yield {
+      at,
+      related: [service],
+      message: `is on, so the Service "model-server" sets MODEL_SERVER_PORT to a URL, which ${title} cannot read as a port`,
+      fix: 'set it to false',
+    };
+  }),
 };
 
 export const rivalPipelines: Rule = {
   id: 'kepler-rival-pipelines',
   severity: Severity.WARNING,
   why: 'The model server serves one pipeline for each energy source: the last in the order of its folder, not of the list.',
-  *check(manifests) {
-    for (const { settings, workload } of programsIn(manifests, 'model-server')) {
-      const setting = settings.get('INITIAL_PIPELINE_URL');
-      if (!setting?.value) continue;
-      const archives = new Set(setting.value.split(',').map(url => posix.basename(url.trim())));
-      // Only the names of upstream's two families tell their source.
-      for (const [family, rivals] of groupBy([...archives], archive => /^(?:ec2|specpower)(?=[-.])/.exec(archive)?.[0])) {
-        if (family === undefined || rivals.length < 2) continue;
-        const message = `lists ${listed(rivals.map(show))}, which are for one energy source, so only one of them is served`;
-        yield { at: setting.at, related: [workload], message, fix: `keep one ${family} pipeline` };
-      }
+  check: eachProgram(['model-server'], function* ({ settings }) {
+    const setting = settings.get('INITIAL_PIPELINE_URL');
+    if (!setting?.value) return;
+    const archives = new Set(setting.value.split(',').map(url => posix.basename(url.trim())));
+    // Only the names of upstream's two families tell their source.
+    for (const [family, rivals] of groupBy([...archives], archive => /^(?:ec2|specpower)(?=[-.])/.exec(archive)?.[0])) {
+      if (family === undefined || rivals.length < 2) continue;
+      const message = `lists ${listed(rivals.map(show))}, which are for one energy source, so only one of them is served`;
+      yield { at: setting.at, message, fix: `keep one ${family} pipeline` };
     }
-  },
+  }),
 };
 
 export const onlineTrainer: Rule = {
@@ -169,11 +161,9 @@ export const onlineTrainer: Rule = {
   severity: Severity.WARNING,
   why: 'By its source, the online trainer of 0.7.12 raises KeyError once power data arrives, '
     + 'and the server sees its models only after a restart.',
-  *check(manifests) {
-    for (const { container, place, version, unproven, dialect } of programsIn(manifests, 'online-trainer')) {
-      if (unproven && version?.atLeast(dialect.version)) continue;
-      const fix = 'train offline and serve the pipeline through INITIAL_PIPELINE_URL, or suppress this to try it anyway';
-      yield { at: container, message: `runs online-trainer in ${place}, which is expected to crash on its first data`, fix };
-    }
-  },
+  check: eachProgram(['online-trainer'], function* ({ container, place, version, unproven, dialect }) {
+    if (unproven && version?.atLeast(dialect.version)) return;
+    const fix = 'train offline and serve the pipeline through INITIAL_PIPELINE_URL, or suppress this to try it anyway';
+    yield { at: container, message: `runs online-trainer in ${place}, which is expected to crash on its first data`, fix };
+  }),
 };

@@ -1,8 +1,7 @@
 import { hasEntry, ModelConfig, ModelEntry } from './reading/model-config';
 import { asksServer, parseUrl } from './reading/model-server';
-import { Program, programsIn, programsOf } from './reading/program';
+import { eachProgram, Program } from './reading/program';
 import { Objection } from './value-checks';
-import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, suggest } from '../../kube/wording';
@@ -25,17 +24,15 @@ export const unusableModel: Rule = {
   severity: Severity.ERROR,
   why: 'The estimator loads a .zip and the collector\'s own regressor a .json, for the right source and from features that are sent. '
     + 'Any other model leaves the node with a default one, or with none.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      const config = new ModelConfig(program);
-      for (const entry of config.withAttribute('INIT_URL').filter(({ prefix }) => config.engineOf(prefix) !== 'ratio')) {
-        const format = formatFault(entry, config.engineOf(entry.prefix) === 'sidecar');
-        const fault = format ?? contentFault(program, entry);
-        // What a file holds is only inferred from its path.
-        if (fault) yield { ...violationOf(program, entry, fault), unproven: format === undefined };
-      }
+  check: eachProgram(['collector'], function* (program) {
+    const config = new ModelConfig(program);
+    for (const entry of config.withAttribute('INIT_URL').filter(({ prefix }) => config.engineOf(prefix) !== 'ratio')) {
+      const format = formatFault(entry, config.engineOf(entry.prefix) === 'sidecar');
+      const fault = format ?? contentFault(program, entry);
+      // What a file holds is only inferred from its path.
+      if (fault) yield { ...violationOf(entry, fault), unproven: format === undefined };
     }
-  },
+  }),
 };
 
 function formatFault({ prefix, value }: ModelEntry, forSidecar: boolean): Objection | undefined {
@@ -83,54 +80,50 @@ export const unusableTrainer: Rule = {
   id: 'kepler-model-trainer',
   severity: Severity.ERROR,
   why: 'A trainer\'s name picks among the models of a model server, and the collector\'s own regressor can run only four kinds of them.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      const config = new ModelConfig(program);
-      for (const entry of config.withAttribute('TRAINER').filter(({ prefix }) => config.engineOf(prefix) !== 'ratio')) {
-        const { prefix, value } = entry;
-        // The server looks for the name within those of its models, which end in a node type.
-        const among = (trainers: string[]): boolean => trainers.some(trainer => trainer.includes(value.replace(/_\d*$/, '')));
-        const loaded = config.get(`${prefix}_INIT_URL`)?.value ?? REGRESSOR_TRAINERS[0];
+  check: eachProgram(['collector'], function* (program) {
+    const config = new ModelConfig(program);
+    for (const entry of config.withAttribute('TRAINER').filter(({ prefix }) => config.engineOf(prefix) !== 'ratio')) {
+      const { prefix, value } = entry;
+      // The server looks for the name within those of its models, which end in a node type.
+      const among = (trainers: string[]): boolean => trainers.some(trainer => trainer.includes(value.replace(/_\d*$/, '')));
+      const loaded = config.get(`${prefix}_INIT_URL`)?.value ?? REGRESSOR_TRAINERS[0];
 
-        if (!among([...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS])) {
-          const fix = suggest(value, [...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS]);
-          yield { ...violationOf(program, entry, { reason: 'no stock trainer has that name', fix }), unproven: true };
-        } else if (config.engineOf(prefix) === 'regressor' && !among(REGRESSOR_TRAINERS)) {
-          const fix = `set ${prefix}_ESTIMATOR=true, or use ${listed(REGRESSOR_TRAINERS, 'or')}`;
-          yield violationOf(program, entry, { reason: 'only the estimator sidecar can run such a model', fix });
-        } else if (asksServer(loaderOf(manifests, program, config, prefix)) === false && !loaded.includes(value)) {
-          const fix = `set MODEL_SERVER_ENABLE to "true", or pin such a model with ${prefix}_INIT_URL`;
-          yield { ...violationOf(program, entry, { reason: 'only a model server chooses by trainer', fix }), unproven: true };
-        }
+      if (!among([...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS])) {
+        const fix = suggest(value, [...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS]);
+        yield { ...violationOf(entry, { reason: 'no stock trainer has that name', fix }), unproven: true };
+      } else if (config.engineOf(prefix) === 'regressor' && !among(REGRESSOR_TRAINERS)) {
+        const fix = `set ${prefix}_ESTIMATOR=true, or use ${listed(REGRESSOR_TRAINERS, 'or')}`;
+        yield violationOf(entry, { reason: 'only the estimator sidecar can run such a model', fix });
+      } else if (asksServer(loaderOf(program, config, prefix)) === false && !loaded.includes(value)) {
+        const fix = `set MODEL_SERVER_ENABLE to "true", or pin such a model with ${prefix}_INIT_URL`;
+        yield { ...violationOf(entry, { reason: 'only a model server chooses by trainer', fix }), unproven: true };
       }
     }
-  },
+  }),
 };
 
 export const overriddenPin: Rule = {
   id: 'kepler-model-pin-overridden',
   severity: Severity.WARNING,
   why: 'Clients ask the model server first, and load INIT_URL only when it does not answer, so the model in use depends on timing.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector')) {
-      const config = new ModelConfig(program);
-      for (const entry of config.withAttribute('INIT_URL')) {
-        if (!asksServer(loaderOf(manifests, program, config, entry.prefix))) continue;
-        yield violationOf(program, entry, {
-          reason: 'MODEL_SERVER_ENABLE is true, and a server that answers overrides the pin',
-          fix: 'set MODEL_SERVER_ENABLE to "false" for these nodes, or remove the pin',
-        });
-      }
+  check: eachProgram(['collector'], function* (program) {
+    const config = new ModelConfig(program);
+    for (const entry of config.withAttribute('INIT_URL')) {
+      if (!asksServer(loaderOf(program, config, entry.prefix))) continue;
+      yield violationOf(entry, {
+        reason: 'MODEL_SERVER_ENABLE is true, and a server that answers overrides the pin',
+        fix: 'set MODEL_SERVER_ENABLE to "false" for these nodes, or remove the pin',
+      });
     }
-  },
+  }),
 };
 
 /** The program that fetches the model of a prefix. */
-function loaderOf(manifests: ManifestSet, collector: Program, config: ModelConfig, prefix: string): Program {
-  const [estimator = collector] = config.engineOf(prefix) === 'sidecar' ? programsOf(manifests, collector.workload, 'estimator') : [];
+function loaderOf(collector: Program, config: ModelConfig, prefix: string): Program {
+  const [estimator = collector] = config.engineOf(prefix) === 'sidecar' ? collector.inPod('estimator') : [];
   return estimator;
 }
 
-function violationOf({ workload }: Program, entry: ModelEntry, { reason, fix }: Objection): Violation {
-  return { at: entry.at, related: [workload], message: `${hasEntry(entry)}, but ${reason}`, fix };
+function violationOf(entry: ModelEntry, { reason, fix }: Objection): Violation {
+  return { at: entry.at, message: `${hasEntry(entry)}, but ${reason}`, fix };
 }

@@ -1,6 +1,5 @@
 import { informerOf, monitorOf } from './reading/monitor';
-import { Program, programsIn } from './reading/program';
-import { ManifestSet } from '../../checks/engine/manifest-set';
+import { eachProgram, Program } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { accessOf } from '../../checks/views/access';
 import { Field } from '../../kube/field';
@@ -16,25 +15,23 @@ export const missingPrivileges: Rule = {
   severity: Severity.ERROR,
   why: 'Kepler must see the node\'s processes and read counters that only root may. '
     + 'The eBPF collector must also be privileged to load its probes.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'monitor')) {
-      const { podSpec, container, title, unproven } = program;
-      const hostPid = podSpec.get('hostPID');
-      if (hostPid.boolean !== true) {
-        const message = `is ${hostPid.scalar ?? 'missing'}, but ${title} must see the node's processes`;
-        yield { at: hostPid, unproven, message, fix: 'set it to true' };
-      }
-      yield* checkCapabilities(program);
-
-      const effective = (key: string): Field =>
-        (container.get('securityContext', key).exists ? container : podSpec).get('securityContext', key);
-      const asOther = effective('runAsUser').number ? effective('runAsUser') : effective('runAsNonRoot');
-      if (asOther.value) {
-        const message = `is ${asOther.scalar}, but only root may read the energy counters`;
-        yield { at: asOther, unproven, message, fix: 'run Kepler as user 0' };
-      }
+  check: eachProgram(['collector', 'monitor'], function* (program) {
+    const { podSpec, container, title, unproven } = program;
+    const hostPid = podSpec.get('hostPID');
+    if (hostPid.boolean !== true) {
+      const message = `is ${hostPid.scalar ?? 'missing'}, but ${title} must see the node's processes`;
+      yield { at: hostPid, unproven, message, fix: 'set it to true' };
     }
-  },
+    yield* checkCapabilities(program);
+
+    const effective = (key: string): Field =>
+      (container.get('securityContext', key).exists ? container : podSpec).get('securityContext', key);
+    const asOther = effective('runAsUser').number ? effective('runAsUser') : effective('runAsNonRoot');
+    if (asOther.value) {
+      const message = `is ${asOther.scalar}, but only root may read the energy counters`;
+      yield { at: asOther, unproven, message, fix: 'run Kepler as user 0' };
+    }
+  }),
 };
 
 function* checkCapabilities({ container, role, title, place, unproven }: Program): Generator<Violation> {
@@ -57,36 +54,34 @@ export const missingPermissions: Rule = {
   severity: Severity.ERROR,
   why: 'Kepler asks the API server or the kubelet for the pods of its node. '
     + 'When that is forbidden, it crash-loops or attributes no energy.',
-  *check(manifests) {
-    for (const program of programsIn(manifests, 'collector', 'monitor')) {
-      const needed = permissionsOf(manifests, program);
-      if (needed.length > 0) yield* [...checkToken(manifests, program), ...checkRoles(manifests, program, needed)];
-    }
-  },
+  check: eachProgram(['collector', 'monitor'], function* (program) {
+    const needed = permissionsOf(program);
+    if (needed.length > 0) yield* [...checkToken(program), ...checkRoles(program, needed)];
+  }),
 };
 
-function permissionsOf(manifests: ManifestSet, program: Program): Permission[] {
+function permissionsOf(program: Program): Permission[] {
   const watchPods = may(['list', 'watch'], '', 'pods');
   const askKubelet = may(['get'], '', 'nodes/proxy');
-  const monitor = monitorOf(manifests, program);
+  const monitor = monitorOf(program);
   if (!monitor) {
     if (program.flag('kubeconfig')?.raw) return [];
     return program.switchOr('apiserver', true) === false ? askKubelet : [...watchPods, ...askKubelet];
   }
-  const mode = monitor.get('kube.config')?.value ? undefined : informerOf(manifests, program);
+  const mode = monitor.get('kube.config')?.value ? undefined : informerOf(program);
   if (mode === 'apiserver') return watchPods;
   return mode === 'kubelet' ? [...may(['get'], '', 'nodes'), ...askKubelet] : [];
 }
 
-function* checkToken(manifests: ManifestSet, { podSpec, workload, files, title }: Program): Generator<Violation> {
+function* checkToken({ manifests, podSpec, workload, files, title }: Program): Generator<Violation> {
   const account = manifests.find('ServiceAccount', workload.namespace, serviceAccountOf(podSpec));
   const at = [podSpec, account].map(holder => holder?.get('automountServiceAccountToken')).find(field => field?.exists);
   if (at?.boolean !== false || files.mountsWithin(TOKEN_DIRECTORY).length > 0) return;
-  yield { at, related: [workload], message: `is false, but ${title} needs the token to ask for pods`, fix: 'remove it' };
+  yield { at, message: `is false, but ${title} needs the token to ask for pods`, fix: 'remove it' };
 }
 
-function* checkRoles(manifests: ManifestSet, program: Program, needed: readonly Permission[]): Generator<Violation> {
-  const { podSpec, workload, title, unproven } = program;
+function* checkRoles(program: Program, needed: readonly Permission[]): Generator<Violation> {
+  const { manifests, podSpec, workload, title, unproven } = program;
   const account = serviceAccountOf(podSpec);
   const access = accessOf(manifests, workload.namespace, account);
   // Newer kubelets also accept the narrower nodes/pods.

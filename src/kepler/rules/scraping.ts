@@ -1,9 +1,7 @@
 import { schemeFault } from './ports';
 import { foreignContainers, listeningOf } from './reading/listening';
 import { monitorOf, yamlBoolean } from './reading/monitor';
-import { programsOf } from './reading/program';
 import { Scrape, scrapesIn } from './reading/scrapes';
-import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { endpointsOf, isUnread, missedTarget, missingRights, passedOver, portNamesOf, readersOf } from '../../checks/views/monitors';
 import { Violation } from '../../kube/violation';
@@ -17,13 +15,13 @@ export const monitorMissesKepler: Rule = {
     for (const scrape of manifests.view(scrapesIn)) {
       const { monitor, target, program, selected } = scrape;
       const name = `Kepler's ${target.kind} ${show(target.name)}`;
-      const violations = selected ? checkEndpoints(manifests, scrape) : [missedTarget(monitor, target, name)];
+      const violations = selected ? checkEndpoints(scrape) : [missedTarget(monitor, target, name)];
       for (const violation of violations) yield { ...violation, related: [target, program.workload] };
     }
   },
 };
 
-function* checkEndpoints(manifests: ManifestSet, { monitor, target, program }: Scrape): Generator<Violation> {
+function* checkEndpoints({ monitor, target, program }: Scrape): Generator<Violation> {
   const names = portNamesOf(target);
   const endpoints = endpointsOf(monitor);
   const fitting = endpoints.filter(endpoint => !endpoint.get('port').exists || names.includes(endpoint.get('port').scalar ?? ''));
@@ -33,9 +31,9 @@ function* checkEndpoints(manifests: ManifestSet, { monitor, target, program }: S
     yield { at, message: `is ${show(at.value)}, but ${target.kind} ${show(target.name)} has no port of that name`, fix };
   }
 
-  const listening = listeningOf(manifests, program);
-  if (!listening || foreignContainers(programsOf(manifests, program.workload)).length > 0) return;
-  const powerMonitor = monitorOf(manifests, program);
+  const listening = listeningOf(program);
+  if (!listening || foreignContainers(program).length > 0) return;
+  const powerMonitor = monitorOf(program);
   const served = powerMonitor ? '/metrics' : program.settings.valueOr('METRIC_PATH', program.flag('metrics-path')?.value ?? '/metrics');
   const exporter = powerMonitor?.get('exporter.prometheus.enabled');
   if (exporter && yamlBoolean(exporter.value) === false) {

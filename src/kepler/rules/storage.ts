@@ -3,9 +3,8 @@ import { isWithin } from './reading/files';
 import { ModelConfig } from './reading/model-config';
 import { parseUrl } from './reading/model-server';
 import { Given, monitorOf } from './reading/monitor';
-import { Program, programsIn, programsOf, PYTHON_ROLES } from './reading/program';
+import { eachProgram, Program, programsIn, PYTHON_ROLES } from './reading/program';
 import { sets } from './reading/settings';
-import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
@@ -61,7 +60,7 @@ export const modelStorage: Rule = {
       yield { at: moved.at, related: [workload], message, fix: 'remove it, and mount the storage at /mnt or set MNT_PATH' };
     }
     for (const server of programsIn(manifests, 'model-server')) {
-      const { settings, files, container, podSpec, workload } = server;
+      const { settings, files, container, podSpec } = server;
       const top = settings.valueOr('MNT_PATH', '/mnt');
       if (!top || !settings.lacks('MODEL_PATH')) continue;
       const models = posix.join(top, 'models');
@@ -72,7 +71,7 @@ export const modelStorage: Rule = {
         const at = claims[0].get('mountPath');
         yield { at, message: `is ${show(at.text)}, but the model server stores its models in ${models}`, fix: `mount the claim at ${top}` };
       }
-      for (const trainer of programsOf(manifests, workload, 'online-trainer').filter(each => !files.shares(each.files, models))) {
+      for (const trainer of server.inPod('online-trainer').filter(each => !files.shares(each.files, models))) {
         const message = `does not share ${top} between ${trainer.place} and ${server.place}, so no trained model is ever served`;
         yield { at: trainer.container.get('volumeMounts'), message, fix: `mount one volume at ${top} in both` };
       }
@@ -84,30 +83,27 @@ export const missingFile: Rule = {
   id: 'kepler-missing-file',
   severity: Severity.ERROR,
   why: 'A file that a flag or a key names must come from a volume. Without it the program exits, or goes on without that feature.',
-  *check(manifests) {
-    for (const program of programsIn(manifests)) {
-      const { files, place, origin, workload } = program;
-      for (const { at, name, value: path } of filesNamedBy(manifests, program)) {
-        if (!path?.startsWith('/') || files.at(path) || !files.knows(path)) continue;
-        // A script may write the file first.
-        if (origin.commandLine.script?.text.includes(`> ${path}`)) continue;
-        const present = [...files.entries.keys()]
-          .filter(each => posix.dirname(each) === posix.dirname(path) || posix.basename(each) === posix.basename(path));
-        yield {
-          at,
-          related: [workload],
-          // An image of the user's own may hold the file.
-          unproven: !files.mountOf(path) && !origin.imageKind,
-          message: `sets ${name} to ${show(path)}, but no volume of ${place} holds that file`,
-          fix: present.length > 0 ? `mount it there, or name ${listed(present.slice(0, 3), 'or')}` : 'mount it from a ConfigMap or Secret',
-        };
-      }
+  check: eachProgram([], function* (program) {
+    const { files, place, origin } = program;
+    for (const { at, name, value: path } of filesNamedBy(program)) {
+      if (!path?.startsWith('/') || files.at(path) || !files.knows(path)) continue;
+      // A script may write the file first.
+      if (origin.commandLine.script?.text.includes(`> ${path}`)) continue;
+      const present = [...files.entries.keys()]
+        .filter(each => posix.dirname(each) === posix.dirname(path) || posix.basename(each) === posix.basename(path));
+      yield {
+        at,
+        // An image of the user's own may hold the file.
+        unproven: !files.mountOf(path) && !origin.imageKind,
+        message: `sets ${name} to ${show(path)}, but no volume of ${place} holds that file`,
+        fix: present.length > 0 ? `mount it there, or name ${listed(present.slice(0, 3), 'or')}` : 'mount it from a ConfigMap or Secret',
+      };
     }
-  },
+  }),
 };
 
-function filesNamedBy(manifests: ManifestSet, program: Program): Given[] {
-  const monitor = monitorOf(manifests, program);
+function filesNamedBy(program: Program): Given[] {
+  const monitor = monitorOf(program);
   const flags = FILE_FLAGS.filter(name => program.dialect.flags.has(name)).flatMap(name => program.flag(name) ?? []);
   const credentials = program.dialect.keys.has('REDFISH_CRED_FILE_PATH') ? program.settings.get('REDFISH_CRED_FILE_PATH') : undefined;
   const localModels = (program.role === 'estimator' ? new ModelConfig(program).withAttribute('INIT_URL') : [])
@@ -126,19 +122,17 @@ export const misplacedConfiguration: Rule = {
   id: 'kepler-config-directory',
   severity: Severity.WARNING,
   why: 'The older programs read one file for each key from /etc/kepler/kepler.config. A ConfigMap that is mounted elsewhere sets nothing.',
-  *check(manifests) {
-    for (const { files, settings, dialect, title } of programsIn(manifests, 'collector', ...PYTHON_ROLES)) {
-      const isOutOfReach = (key: string): boolean => dialect.keys.has(key) && settings.lacks(key);
-      const misplaced = [...files.entries.keys()].find(path => isOutOfReach(posix.basename(path)));
-      const asOneFile = files.at(settings.directory) && settings.directory;
-      const at = files.mountOf(misplaced ?? asOneFile ?? '')?.mount.get('mountPath');
-      if (!at || !(misplaced ?? asOneFile)) continue;
-      const held = misplaced ? `which puts ${posix.basename(misplaced)} out of reach` : `which makes ${settings.directory} a file`;
-      yield {
-        at,
-        message: `is ${show(at.text)}, ${held}: ${title} reads one file for each key from the directory ${settings.directory}`,
-        fix: `mount a ConfigMap with one entry for each key at ${settings.directory}`,
-      };
-    }
-  },
+  check: eachProgram(['collector', ...PYTHON_ROLES], function* ({ files, settings, dialect, title }) {
+    const isOutOfReach = (key: string): boolean => dialect.keys.has(key) && settings.lacks(key);
+    const misplaced = [...files.entries.keys()].find(path => isOutOfReach(posix.basename(path)));
+    const asOneFile = files.at(settings.directory) && settings.directory;
+    const at = files.mountOf(misplaced ?? asOneFile ?? '')?.mount.get('mountPath');
+    if (!at || !(misplaced ?? asOneFile)) return;
+    const held = misplaced ? `which puts ${posix.basename(misplaced)} out of reach` : `which makes ${settings.directory} a file`;
+    yield {
+      at,
+      message: `is ${show(at.text)}, ${held}: ${title} reads one file for each key from the directory ${settings.directory}`,
+      fix: `mount a ConfigMap with one entry for each key at ${settings.directory}`,
+    };
+  }),
 };

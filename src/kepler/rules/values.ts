@@ -1,4 +1,4 @@
-import { Program, programsIn } from './reading/program';
+import { eachProgram, Program } from './reading/program';
 import { sets } from './reading/settings';
 import { address, httpUrl, oneOf, ValueCheck, wholeNumber } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -50,20 +50,18 @@ export const invalidValue: Rule = {
   id: 'kepler-invalid-value',
   severity: Severity.ERROR,
   why: 'Given a value that they cannot read, the collector silently takes its default or false, and the Python programs do so or crash.',
-  *check(manifests) {
-    for (const program of programsIn(manifests)) {
-      const { settings, dialect, workload, unproven } = program;
-      for (const setting of settings.all) {
-        const { key, value, at } = setting;
-        if (!value || settings.get(key) !== setting || !dialect.keys.has(key) || dialect.withoutEffect.has(key)) continue;
-        const check = SWITCH_KEY.test(key) ? switchOf(program) : VALUES.get(key);
-        const objection = check?.(program.isPython ? value.trim() : value);
-        if (objection) {
-          yield { at, related: [workload], unproven, message: `${sets(setting)}, but ${objection.reason}`, fix: objection.fix };
-        }
+  check: eachProgram([], function* (program) {
+    const { settings, dialect, unproven } = program;
+    for (const setting of settings.all) {
+      const { key, value, at } = setting;
+      if (!value || settings.get(key) !== setting || !dialect.keys.has(key) || dialect.withoutEffect.has(key)) continue;
+      const check = SWITCH_KEY.test(key) ? switchOf(program) : VALUES.get(key);
+      const objection = check?.(program.isPython ? value.trim() : value);
+      if (objection) {
+        yield { at, unproven, message: `${sets(setting)}, but ${objection.reason}`, fix: objection.fix };
       }
     }
-  },
+  }),
 };
 
 /** Anything but "true" is off. That is harmless where the word means off too. */

@@ -1,7 +1,7 @@
 import {
   affinity, ASKING, collector, CONFIG_DIR, estimating, monitor, MONITOR_ARGS, mount, object, scripted, server, trainer, variables,
 } from './fixtures';
-import { ineffectiveKey, overriddenSetting, unreadKey } from '../../../src/kepler/rules/keys';
+import { overriddenSetting, unreadKey } from '../../../src/kepler/rules/keys';
 import { fakeMeter, invalidConfig, unknownConfigKey } from '../../../src/kepler/rules/monitor-config';
 import { noPowerSource } from '../../../src/kepler/rules/power-source';
 import { invalidRedfish } from '../../../src/kepler/rules/redfish';
@@ -30,7 +30,7 @@ describeRule(unreadKey, {
   ],
 });
 
-describeRule(ineffectiveKey, {
+describeRule(unreadKey, {
   fails: [
     ['a usage metric', withData({ CORE_USAGE_METRIC: 'cpu_cycles' }), { fix: /0.7.10/ }],
     ['the same in 0.7.11', withData({ DRAM_USAGE_METRIC: 'cache_miss' }, 'release-0.7.11'), { message: /0.7.11/ }],

@@ -12,9 +12,6 @@ export class Files {
   /** The volumes whose every file is among `entries`. */
   private readonly listed = new Set<string | undefined>();
 
-  /** Many rules ask about the same few paths. */
-  private readonly mounts = new Map<string, Mount | undefined>();
-
   public constructor(manifests: ManifestSet, private readonly container: Field, private readonly volumes: Field) {
     for (const mount of container.get('volumeMounts').items()) {
       const { name, mountPath, subPath = '' } = mount.textMap();
@@ -36,8 +33,7 @@ export class Files {
   }
 
   public mountOf(path: string): Mount | undefined {
-    if (!this.mounts.has(path)) this.mounts.set(path, mountAt(this.container, this.volumes, path));
-    return this.mounts.get(path);
+    return mountAt(this.container, this.volumes, path);
   }
 
   /** Whether `entries` tells all that volumes put at a path. */

@@ -1,7 +1,6 @@
 import { textOf } from './files';
 import { Given, monitorOf } from './monitor';
 import { Program } from './program';
-import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { isPortNumber } from '../../../kube/names';
 import { containersOf } from '../../../kube/pods';
@@ -29,8 +28,8 @@ export function parseAddress(address: string): { host: string; port: number } | 
 }
 
 /** Unset for a program that serves nothing, and when the manifests do not show a valid address. */
-export function listeningOf(manifests: ManifestSet, program: Program): Listening | undefined {
-  const monitor = monitorOf(manifests, program);
+export function listeningOf(program: Program): Listening | undefined {
+  const monitor = monitorOf(program);
   if (monitor) {
     const key = 'web.listenAddresses';
     const given = monitor.all(key);
@@ -64,10 +63,10 @@ export function portNumber(port: Field, containers: readonly Field[]): number | 
 }
 
 /** The containers of a program's pod that are not Kepler's, such as a proxy in front of its metrics. */
-export function foreignContainers(programs: readonly Program[]): Field[] {
-  const own = new Set(programs.map(({ container }) => container.value));
+export function foreignContainers(program: Program): Field[] {
+  const own = new Set(program.inPod().map(({ container }) => container.value));
   const running = (container: Field): boolean => container.parent?.key === 'containers' || container.get('restartPolicy').exists;
-  return containersOf(programs[0].podSpec).filter(container => running(container) && !own.has(container.value));
+  return containersOf(program.podSpec).filter(container => running(container) && !own.has(container.value));
 }
 
 function listening(texts: ReadonlyArray<string | undefined>, rest: Pick<Listening, 'key' | 'given' | 'tls'>): Listening | undefined {

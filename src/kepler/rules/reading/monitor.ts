@@ -91,13 +91,13 @@ export function monitorsIn(manifests: ManifestSet): Monitor[] {
   return [...manifests.view(monitorsByProgram).values()];
 }
 
-export function monitorOf(manifests: ManifestSet, program: Program): Monitor | undefined {
-  return manifests.view(monitorsByProgram).get(program);
+export function monitorOf(program: Program): Monitor | undefined {
+  return program.manifests.view(monitorsByProgram).get(program);
 }
 
 /** Where a power monitor learns the names of pods: `apiserver` or `kubelet`. Unset if nowhere, or if the manifests do not show it. */
-export function informerOf(manifests: ManifestSet, program: Program): string | undefined {
-  const monitor = monitorOf(manifests, program);
+export function informerOf(program: Program): string | undefined {
+  const monitor = monitorOf(program);
   if (!monitor?.switchOr('kube.enabled', false)) return undefined;
   return program.dialect.keys.has('kube.podInformer.mode') ? monitor.valueOr('kube.podInformer.mode', 'kubelet') : 'apiserver';
 }

@@ -4,6 +4,7 @@ import { Files } from './files';
 import { Arguments, Flag, FlagSyntax, goBoolean, parseArguments } from './flags';
 import { DEFAULT_CONFIG_DIR, Settings } from './settings';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { Rule } from '../../../checks/engine/rule';
 import { Environment, environmentOf } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
 import { ImageReference, parseImage, versionInTag } from '../../../kube/image';
@@ -11,6 +12,7 @@ import { Annotation } from '../../../kube/keys';
 import { Manifest } from '../../../kube/manifest';
 import { containersOf, podSpecOf } from '../../../kube/pods';
 import { Version } from '../../../kube/version';
+import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
 import { isPowerMonitor, Release } from '../../model/releases';
 
@@ -51,7 +53,7 @@ export class Program {
   public readonly files: Files;
   public readonly settings: Settings;
 
-  public constructor(manifests: ManifestSet, public readonly origin: KeplerContainer, name: string, args: readonly Word[]) {
+  public constructor(public readonly manifests: ManifestSet, public readonly origin: KeplerContainer, name: string, args: readonly Word[]) {
     const { workload, podSpec, container, environment, commandLine } = origin;
     this.workload = workload;
     this.podSpec = podSpec;
@@ -87,6 +89,11 @@ export class Program {
     return `container ${show(this.container.get('name').text)}`;
   }
 
+  /** The programs of its pod in any of these roles, or all, itself included. */
+  public inPod(...roles: Role[]): Program[] {
+    return programsOf(this.manifests, this.workload, ...roles);
+  }
+
   /** The last flag of a name, which is the one that counts. */
   public flag(name: string): Flag | undefined {
     return this.args.flags.filter(flag => flag.name === name).at(-1);
@@ -98,6 +105,12 @@ export class Program {
     if (flag) return goBoolean(flag.value);
     return this.args.complete ? fallback : undefined;
   }
+}
+
+/** A rule's `check` that looks at each program in any of these roles, or at all. A fault is shared by the program's workload. */
+export function eachProgram(roles: readonly Role[], check: (program: Program) => Iterable<Violation>): Rule['check'] {
+  return manifests => programsIn(manifests, ...roles).flatMap(program =>
+    Array.from(check(program), violation => ({ ...violation, related: [program.workload, ...violation.related ?? []] })));
 }
 
 /** The programs in any of these roles, or all. */
