@@ -10,7 +10,7 @@ import { propsOf, validateProps } from '../../cluster/props';
 import { validateDocument } from '../../document/validate';
 import { may, READ } from '../../kube/permissions';
 import { checkAtSynthesis } from '../../synthesis/validation';
-import { emitCriticalQuota } from '../../workload/admission';
+import { emitCriticalQuota, podSecurityLevel } from '../../workload/admission';
 import { emitConstraints } from '../../workload/host-access';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
 import { Exporter } from '../exporter';
@@ -114,7 +114,7 @@ export class Kepler extends Construct implements IScrapeTarget {
     this.networkPolicy = exporter.networkPolicy;
     this.webConfigMap = exporter.tls?.configMap;
 
-    checkAtSynthesis(this, keplerRules);
+    checkAtSynthesis(this, [...keplerRules, podSecurityLevel]);
     reportIgnored(this.service, plan.ignored);
   }
 }

@@ -75,9 +75,15 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
     : undefined;
   emitCriticalQuota(scope, identity, COMPONENT, options.priorityClassName);
   const configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data: config });
-  const claim = claimSize === undefined ? undefined : emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
-    spec: { accessModes: ['ReadWriteOnce'], storageClassName: storage.storageClassName, resources: { requests: { storage: claimSize } } },
-  });
+  const claim = claimSize === undefined
+    ? undefined
+    : emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
+        spec: {
+      accessModes: ['ReadWriteOnce'],
+      storageClassName: storage.storageClassName,
+      resources: { requests: { storage: claimSize } },
+    },
+      });
   const service = emit(scope, 'Service', 'Service', metadata, {
     spec: { selector, ports: [{ name: 'http', port: PORT, targetPort: 'http' }] },
   });

@@ -58,7 +58,7 @@ export function planKepler(scope: IConstruct, props: KeplerProps, at: Field): Ke
   if (props.tls && !flags.has('web.config.file')) {
     refuse(at.get('tls'), `is set, but Kepler ${version} cannot serve TLS`, 'use release 0.8.0 or later');
   }
-  return { props, collector, server, groups: partition(collector, estimator, claims, ignored), ignored };
+  return { props, collector, server, groups: groupsOf(collector, estimator, claims, ignored), ignored };
 }
 
 function estimatedNodes(
@@ -87,7 +87,7 @@ function estimatedNodes(
 }
 
 /** Gives each eligible node to the first claim on it, and the rest to the plain collector. */
-function partition(collector: CollectorSettings, estimator: EstimatorSettings, claims: NodeClaim[], ignored: IgnoredSetting[]): GroupPlan[] {
+function groupsOf(collector: CollectorSettings, estimator: EstimatorSettings, claims: NodeClaim[], ignored: IgnoredSetting[]): GroupPlan[] {
   const { eligible, fixedLabels } = eligibleNodes(collector);
   const canRun = NodeSet.meeting([{ key: ARCHITECTURE, operator: 'In', values: estimator.architectures }]);
   const capable = eligible.intersect(canRun);

@@ -13,7 +13,7 @@ import { may, Permission, READ } from '../../kube/permissions';
 import { Version } from '../../kube/version';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
-import { emitCriticalQuota } from '../../workload/admission';
+import { emitCriticalQuota, podSecurityLevel } from '../../workload/admission';
 import { emitConstraints, EVERY_REAL_NODE, ROLLING_UPDATE } from '../../workload/host-access';
 import { podTemplate } from '../../workload/pods';
 import { strategyOf } from '../../workload/rollout';
@@ -123,7 +123,7 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
     this.namespace = exporter.namespace;
     this.networkPolicy = exporter.networkPolicy;
 
-    checkAtSynthesis(this, keplerRules);
+    checkAtSynthesis(this, [...keplerRules, podSecurityLevel]);
     reportIgnored(this.daemonSet, ignoredIn(settings, at));
   }
 

@@ -18,7 +18,6 @@ import { discoveryRights, monitorMissesKepler, unselectedMonitor } from './scrap
 import { misplacedConfiguration, missingFile, modelStorage, unwritableDirectory } from './storage';
 import { invalidValue } from './values';
 import { Rule } from '../../checks/engine/rule';
-import { podSecurityLevel } from '../../workload/admission';
 import { settingIgnored } from '../ignored-settings';
 
 export const keplerRules: readonly Rule[] = [
@@ -29,6 +28,6 @@ export const keplerRules: readonly Rule[] = [
   ...[missingEstimator, mismatchedEstimator, estimatorConfiguration, unsharedSocket, estimatorStartOrder, estimatorProbe],
   ...[modelServerClients, modelServerAddress, serviceLinks, rivalPipelines, modelStorage, onlineTrainer],
   ...[hostDirectories, fragileMount, unwritableDirectory, missingFile],
-  ...[missingPrivileges, podSecurityLevel, missingPermissions],
+  ...[missingPrivileges, missingPermissions],
   ...[wrongPort, failingProbe, contestedHostPort, monitorMissesKepler, unselectedMonitor, discoveryRights, missingNodePower],
 ];

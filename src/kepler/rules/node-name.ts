@@ -10,7 +10,7 @@ const FROM_THE_POD = 'take it from the pod, with valueFrom.fieldRef.fieldPath';
 export const wrongNodeName: Rule = {
   id: 'kepler-node-name',
   severity: Severity.ERROR,
-  why: 'Kepler asks Kubernetes for the pods of its node by name. With no name the power monitor exits, and with a wrong one no pod is found.',
+  why: 'Kepler asks Kubernetes for the pods of its node by name. With none the power monitor exits, and a wrong one finds no pod.',
   *check(manifests) {
     for (const program of programsIn(manifests, 'collector')) {
       const { settings, podSpec, container, place, title, unproven } = program;

@@ -1,5 +1,5 @@
 import {
-  boundRole, collector, CONFIG_DIR, estimating, grant, hostPath, metricsService, monitor, MONITOR_ARGS, mount, object, prometheus, server,
+  boundRole, collector, CONFIG_DIR, estimating, grant, hostPath, metricsService, monitor, MONITOR_ARGS, mount, prometheus, server,
   service, serviceMonitor, trainer, variables,
 } from './fixtures';
 import { fragileMount, hostDirectories } from '../../../src/kepler/rules/host';
@@ -91,7 +91,7 @@ describeRule(missingPrivileges, {
     ['another user', monitor('', { pod: { securityContext: { runAsUser: 1000 } } }), { field: /runAsUser$/ }],
   ],
   passes: [
-    ['the power monitor as its operator runs it', monitor('', secured({ runAsUser: 0, capabilities: { drop: ['ALL'], add: ['SYS_PTRACE'] } }))],
+    ['a monitor as its operator runs it', monitor('', secured({ runAsUser: 0, capabilities: { drop: ['ALL'], add: ['SYS_PTRACE'] } }))],
   ],
 });
 
@@ -120,7 +120,7 @@ const proxied = { containers: ['exporter', { name: 'proxy', image: 'example.com/
 describeRule(wrongPort, {
   fails: [
     ['the built-in default', collector({ data: { BIND_ADDRESS: undefined } }), { message: /8888, since BIND_ADDRESS is not set/ }],
-    ['the old port on the power monitor', monitor('', { container: probing({ port: 9102 }) }), { field: /httpGet.port$/, message: /28282/ }],
+    ['the old port on a monitor', monitor('', { container: probing({ port: 9102 }) }), { field: /httpGet.port$/, message: /28282/ }],
     ['loopback', collector({ data: { BIND_ADDRESS: '127.0.0.1:9102' } }), { field: 'data.BIND_ADDRESS' }],
     ['a Service\'s number', [server(), service('models', 'models', { port: 80 })], { object: /^Service/, message: /8100/ }],
     ['a Service\'s name', [...collector(), service('meter', 'meter', { port: 80, targetPort: 'http' })], { message: /"http"/ }],

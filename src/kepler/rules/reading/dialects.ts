@@ -31,7 +31,8 @@ export function addedIn(name: string): string | undefined {
 export function dialectOf(role: Role, version: Version | undefined): { dialect: Release; certain: boolean } {
   if (role === 'monitor') {
     const has = (name: string): boolean => version?.atLeast(addedIn(name) ?? version) ?? true;
-    const dialect = { ...POWER_MONITOR, keys: new Set([...POWER_MONITOR.keys].filter(has)), flags: new Set([...POWER_MONITOR.flags].filter(has)) };
+    const { keys, flags } = POWER_MONITOR;
+    const dialect = { ...POWER_MONITOR, keys: new Set([...keys].filter(has)), flags: new Set([...flags].filter(has)) };
     return { dialect, certain: version !== undefined && version.compare(POWER_MONITOR.version) <= 0 };
   }
   if (role === 'collector') {
