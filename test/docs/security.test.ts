@@ -51,7 +51,7 @@ const CASES: Record<string, Record<string, Build>> = {
   OtelCollector: {
     'Default': chart => [collector()(chart), collector({ operator: false })(new Chart(chart, 'plain', { namespace: 'test' }))],
     'Pod logs': onEachNode(CollectorPreset.podLogs()),
-    'Pod logs with checkpoints': onEachNode(CollectorPreset.podLogs({ checkpoints: true })),
+    'Pod logs without checkpoints': onEachNode(CollectorPreset.podLogs({ checkpoints: false })),
     'Host metrics': onEachNode(CollectorPreset.hostMetrics()),
     'A host port': collector({ mode: CollectorMode.DAEMON_SET, ports: [{ name: 'otlp-grpc', port: 4317, hostPort: 4317 }] }),
     'Kubelet metrics': onEachNode(CollectorPreset.kubeletMetrics()),
