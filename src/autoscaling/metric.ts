@@ -73,7 +73,8 @@ export class ScalingMetric implements IScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerCpuUtilization(percent: number, container?: string): ScalingMetric {
-    return new ScalingMetric(ofContainer('cpu', utilization('ScalingMetric.containerCpuUtilization', { percent, container }), container));
+    const target = utilization('ScalingMetric.containerCpuUtilization', { percent, container });
+    return new ScalingMetric(ofContainer('cpu', target, container));
   }
 
   /**
@@ -83,7 +84,8 @@ export class ScalingMetric implements IScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerMemoryUtilization(percent: number, container?: string): ScalingMetric {
-    return new ScalingMetric(ofContainer('memory', utilization('ScalingMetric.containerMemoryUtilization', { percent, container }), container));
+    const target = utilization('ScalingMetric.containerMemoryUtilization', { percent, container });
+    return new ScalingMetric(ofContainer('memory', target, container));
   }
 
   /**
@@ -93,7 +95,8 @@ export class ScalingMetric implements IScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerCpuAverageValue(quantity: string, container?: string): ScalingMetric {
-    return new ScalingMetric(ofContainer('cpu', averageValue('ScalingMetric.containerCpuAverageValue', { quantity, container }), container));
+    const target = averageValue('ScalingMetric.containerCpuAverageValue', { quantity, container });
+    return new ScalingMetric(ofContainer('cpu', target, container));
   }
 
   /**
@@ -103,7 +106,8 @@ export class ScalingMetric implements IScalingMetric {
    * @param container its name; by default the workload's main container
    */
   public static containerMemoryAverageValue(quantity: string, container?: string): ScalingMetric {
-    return new ScalingMetric(ofContainer('memory', averageValue('ScalingMetric.containerMemoryAverageValue', { quantity, container }), container));
+    const target = averageValue('ScalingMetric.containerMemoryAverageValue', { quantity, container });
+    return new ScalingMetric(ofContainer('memory', target, container));
   }
 
   /** A metric that each pod reports, such as requests per second. It needs an adapter for `custom.metrics.k8s.io`. */

@@ -15,8 +15,10 @@ describe.each([[27, plus27], [33, plus33 as unknown as typeof plus27]])('cdk8s-p
       app.connections.allowTo(built);
     });
     const podSelector = { matchLabels: construct.podSelector };
-    const [egress, ingress] = ['shop', 'test'].map(namespace => all('NetworkPolicy').find(({ metadata }) => metadata.namespace === namespace));
-    expect(egress.spec.egress[0].to).toEqual([{ podSelector, namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'test' } } }]);
+    const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': 'test' } };
+    const [egress, ingress] = ['shop', 'test']
+      .map(namespace => all('NetworkPolicy').find(({ metadata }) => metadata.namespace === namespace));
+    expect(egress.spec.egress[0].to).toEqual([{ podSelector, namespaceSelector }]);
     expect(ingress.spec).toMatchObject({ podSelector, policyTypes: ['Ingress'] });
   });
 

@@ -57,7 +57,10 @@ describe.each([true, false])('with operator %s', operator => {
       extensions: { file_storage: { directory: '/state' } },
       service: {
         extensions: ['file_storage'],
-        pipelines: { logs: { receivers: ['file_log'], exporters: ['debug'] }, metrics: { receivers: ['host_metrics'], exporters: ['debug'] } },
+        pipelines: {
+          logs: { receivers: ['file_log'], exporters: ['debug'] },
+          metrics: { receivers: ['host_metrics'], exporters: ['debug'] },
+        },
       },
     };
     expect(nodeAccess({ config }).folders).toEqual({
@@ -77,8 +80,9 @@ describe.each([true, false])('with operator %s', operator => {
 
   test('a literal credential fails synthesis, unquoted', () => {
     const exporters = [CollectorExporter.otlpHttp({ endpoint: 'https://ann:hunter1@b', headers: { Authorization: 'Bearer hunter2' } })];
-    const build = () => collector({ operator, pipelines: { traces: { receivers: [otlp], exporters } }, env: { API_KEY: Env.text('hunter3') } });
-    expect(build).toThrow(/(collector-literal-credential[^]*Env\.fromSecret[^]*){3}/);
+    const pipelines = { traces: { receivers: [otlp], exporters } };
+    const build = () => collector({ operator, pipelines, env: { API_KEY: Env.text('hunter3') } });
+    expect(build).toThrow(/(error \w+-literal-credential[^]*Env\.fromSecret[^]*){3}/);
     expect(build).not.toThrow(/hunter/);
   });
 });
@@ -107,12 +111,26 @@ kind: Secret
 metadata: {name: backend}
 ${secret}`)));
 
-  test.each(['stringData: {token: hunter2}', 'data: {token: hunter2=}', 'stringData: {token: "hunter2\\uFFFD"}'])('is refused with %s', secret => {
+  test.each([
+    'stringData: {token: hunter2}', 'data: {token: hunter2=}', 'stringData: {token: "hunter2\\uFFFD"}',
+  ])('is refused with %s', secret => {
     expect(imported(secret)).toThrow(/:14: \w+ .*Secret "backend".*; remove the Secret from the file/);
     expect(imported(secret)).not.toThrow(/hunter/);
   });
 
-  test.each(['type: kubernetes.io/service-account-token', 'stringData: {token: "ENC[AES256_GCM,data:Tr7o=,type:str]"}'])('passes with %s', secret => {
+  test.each([
+    'type: kubernetes.io/service-account-token', 'stringData: {token: "ENC[AES256_GCM,data:Tr7o=,type:str]"}',
+  ])('passes with %s', secret => {
     expect(imported(secret)().all('Secret')).toHaveLength(1);
+  });
+});
+
+describe('a pasted character in an address', () => {
+  test.each([true, false].flatMap(operator => [
+    [operator, () => CollectorExporter.otlpHttp({ endpoint: 'https://b\u200B.example.com' }), '200B'],
+    [operator, () => CollectorExporter.otlpGrpc({ endpoint: 'b\u200B.example.com:4317' }), '200B'],
+    [operator, () => CollectorExporter.of('otlp_http', { endpoint: '\u201Chttps://b.example.com\u201D' }), '201C'],
+  ] as const))('is named by its code point: %#', (operator, exporter, codePoint) => {
+    expect(() => collector({ operator, pipelines: { traces: { receivers: [otlp], exporters: [exporter()] } } })).toThrow(`U+${codePoint}`);
   });
 });

@@ -7,7 +7,7 @@ import { CollectorMode, CollectorSignal } from '../model/enums';
 import { ComponentKind } from '../model/facts/component-table';
 import { ComponentFactory, FragmentFactory, Membership, NODE_ADDRESS, NODE_NAME } from '../model/fragment';
 import {
-  attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, electorSettings, EVENTS_SETTINGS,
+  attributesSettings, CHECKPOINT_SETTINGS, CHECKPOINT_STORE, clusterSettings, electorSettings, EVENTS_SETTINGS,
   HOST_SETTINGS, kubeletSettings, logsSettings, NODE_ATTRIBUTE_SETTINGS,
 } from '../model/preset-settings';
 import { Settings } from '../model/settings';
@@ -88,8 +88,7 @@ export class CollectorPreset {
   /** The state of nodes, workloads and pods. For a Deployment or a StatefulSet; several replicas elect one to collect it. */
   public static clusterMetrics(options: CollectorPresetOptions = {}): CollectorPreset {
     const preset = new PresetParts('clusterMetrics', options);
-    const settings = ({ openShift }: CollectorContext): Settings => ({ collection_interval: '30s', distribution: openShift ? 'openshift' : undefined });
-    return new CollectorPreset(preset.name, ONCE, preset.singleton('k8s_cluster', CollectorSignal.METRICS, 'cluster', settings));
+    return new CollectorPreset(preset.name, ONCE, preset.singleton('k8s_cluster', CollectorSignal.METRICS, 'cluster', clusterSettings));
   }
 
   /** @internal */

@@ -53,7 +53,7 @@ function fromOldShape(autoscaler: Manifest): Settings {
   const isV1 = autoscaler.apiVersion === 'autoscaling/v1';
   const averageUtilization = validateDocument(spec, 'OldAutoscalerSpec').targetCPUUtilizationPercentage;
   const foreign = spec.get(isV1 ? 'metrics' : 'targetCPUUtilizationPercentage');
-  if (foreign.exists) refuse(foreign, `is not a known field of ${autoscaler.apiVersion}`, 'remove it, or write the autoscaler as autoscaling/v2');
+  if (foreign.exists) refuse(foreign, `is not a known field of ${autoscaler.apiVersion}`, 'remove it, or use autoscaling/v2');
   const target = { type: 'Utilization', averageUtilization };
   const cpu = averageUtilization === undefined ? [] : [{ type: 'Resource', resource: { name: 'cpu', target } }];
   const metrics = isV1 ? carried(autoscaler, 'metrics') : spec.get('metrics');

@@ -2,6 +2,7 @@ import { ApiObject, ApiObjectMetadata, ApiObjectProps, Chart, JsonPatch } from '
 import { Construct } from 'constructs';
 import { configIn, readWholeConfig } from './config';
 import { changed, COLLECTOR_KIND, currentManifests, checkWritable, idOf, isCollector, scales } from './manifest-file';
+import { checkFormat } from '../../cluster/foreign-props';
 import { Identity } from '../../cluster/identity';
 import { chooseImage, STOCK_IMAGES } from '../../cluster/images';
 import { emitRaw } from '../../cluster/objects';
@@ -10,10 +11,8 @@ import { clusterOf } from '../../cluster/settings';
 import { InputError, refuse } from '../../document/error';
 import { unlisted, without } from '../../document/manifests';
 import { readText } from '../../document/text';
-import { validateDocument } from '../../document/validate';
 import { parseYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
-import { parseImage } from '../../kube/image';
 import { nonEmpty } from '../../kube/json';
 import { Annotation } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
@@ -48,7 +47,7 @@ export function readCollectorFile(scope: Construct, id: string, file: string, gi
   const options = validateProps(path, 'OtelCollectorFileOptions', given);
   const at = propsOf(path, options);
   const { namespace } = Chart.of(scope);
-  validateDocument(propsOf(path, { name: 'chart', namespace }), 'FileObjectMetadata');
+  if (namespace !== undefined) checkFormat(namespace, 'namespace', at.get('namespace'));
 
   const text = readText(file);
   const documents = unlisted(parseYaml(text, { file, dialect: 'kubernetes' }));
@@ -156,7 +155,7 @@ function choose(collectors: readonly Manifest[], file: string, wanted: string | 
 function withImages(scope: Construct, collector: Manifest, options: OtelCollectorFileOptions, at: Field): Manifest {
   const { spec } = collector;
   const own = spec.get('image').text || undefined;
-  if (own && !parseImage(own)) refuse(spec.get('image'), `is ${show(own)}, which is not an image reference`, 'write it as registry/name:tag');
+  if (own) checkFormat(own, 'image', spec.get('image'));
   const { image, annotations } = collectorImage(scope, { ...options, image: options.image ?? own }, at);
   // A release that the file states is that of the file's image.
   const stale = options.image !== undefined || !own ? [Annotation.IMAGE_VERSION] : [];

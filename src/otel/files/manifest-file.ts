@@ -2,6 +2,7 @@ import { autoscalerAsV2 } from './autoscaler-conversion';
 import { embeddedConfig, specAsV1beta1 } from './collector-conversion';
 import { readWholeConfig } from './config';
 import { checkOneOf } from '../../cluster/foreign-props';
+import { refusePlainSecret } from '../../cluster/secrets';
 import { keepTextAsText } from '../../cluster/yaml-text';
 import { refuse } from '../../document/error';
 import { expectLossless } from '../../document/expect';
@@ -111,15 +112,6 @@ function readObject(document: Field): Manifest {
     refuse(document.get('kind'), `is ${show(kind)}, which does not exist`, `did you mean ${show(meant)}?`);
   }
   return manifest;
-}
-
-/** The output is committed, so only what SOPS has encrypted may pass. */
-function refusePlainSecret(object: Manifest): void {
-  if (object.apiVersion !== 'v1' || object.kind !== 'Secret') return;
-  const plain = [object.get('data'), object.get('stringData')].find(data => data.leaves().some(({ scalar }) => scalar && !scalar.startsWith('ENC[')));
-  if (!plain) return;
-  refuse(plain, `would copy the Secret ${show(object.name)} into the output, unencrypted`,
-    'remove the Secret from the file, and create it on the cluster or through a SealedSecret or an ExternalSecret');
 }
 
 function withCheckedMetadata(object: Manifest): Manifest {

@@ -24,8 +24,9 @@ export class Addresses {
   }
 
   public get headlessHost(): string {
-    if (this.context.mode === CollectorMode.SIDECAR) refuse(this.context.at, 'is a sidecar, which has no Service', 'send to it on localhost');
-    return this.hostOf(operatorNames(this.context.name).headlessService);
+    const { at, mode, name } = this.context;
+    if (mode === CollectorMode.SIDECAR) refuse(at, 'is a sidecar, which has no Service', 'send to it on localhost');
+    return this.hostOf(operatorNames(name).headlessService);
   }
 
   /** The number of a port of the Service. */

@@ -171,7 +171,8 @@ export class ConfigBuilder {
   private checkInUse({ role, pipelines }: Membership, definition: ComponentDefinition): void {
     if (pipelines?.length !== 0) return;
     if (Object.values(this.pipelines).some(pipeline => idsIn(Field.of(pipeline[role])).some(({ id }) => id === definition.id))) return;
-    refuse(this.context.at, `has ${describeComponent(definition)} among no pipeline's ${role}`, 'name its pipelines in the call that adds it');
+    refuse(this.context.at, `has ${describeComponent(definition)} among no pipeline's ${role}`,
+      'name its pipelines in the call that adds it');
   }
 
   private startExtension(id: string): void {

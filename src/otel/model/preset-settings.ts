@@ -78,6 +78,10 @@ export function attributesSettings({ mode }: CollectorContext): Settings {
   };
 }
 
+export function clusterSettings({ openShift }: CollectorContext): Settings {
+  return { collection_interval: '30s', distribution: openShift ? 'openshift' : undefined };
+}
+
 export function electorSettings(context: CollectorContext, lease: string): Settings {
   return {
     auth_type: 'serviceAccount',

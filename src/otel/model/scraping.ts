@@ -26,7 +26,8 @@ export function scrapingMember(context: CollectorContext, scrapes: readonly Scra
     }
     const namesake = byName.get(scrape.name);
     if (namesake && canonicalJson(namesake) !== canonicalJson(scrape)) {
-      refuse(context.at, `scrapes the job ${show(scrape.name)} twice, in different ways`, 'remove one call to scrape(), or rename one target');
+      refuse(context.at, `scrapes the job ${show(scrape.name)} twice, in different ways`,
+        'remove one call to scrape(), or rename one target');
     }
     byName.set(scrape.name, scrape);
   }
@@ -69,7 +70,7 @@ function allocatedReceiver(context: CollectorContext, scrapes: readonly ScrapeJo
     }
     const theirs = scrapeJobsOf(Field.of(existing));
     const taken = scrapes.find(({ name }) => theirs.some(job => job.get('job_name').text === name));
-    if (taken) refuse(context.at, `has a job ${show(taken.name)} of its own, and scrapes a target of that name`, 'rename or remove your job');
+    if (taken) refuse(context.at, `has a job ${show(taken.name)} of its own, and scrapes a target of that name`, 'rename your job');
     return merged(existing, { config: { scrape_configs: [...theirs.map(({ value }) => value), ...jobs] } });
   };
   return { kind: 'receivers', id: ALLOCATED_RECEIVER, body: amend({}), amend };

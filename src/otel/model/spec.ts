@@ -117,5 +117,6 @@ export function isScalable(mode: CollectorMode): boolean {
 
 /** The namespace, for something that cannot be written without one. */
 export function namespaceFor(context: CollectorContext, purpose: string): string {
-  return context.namespace ?? refuse(context.at, `has no namespace, but one is needed for ${purpose}`, 'give the chart or the file a namespace');
+  return context.namespace
+    ?? refuse(context.at, `has no namespace, but one is needed for ${purpose}`, 'give the chart or the file a namespace');
 }

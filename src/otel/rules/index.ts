@@ -18,7 +18,7 @@ import { duplicateCollection, resolverNotHeadless, splitState, stickyConnection 
 import { scalerContainer, scalerMode, scalerOnWorkload, scalerRequests, targetNearIdle, targetUnreachable } from './scalers';
 import { scalingMetric } from './scaling-metrics';
 import { resolverChoice, scrapeJobs, settingType } from './setting-values';
-import { batchSizes, exporterEndpoint, receiverProtocols, strayCharacter, telemetryAddress, unknownSetting } from './settings';
+import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from './settings';
 import { Rule } from '../../checks/engine/rule';
 
 export const otelRules: readonly Rule[] = [
@@ -28,7 +28,7 @@ export const otelRules: readonly Rule[] = [
   extensionReference, healthCheckDisabled,
   componentRemoved, componentTooNew, componentUnknown, imageUnpinned,
   expansionInvalid, notExpanded, variableUnset,
-  unknownSetting, settingType, receiverProtocols, exporterEndpoint, strayCharacter, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
+  unknownSetting, settingType, receiverProtocols, exporterEndpoint, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
   limiterSettings, limiterOrder, limiterUnused, limiterAboveLimit, goMemoryLimit,
   portCollision, listenAddress, portName, declaredPort, portNotExposed, udpBlocked,
   loopbackListener, probeTarget, servicePort,

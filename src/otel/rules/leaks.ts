@@ -1,8 +1,9 @@
 import { isConfigured } from './view/collectors';
 import { eachCollector, eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
+import { holdsCredential, isCredentialName } from '../../kube/credentials';
 import { Field } from '../../kube/field';
-import { credentialVariables, holdsCredential, isCredentialName, schemeOf, settingName } from '../model/facts/credentials';
+import { credentialVariables, isLiteralCredential, schemeOf, settingName } from '../model/facts/credentials';
 import { describeListener, isLoopback } from '../model/facts/listeners';
 
 const DEBUG_SERVERS = ['pprof', 'remotetap', 'zpages'];
@@ -18,7 +19,7 @@ export const literalCredential: Rule = {
     const settings = isConfigured(collector) ? settingsOf(collector.config) : [];
     for (const at of settings) {
       const name = settingName(at);
-      if (at.boolean !== undefined || !holdsCredential(name, at.scalar ?? '')) continue;
+      if (at.boolean !== undefined || !isLiteralCredential(name, at.scalar ?? '')) continue;
       const whole = isCredentialName(name);
       const variable = whole ? name.toUpperCase().replace(/\W/g, '_') : 'PASSWORD';
       const reference = `"${whole ? schemeOf(at.scalar ?? '') : ''}\${env:${variable}}"`;
@@ -33,7 +34,8 @@ export const literalCredential: Rule = {
     const referenced = new Set(settings.flatMap(credentialVariables));
     for (const variable of collector.container.get('env').items()) {
       const { name = '', value = '' } = variable.textMap();
-      if (!holdsCredential(referenced.has(name) ? 'secret' : name, value) || /^(true|false)$/.test(value)) continue;
+      // One that shows it by its own name or form is reported as in any pod.
+      if (!referenced.has(name) || !isLiteralCredential('secret', value) || holdsCredential(name, value)) continue;
       yield {
         at: variable.get('value'),
         message: `gives ${name} a credential in plain text`,

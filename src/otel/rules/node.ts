@@ -81,9 +81,11 @@ export const seriesCollide: Rule = {
       for (const exporter of listed('exporters', 'prometheus', 'prometheus_remote_write')) {
         const at = exporter.body.get('resource_to_telemetry_conversion', 'enabled');
         // Each node is a target of its own, or may have a label of its own.
-        const tellsNodes = exporter.canonical === 'prometheus' || exporter.body.get('external_labels').leaves().some(({ value }) => hasExpansion(value));
+        const tellsNodes = exporter.canonical === 'prometheus'
+          || exporter.body.get('external_labels').leaves().some(({ value }) => hasExpansion(value));
         if (at.value || (receiver.canonical === 'host_metrics' && tellsNodes)) continue;
-        yield { at, message: `is not true, so all nodes and pods of ${describeComponent(receiver)} write to one series`, fix: 'set it to true' };
+        const message = `is not true, so all nodes and pods of ${describeComponent(receiver)} write to one series`;
+        yield { at, message, fix: 'set it to true' };
       }
     }
   }),

@@ -98,20 +98,6 @@ export const exporterEndpoint: Rule = {
   }),
 };
 
-export const strayCharacter: Rule = {
-  id: 'collector-endpoint-character',
-  severity: Severity.ERROR,
-  why: 'An address that was pasted with curly quotes or an invisible character looks right, and leads nowhere.',
-  check: eachConfigured(function* ({ defined }) {
-    for (const at of defined.flatMap(({ body }) => body.leaves()).filter(({ key }) => /(^|_)(endpoint|url)$/.test(String(key)))) {
-      const [stray] = /(?![ \n])[\p{Z}\p{C}\p{Pi}\p{Pf}]/u.exec(at.text ?? '') ?? [];
-      if (stray === undefined) continue;
-      const codePoint = stray.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
-      yield { at, message: `holds a character that no address has (U+${codePoint})`, fix: 'type the address again, without it' };
-    }
-  }),
-};
-
 export const batchSizes: Rule = {
   id: 'collector-batch-sizes',
   severity: Severity.ERROR,

@@ -9,7 +9,8 @@ const unquoted = { message: /^(?!.*hunter)/, fix: /^(?!.*hunter).*\$\{env:/ };
 
 describeRule(literalCredential, {
   fails: [
-    ['a bearer token', collector(sending({ headers: { Authorization: 'Bearer hunter2' } })), { ...unquoted, fix: /"Bearer \$\{env:AUTHORIZATION\}"/ }],
+    ['a bearer token', collector(sending({ headers: { Authorization: 'Bearer hunter2' } })),
+      { ...unquoted, fix: /"Bearer \$\{env:AUTHORIZATION\}"/ }],
     ['a vendor\'s header', alpha(sending({ headers: { 'x-honeycomb-team': 'hunter2' } })), unquoted],
     ['a list of headers', plain(sending({ headers: [{ name: 'api-key', value: 'hunter2' }] })), unquoted],
     ['a password in a URL', collector(sending({ endpoint: 'https://ann:hunter2@b' })), unquoted],
@@ -21,7 +22,6 @@ describeRule(literalCredential, {
     ['a list of tokens', collector(using('extensions', 'bearertokenauth', { tokens: ['hunter2'] })), unquoted],
     ['a private key', collector(sending({ tls: { key_pem: '-----BEGIN PRIVATE KEY-----\nhunter2' } })), unquoted],
     ['a scrape job', collector(scraping({ authorization: { type: 'Bearer', credentials: 'hunter2' } })), unquoted],
-    ['a variable', collector({}, { env: [{ name: 'DD_API_KEY', value: 'hunter2' }] }), { field: /env\[0\]\.value$/, fix: /secretKeyRef/ }],
     [
       'a variable that a credential refers to',
       plain(sending({ headers: { authorization: 'Basic ${env:X}' } }), { env: [{ name: 'X', value: 'hunter2' }] }),
@@ -29,12 +29,14 @@ describeRule(literalCredential, {
     ],
   ],
   passes: [
-    ['references', collector(sending({ endpoint: 'https://${env:U}:${env:P}@b?token=${env:T}', headers: { authorization: 'Bearer ${file:/t}' } }))],
+    ['references',
+      collector(sending({ endpoint: 'https://${env:U}:${env:P}@b?token=${env:T}', headers: { authorization: 'Bearer ${file:/t}' } }))],
     ['a tenant', collector(sending({ headers: { 'X-Scope-OrgID': 'shop' } }))],
     ['files', collector(scraping({ authorization: { type: 'Bearer', credentials_file: '/t' }, bearer_token_file: '/t' }))],
     ['other keys', collector(using('processors', 'attributes', { actions: [{ key: 'password', action: 'delete' }], routing_key: 'a' }))],
     ['a mask', collector(using('processors', 'attributes', { actions: [{ key: 'db.password', value: 'redacted', action: 'update' }] }))],
-    ['a pattern', collector(using('processors', 'transform', { log_statements: ['replace_pattern(body, "password=[^&]+", "password=x")'] }))],
+    ['a pattern',
+      collector(using('processors', 'transform', { log_statements: ['replace_pattern(body, "password=[^&]+", "password=x")'] }))],
     ['a token\'s address and switch', collector(using('extensions', 'oauth2client', { token_url: 'https://b', use_token: true }))],
     ['a Secret', collector({}, { env: [{ name: 'TOKEN', valueFrom: { secretKeyRef: { name: 'a', key: 'b' } } }] })],
     ['a composed variable', collector({}, { env: [{ name: 'AUTH_TOKEN', value: 'Bearer $(RAW)' }] })],

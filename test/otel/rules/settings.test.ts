@@ -1,7 +1,7 @@
 import { alpha, collector, contrib, plain, using } from './fixtures';
 import { goMemoryLimit, limiterAboveLimit, limiterOrder, limiterSettings, limiterUnused } from '../../../src/otel/rules/memory';
 import { resolverChoice, scrapeJobs, settingType } from '../../../src/otel/rules/setting-values';
-import { batchSizes, exporterEndpoint, receiverProtocols, strayCharacter, telemetryAddress, unknownSetting } from '../../../src/otel/rules/settings';
+import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from '../../../src/otel/rules/settings';
 import { describeRule } from '../../support/check';
 
 const exporter = (id: string, body: object) => collector(using('exporters', id, body));
@@ -155,13 +155,4 @@ describeRule(scrapeJobs, {
     ['files of jobs', scraper({ config: { scrape_config_files: ['/jobs/*.yaml'] } })],
     ['a config from a file', scraper({ config: '${file:/etc/prometheus.yaml}' })],
   ],
-});
-
-describeRule(strayCharacter, {
-  fails: [
-    ['curly quotes', collector(using('exporters', 'otlp_http', { endpoint: '\u201Chttps://b\u201D' })), { message: /U\+201C/ }],
-    ['a zero-width space', collector(using('exporters', 'otlp_grpc', { endpoint: 'b\u200B:4317' })), { message: /U\+200B/ }],
-    ['a no-break space', collector(using('extensions', 'oauth2client', { token_url: 'https://b\u00A0' })), { message: /U\+00A0/ }],
-  ],
-  passes: [['a name outside ASCII', collector(using('exporters', 'otlp_http', { endpoint: 'https://bücher.example/ä' }))]],
 });

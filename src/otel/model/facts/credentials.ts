@@ -1,11 +1,6 @@
 import { expandKnown, expansionsIn } from './expansion';
+import { isCredentialName } from '../../../kube/credentials';
 import { Field } from '../../../kube/field';
-
-/** How the names of settings, headers and variables that hold a credential end, without case and separators. */
-const CREDENTIAL_NAME = new RegExp(`(${[
-  'authorization|credentials?|passphrase|passwd|password|pwd|secret|tokens?|keypem',
-  '(access|account|api|auth|ingest|ingestion|insert|instrumentation|license|private|secret|subscription)key|honeycombteam',
-].join('|')})$`);
 
 /** The password of a URL or a Go data source, and the pairs of a query, a connection string or a list of headers. */
 const PASSWORD = /(?:^|\/\/)[^\s/:@]*:([^\s/@]+)@/g;
@@ -15,10 +10,6 @@ const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
 
 /** Stands for a reference while the text around it is taken apart. */
 const REFERENCE = '\u0001';
-
-export function isCredentialName(name: string): boolean {
-  return CREDENTIAL_NAME.test(name.toLowerCase().replace(/[^a-z]/g, ''));
-}
 
 /** What a value of a config is called: its key, that of its list, or its neighbour's text in a list of headers. */
 export function settingName({ key, parent }: Field): string {
@@ -35,7 +26,7 @@ export function schemeOf(text: string): string {
 }
 
 /** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
-export function holdsCredential(name: string, text: string): boolean {
+export function isLiteralCredential(name: string, text: string): boolean {
   const masked = expandKnown(text, ({ fallback }) => fallback || REFERENCE).replace(/\$\(\w+\)/g, REFERENCE);
   const parts = [
     ...isCredentialName(name) ? [masked] : [],
@@ -47,7 +38,8 @@ export function holdsCredential(name: string, text: string): boolean {
 
 /** The variables that give a setting its credential. */
 export function credentialVariables(at: Field): string[] {
-  return isCredentialName(settingName(at)) ? expansionsIn(at.text ?? '').filter(({ scheme }) => scheme === 'env').map(({ name }) => name) : [];
+  if (!isCredentialName(settingName(at))) return [];
+  return expansionsIn(at.text ?? '').filter(({ scheme }) => scheme === 'env').map(({ name }) => name);
 }
 
 function isPath(text: string): boolean {
