@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { unlessSubstituted } from './subjects';
 import { OUR_SCHEMAS, Schemas } from '../../document/schema';
 import { apiVersionOf, groupOf, Kind } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
@@ -123,7 +124,9 @@ function kindProblem(manifest: Manifest, served: ReadonlyMap<string, readonly st
   if (!kind) return { at, message: 'is missing', fix: siblings.length === 1 ? `use ${show(siblings[0])}` : 'add it' };
   // A group's other kinds can be close too, such as Node to Pod, so only a slip of one letter or of case counts.
   const likely = siblings.find(sibling => distance(kind.toLowerCase(), sibling.toLowerCase()) <= 1);
-  return likely ? { at, message: `is ${show(kind)}, which ${apiVersion} does not have`, fix: `did you mean ${show(likely)}?` } : undefined;
+  if (likely) return { at, message: `is ${show(kind)}, which ${apiVersion} does not have`, fix: `did you mean ${show(likely)}?` };
+  if (siblings.length === 0 || /^[a-z][a-z\d-]*$/i.test(kind)) return undefined;
+  return unlessSubstituted({ at, message: `is ${show(kind)}, which is not a kind`, fix: 'use ASCII letters and digits' });
 }
 
 function removalOf({ apiVersion, kind }: Manifest): Removal | undefined {

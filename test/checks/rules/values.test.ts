@@ -112,3 +112,7 @@ test.each([
 test.each([['1.37', 'error'], ['1.38', 'warning']])('an unknown field on %s is an %s', (kubernetesVersion, severity) => {
   expect(findingsOf(coreRules, deployment({ futureField: 1 }), { kubernetesVersion })).toMatchObject([{ rule: 'object-schema', severity }]);
 });
+
+test('a kind in full-width letters is not passed over', () => {
+  expect(findingsOf(coreRules, { ...deployment(), kind: 'Ｄｅｐｌｏｙｍｅｎｔ' })).toMatchObject([{ rule: 'object-unknown-api', field: 'kind' }]);
+});
