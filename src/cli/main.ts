@@ -2,12 +2,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { addCheckCommand } from './check/command';
+import { addReportCommand } from './report/command';
 import { ExitCode, tell, Terminal } from './terminal';
 import { InputError } from '../document/error';
 
 /** Each adds itself with `program.command(…)`, and so inherits the handling of output and errors. */
 const COMMANDS: ReadonlyArray<(program: Command, terminal: Terminal) => void> = [
   addCheckCommand,
+  addReportCommand,
 ];
 
 /** Runs a command line, and sets the terminal's exit code. It never throws. */

@@ -19,14 +19,14 @@ export function* sampled(from: number, to: number, every: number, valueAt: (seco
 }
 
 /** Starts a real Prometheus that holds these series. It keeps them for ever, unless a flag sets a retention. */
-export function backfilledPrometheus(series: Iterable<PastSeries>, flags = ['--storage.tsdb.retention.time=100y']) {
+export function backfilledPrometheus(series: Iterable<PastSeries>, flags = ['--storage.tsdb.retention.time=100y'], config = {}) {
   const fill = (cwd: string) => {
     writeOpenMetrics(join(cwd, 'series.txt'), series);
     // promtool reads the whole file again for each block, so the blocks are long.
     const options = ['--quiet', '--max-block-duration=1500h'];
     execFileSync(PROMTOOL, ['tsdb', 'create-blocks-from', 'openmetrics', ...options, 'series.txt', 'data'], { cwd });
   };
-  return startPrometheus({}, {}, { fill, flags });
+  return startPrometheus(config, {}, { fill, flags });
 }
 
 export function writeOpenMetrics(file: string, series: Iterable<PastSeries>) {

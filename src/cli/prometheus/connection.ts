@@ -29,11 +29,11 @@ const HEADER = /^([\w!#$%&'*+.^`|~-]+):[ \t]*([ -~]+)$/;
 /** None has a parser, since commander's complaint would repeat the value. */
 export function withConnectionFlags(command: Command): Command {
   return command
-    .addOption(new Option('--prometheus <url>', 'Prometheus, or a server with its API').env('PROMETHEUS_URL').makeOptionMandatory())
-    .addOption(new Option('--token <token>', 'a bearer token').env('PROMETHEUS_TOKEN'))
-    .option('--token-file <file>', 'a file that holds the bearer token')
-    .option('--ca-file <file>', 'certificate authorities to trust, as PEM')
-    .option('--header <header>', 'an extra header, as "Name: value"; may be repeated', (one, all: string[] = []) => [...all, one]);
+    .addOption(new Option('--prometheus <URL>', 'Prometheus, or a server with its API').env('PROMETHEUS_URL').makeOptionMandatory())
+    .addOption(new Option('--token <TOKEN>', 'a bearer token').env('PROMETHEUS_TOKEN'))
+    .option('--token-file <FILE>', 'a file that holds the bearer token')
+    .option('--ca-file <FILE>', 'certificate authorities to trust, as PEM')
+    .option('--header <HEADER>', 'an extra header, as "Name: value"; may be repeated', (one, all: string[] = []) => [...all, one]);
 }
 
 /** No message here shows a value, since any of them may hold a credential. */

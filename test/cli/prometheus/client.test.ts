@@ -17,9 +17,9 @@ const stops: Array<() => unknown> = [];
 
 afterEach(() => Promise.all(stops.splice(0).map(stop => stop())));
 
-async function connected(reply: Parameters<typeof serverDouble>[0], flags = (_url: string) => ({}), tls?: object) {
+async function connected(reply: Parameters<typeof serverDouble>[0], flags?: (url: string) => object, tls?: object) {
   const server = await serverDouble(reply, tls);
-  const prometheus = new Prometheus(connectionOf({ prometheus: server.url, ...flags(server.url) }), 1);
+  const prometheus = new Prometheus(connectionOf({ prometheus: server.url, ...flags?.(server.url) }), 1);
   stops.push(() => prometheus.close(), server.stop);
   return { ...server, prometheus };
 }
