@@ -97,7 +97,9 @@ export class Loop {
     const { api, log, signal } = this.context;
     // A Job is changed only in its status, where a strategic patch adds a condition to those that it has.
     const [verb, subresource] = target?.kind === 'Job' ? ['strategic-merge-patch', 'status'] as const : ['merge-patch'] as const;
-    const path = apiPath(target ? { ...target, resource: `${target.kind.toLowerCase()}s`, subresource } : { ...LEASES, ...this.parts.switcher });
+    const path = apiPath(target
+      ? { ...target, resource: `${target.kind.toLowerCase()}s`, subresource }
+      : { ...LEASES, ...this.parts.switcher });
     try {
       await api.write({ verb, path, body: patch, timeoutMs: WRITE_TIMEOUT_MS, signal });
     } catch (error) {

@@ -1,6 +1,7 @@
 import { parseImage } from '../kube/image';
 import {
-  isDataKey, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isPortName, isPortNumber, isServiceName,
+  isDataKey, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isPortName, isPortNumber, isProfileName, isServiceName,
+  PROFILE_NAME_FORM,
 } from '../kube/names';
 import { parseQuantity } from '../kube/quantity';
 import { OLDEST_KUBERNETES_VERSION, parseKubernetesVersion, Version } from '../kube/version';
@@ -36,6 +37,13 @@ export const FORMATS: Readonly<Record<string, Format>> = {
     `use "${OLDEST_KUBERNETES_VERSION}" or a later one`),
   'absolute-path': format(isAbsolutePath, 'an absolute path below the root', 'start it with "/", and leave out ".."'),
   'url': httpUrl,
+  'tuned-profile': format(isProfileName, 'a profile\'s name', `use ${PROFILE_NAME_FORM}`),
+  'tuned-include': format(text => isProfileName(text.replace(/^-/, '')), 'a profile\'s name', `use ${PROFILE_NAME_FORM}`),
+  'tuned-word': format(text => /^[\w.-]+$/.test(text), 'a name in a profile', 'use letters, digits, "_", "." and "-"'),
+  'tuned-device': format(text => /^(?!#)[^\s,]+$/.test(text), 'one device', 'give each on its own'),
+  // TuneD splits this list only after a letter or digit.
+  'tuned-dropped-key': format(text => /^(?!#)[^,;]*\w$/.test(text), 'one key', 'give each on its own'),
+  'kernel-argument': format(text => /^(?!#)(?:[^\s"]|"[^"]*")+$/.test(text), 'one kernel argument', 'give each on its own'),
 };
 
 function format(accepts: (text: string) => boolean, what: string, fix: string): Format {

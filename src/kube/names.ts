@@ -60,3 +60,10 @@ export function kebabCase(text: string): string {
 export function shortHash(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 8);
 }
+
+export const PROFILE_NAME_FORM = 'letters, digits, "_", "." and "-", with no "-" at the start';
+
+/** For TuneD, which takes these characters only: a leading `-` marks an optional include, and the name becomes a folder. */
+export function isProfileName(name: string): boolean {
+  return /^[\w.][\w.-]{0,254}$/.test(name) && name !== '.' && name !== '..';
+}

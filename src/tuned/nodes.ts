@@ -1,4 +1,5 @@
 import type { k8s } from 'cdk8s-plus-27';
+import { validateProps } from '../cluster/props';
 
 /** The nodes that get a profile. */
 export class TunedNodes {
@@ -35,8 +36,9 @@ export class TunedNodes {
   public readonly _none: boolean;
 
   private constructor(selector?: k8s.LabelSelector, machineConfigLabels?: Record<string, string>, none: boolean = false) {
-    this._selector = selector;
-    this._machineConfigLabels = machineConfigLabels;
+    const checked = validateProps('TunedNodes', 'TunedNodesArguments', { selector, labels: machineConfigLabels });
+    this._selector = checked.selector;
+    this._machineConfigLabels = checked.labels;
     this._none = none;
   }
 }

@@ -1,50 +1,46 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { bootProfileIn, bootSettingIn, Catalog } from './model/catalog';
+import { Catalog, rebootCauseIn } from './model/catalog';
 import { fingerprintOf } from './model/comparison';
 import { definitionsIn } from './model/definition';
-import { readTunedFile, TunedObjects } from './file';
-import { TunedNodes } from './nodes';
 import { DEFERRED_ANNOTATION } from './model/operator';
-import { profileText, SETTINGS_PROPS } from './profile-text';
+import { TunedNodes } from './nodes';
+import { objectsFromFile, tunedFromProps } from './objects';
 import { ITunedProfile, TunedDeferral, TunedFileOptions, TunedNodeLabel, TunedProfileProps, TunedSettings } from './props';
-import { RECOMMENDATION_PROPS } from './recommendation';
-import { identityOf, metadataOf, singleProfileTuned } from './resource';
 import { tunedRules } from './rules';
-import { emitRaw, render } from '../cluster/objects';
-import { propsOf } from '../cluster/props';
-import { clusterScopeOf } from '../cluster/settings';
-import { InputError, refuse } from '../document/error';
-import { expectMap } from '../document/expect';
+import { noOperator } from './rules/objects';
+import { emitRaw, objectsIn, render } from '../cluster/objects';
+import { refuseProp, validateProps } from '../cluster/props';
+import { clusterOf, clusterScopeOf } from '../cluster/settings';
 import { Field } from '../kube/field';
 import { Manifest } from '../kube/manifest';
 import { show } from '../kube/wording';
-import { checkAtSynthesis } from '../synthesis/validation';
+import { checkAtSynthesis, reportAtSynthesis } from '../synthesis/validation';
 
 const AUTO_TUNED = 'auto-tuned';
 
-/** The options that `fromFile` hands to the constructor, with the file that they are for. */
-const files = new WeakMap<TunedProfileProps, string>();
+/** What `fromFile` hands to the constructor. */
+class FileProps {
+  public constructor(public readonly path: string, public readonly options: TunedFileOptions) {}
+}
 
 /** A TuneD profile and the nodes that get it, as a `Tuned` for OpenShift's Node Tuning Operator. */
 export class TunedProfile extends Construct implements ITunedProfile {
   /** Reads a `tuned.conf`, or manifests with a `Tuned` that has any number of profiles and recommendations. */
   public static fromFile(scope: Construct, id: string, path: string, options: TunedFileOptions = {}): TunedProfile {
-    const props = { ...options };
-    files.set(props, path);
-    return new TunedProfile(scope, id, props);
+    return new TunedProfile(scope, id, new FileProps(path, options) as TunedProfileProps);
   }
 
   /** Refers to a profile that is deployed elsewhere, by its name and the node label that selects it. It adds no object. */
   public static fromName(profileName: string, nodeLabel: TunedNodeLabel): ITunedProfile {
-    return { profileName, nodeLabel };
+    validateProps('TunedProfile.fromName', 'TunedProfileReference', { profileName });
+    return { profileName, nodeLabel: validateProps('TunedProfile.fromName', 'TunedNodeLabel', nodeLabel) };
   }
 
   /** The profile that IBM's CPE operator reserves: `auto-tuned`, at priority 0, for nodes labelled `profile=auto-tuned`. */
   public static autoTuned(scope: Construct, id: string, settings: TunedSettings = {}): TunedProfile {
     const fixed = { profileName: AUTO_TUNED, priority: 0, nodes: TunedNodes.labeled({ profile: AUTO_TUNED }) };
-    const taken = Object.keys(fixed).find(key => Field.of(settings).get(key).exists);
-    if (taken) throw new InputError({ file: `${scope.node.path}/${id}`, location: taken }, 'is fixed for autoTuned', 'remove it');
+    validateProps(`${scope.node.path}/${id}`, 'TunedSettings', settings);
     const metadata = { ...settings.metadata, name: settings.metadata?.name ?? AUTO_TUNED };
     return new TunedProfile(scope, id, { ...settings, ...fixed, metadata });
   }
@@ -54,11 +50,10 @@ export class TunedProfile extends Construct implements ITunedProfile {
    * `['net', 'ipv4', 'conf', 'eth0.10', 'rp_filter']` gives `net.ipv4.conf.eth0/10.rp_filter`.
    */
   public static sysctlKey(segments: string[]): string {
-    const given = Field.of({ segments }, { file: 'TunedProfile.sysctlKey', lineOf: () => undefined }).get('segments');
-    if (given.items().length < 2) refuse(given, 'has fewer than two parts', 'list each part of the path below /proc/sys');
-    for (const segment of given.items().filter(({ text }) => !text || /[\s/\\"'=]|^\.\.?$/.test(text))) {
-      refuse(segment, `is ${show(segment.value)}, which is not one part of a path`, 'write the plain name, with no quotes or escapes');
-    }
+    const method = 'TunedProfile.sysctlKey';
+    if (segments.length < 2) refuseProp(method, 'segments', 'has fewer than two parts', 'list each part of the path below /proc/sys');
+    const odd = segments.findIndex(segment => /[\s/\\"'=]|^\.{0,2}$/.test(segment));
+    if (odd >= 0) refuseProp(method, `segments[${odd}]`, `is ${show(segments[odd])}, not one part of a path`, 'write the plain name');
     return segments.map(segment => segment.replaceAll('.', '/')).join('.');
   }
 
@@ -70,16 +65,16 @@ export class TunedProfile extends Construct implements ITunedProfile {
 
   public constructor(scope: Construct, id: string, props: TunedProfileProps = {}) {
     super(scope, id);
-    try {
-      const { tuned, others } = objectsOf(this, props);
-      this.resource = emitRaw(this, 'Resource', tuned);
-      this.otherObjects = others.map(object => emitRaw(this, this.freeId(`${object.kind}-${object.metadata?.name}`), object));
-    } catch (error) {
-      // Whoever catches the error must not be left with half a construct.
-      scope.node.tryRemoveChild(this.node.id);
-      throw error;
-    }
+    const [tuned, ...others] = props instanceof FileProps
+      ? objectsFromFile(this, props.path, validateProps(this, 'TunedFileOptions', props.options))
+      : [tunedFromProps(this, validateProps(this, 'TunedProfileProps', props))];
+    this.resource = emitRaw(this, 'Resource', tuned);
+    this.otherObjects = others.map(object => emitRaw(this, this.freeId(`${object.kind}-${object.metadata?.name}`), object));
     checkAtSynthesis(this, tunedRules);
+    if (clusterScopeOf(this) && !clusterOf(this).openShift) {
+      const fix = 'set openShift: true on the TargetCluster if it is';
+      reportAtSynthesis(this.resource, noOperator, at => ({ at, message: 'is for a cluster that is not OpenShift', fix }));
+    }
   }
 
   /** The name that the selected nodes report. Of a file's several, the one recommended at the best priority, or else the first. */
@@ -87,7 +82,7 @@ export class TunedProfile extends Construct implements ITunedProfile {
     const { spec } = this.rendered();
     return recommendationsIn(spec)[0]?.get('profile').text
       ?? spec.get('profile', 0, 'name').text
-      ?? refuse(propsOf(this, {}), 'defines and recommends no profile', 'add one to the file');
+      ?? refuseProp(this, 'spec', 'defines and recommends no profile', 'add one to the file');
   }
 
   /** A label that is enough to give a node this profile. There is none if nodes need several labels, or a pool. */
@@ -104,8 +99,7 @@ export class TunedProfile extends Construct implements ITunedProfile {
   /** Whether switching to it takes a reboot: it or a profile that it includes has kernel arguments, or it is always deferred. */
   public get needsReboot(): boolean {
     if (this.rendered().annotation(DEFERRED_ANNOTATION).text === TunedDeferral.ALWAYS) return true;
-    const chain = this.catalog().load(this.profileName);
-    return bootSettingIn(chain) !== undefined || bootProfileIn(chain) !== undefined;
+    return rebootCauseIn(this.catalog().load(this.profileName)) !== undefined;
   }
 
   /**
@@ -122,8 +116,7 @@ export class TunedProfile extends Construct implements ITunedProfile {
 
   /** The profiles that this one can include. Its own come first, in case another object reuses a name. */
   private catalog(): Catalog {
-    const manifests = (clusterScopeOf(this) ?? Chart.of(this)).node.findAll()
-      .filter(construct => construct instanceof ApiObject)
+    const manifests = objectsIn(clusterScopeOf(this) ?? Chart.of(this))
       .filter(object => object !== this.resource && ['Tuned', 'PerformanceProfile'].includes(object.kind))
       .map(object => new Manifest(render(object)));
     const performanceProfiles = manifests.filter(({ knownKind }) => knownKind === 'PerformanceProfile').map(({ name }) => name);
@@ -134,14 +127,6 @@ export class TunedProfile extends Construct implements ITunedProfile {
   private freeId(wanted: string): string {
     return this.node.tryFindChild(wanted) ? `${wanted}-${this.node.children.length}` : wanted;
   }
-}
-
-function objectsOf(owner: Construct, props: TunedProfileProps): TunedObjects {
-  const given = propsOf(owner, props);
-  const file = files.get(props);
-  if (file !== undefined) return readTunedFile(owner, file, given);
-  expectMap(given, ['metadata', 'deferred', 'profileName', ...RECOMMENDATION_PROPS, ...SETTINGS_PROPS]);
-  return { tuned: singleProfileTuned(identityOf(owner, metadataOf(given)), given, name => profileText(given, name)), others: [] };
 }
 
 /** Best first. */

@@ -18,10 +18,18 @@ export enum TunedDeferral {
 
 /** A label on a node. */
 export interface TunedNodeLabel {
-  /** The label's key. */
+  /**
+   * The label's key.
+   *
+   * @format label-key
+   */
   readonly key: string;
 
-  /** The label's value. */
+  /**
+   * The label's value.
+   *
+   * @format label-value
+   */
   readonly value: string;
 }
 
@@ -46,7 +54,7 @@ export interface TunedRolloutOptions extends ResourceProps {
   /**
    * Whether the host's own `sysctl.d` files are applied after the profile, and so win.
    *
-   * @default true
+   * @default - true, unless the profile changes a sysctl that OpenShift sets in such a file
    */
   readonly reapplySysctl?: boolean;
 
@@ -61,6 +69,8 @@ export interface TunedRolloutOptions extends ResourceProps {
    * The log level of the operator's agent on these nodes. It needs OpenShift 4.18.
    *
    * @default - the operator's
+   * @integer
+   * @minimum 0
    */
   readonly verbosity?: number;
 }
@@ -71,6 +81,7 @@ export interface TunedSelectionOptions extends TunedRolloutOptions {
    * The name by which other profiles include it, and that nodes report.
    *
    * @default - the object's name
+   * @format tuned-profile
    */
   readonly profileName?: string;
 
@@ -86,6 +97,8 @@ export interface TunedSelectionOptions extends TunedRolloutOptions {
    * The operator's own have 20 (a PerformanceProfile), 30 (control plane and infra) and 40 (every node).
    *
    * @default - 10 with `nodes`, and 5 without, so that labelling a node overrides its standing profile
+   * @integer
+   * @minimum 0
    */
   readonly priority?: number;
 }
@@ -104,6 +117,7 @@ export interface TunedSettings extends TunedRolloutOptions {
    * A node runs one profile only, so keep its base in the list.
    *
    * @default - ['openshift-node'], or none with `TunedNodes.none()`
+   * @format tuned-include
    */
   readonly include?: string[];
 
@@ -201,6 +215,7 @@ export interface TunedFileOptions extends TunedSelectionOptions {
    * For a `tuned.conf`: profiles to load before those that it includes itself, such as `openshift-node`.
    *
    * @default - none
+   * @format tuned-include
    */
   readonly include?: string[];
 }

@@ -26,7 +26,7 @@ const PODS = `/api/v1/namespaces/${BENCH}/pods`;
 /** The switcher is refused where there are no admission policies. */
 const isSupported = Version.of(kubernetesVersion).atLeast('1.30');
 const [describeIfSupported, testIfSupported] = isSupported ? [describe, test] : [describe.skip, test.skip];
-const CLUSTER = { kubernetesVersion: isSupported ? kubernetesVersion : '1.30', openShift: true, agentImage: 'registry.example.com/agents:1' };
+const CLUSTER = { kubernetesVersion: isSupported ? kubernetesVersion : '1.30', openShift: true, agentImage: 'example.com/agents:1' };
 
 interface JobPlan extends Partial<Pick<ProfileSwitchOptions, 'exclusive' | 'timeout'>> {
   readonly profile?: 'fast' | 'frugal' | 'auto-tuned' | 'nowhere';

@@ -4,8 +4,9 @@ import logging
 import os
 import sys
 import tempfile
+from types import SimpleNamespace
 
-root = sys.argv[1]
+root, depth = sys.argv[1:]
 sys.path.insert(0, os.path.join(root, "usr/lib/python3/dist-packages"))
 
 from tuned.profiles import Factory, InvalidProfileException, Loader, Locator, Merger
@@ -19,6 +20,9 @@ calls = []
 def record_call(_repository, name):
     """Stands in for every built-in function, so that none ever runs."""
     calls.append(name)
+    if name == "virt_check" and depth == "merge":
+        # The answer on bare metal.
+        return SimpleNamespace(execute=lambda arguments: arguments[1])
     raise ImportError(name)
 
 
@@ -30,7 +34,7 @@ def read(folder, text):
     with open(path, "wb") as file:
         file.write(text.encode())
     variables = Variables()
-    loader = Loader(Locator([folder]), Factory(), Merger(), None, variables)
+    loader = Loader(Locator([os.path.join(root, "usr/lib/tuned"), folder]), Factory(), Merger(), None, variables)
     del calls[:]
     try:
         config = loader._load_config_data(path)
@@ -42,7 +46,7 @@ def read(folder, text):
         return {"errorLines": None}
 
     result = {"sections": [[name, list(options.items())] for name, options in config.items()]}
-    if sys.argv[2] == "load":
+    if depth != "parse":
         profile = loader.load("case")
         result["units"] = {name: describe(unit, variables) for name, unit in profile.units.items()}
         result["calls"] = list(calls)
@@ -63,8 +67,9 @@ def describe(unit, variables):
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    for name in ["case", "openshift-node"]:
-        os.mkdir(os.path.join(scratch, name))
-    # An empty base, so that a profile's own settings are all that comes back.
-    open(os.path.join(scratch, "openshift-node", "tuned.conf"), "w").close()
+    os.mkdir(os.path.join(scratch, "case"))
+    if depth != "merge":
+        # An empty base, so that a profile's own settings are all that comes back.
+        os.mkdir(os.path.join(scratch, "openshift-node"))
+        open(os.path.join(scratch, "openshift-node", "tuned.conf"), "w").close()
     json.dump([read(scratch, text) for text in json.load(sys.stdin)], sys.stdout)

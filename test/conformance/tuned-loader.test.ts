@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { App, Chart, Yaml } from 'cdk8s';
 import fc from 'fast-check';
+import { parse } from 'yaml';
 import { readWithTuned } from './tuned-loader';
 import { InputError } from '../../src/document/error';
 import { parseYaml } from '../../src/document/yaml';
@@ -53,6 +56,35 @@ describe('our parser', () => {
   });
 });
 
+describe('merged with the real openshift-node, the processor settings of', () => {
+  const cpuOf = (text: string) => readWithTuned([text], 'merge')[0].units!.cpu.options;
+  const samples = ['docs/tuned.md', 'docs/profile-switcher.md', 'examples/openshift/main.ts'].flatMap(file =>
+    Array.from(readFileSync(join(__dirname, '../..', file), 'utf8').matchAll(/\bcpu: (\{[^}]*\})/g), ([, cpu]) => cpu));
+  const saving = [...new Set(samples)].filter(sample => !sample.includes('\'performance\''));
+
+  test('a profile as it is usually written are undone', () => {
+    expect(cpuOf('[main]\ninclude=openshift-node\n[cpu]\nmax_perf_pct=60\n')).toMatchObject({ max_perf_pct: '60', min_perf_pct: '100' });
+    expect(saving.length).toBeGreaterThan(1);
+  });
+
+  test.each(saving)('the documented %s are all that is in force', sample => {
+    const text = textOf({ cpu: parse(sample) })!;
+    const own = [...parseIni(text).sections.get('cpu')!.entries.values()].filter(({ key }) => key !== 'drop');
+    expect(own).toHaveLength(Object.keys(parse(sample)).length);
+    expect(cpuOf(text)).toEqual(Object.fromEntries(own.map(({ key, value }) => [key, value])));
+  });
+
+  test.each<[TunedProfileProps, object]>([
+    [{ cpu: { maxPerfPct: 60 } }, { max_perf_pct: '60' }],
+    [{ cpu: { energyPerformancePreference: 'power' } }, { governor: 'schedutil|ondemand|powersave' }],
+    [{ include: ['openshift-node', 'powersave'] }, { energy_perf_bias: 'powersave|power' }],
+  ])('%j have no floor', (props, settings) => {
+    const merged = cpuOf(textOf(props)!);
+    expect(merged).toMatchObject(settings);
+    expect(merged).not.toHaveProperty('min_perf_pct');
+  });
+});
+
 describe('TuneD reads back', () => {
   test('hostile text exactly as given, or it is refused, and calls no function', () => {
     const key = fc.oneof(hostileText.map(text => `k${text}`), hostileText);
@@ -93,7 +125,7 @@ describe('TuneD reads back', () => {
           sysctl,
           bootloader: { cmdline_z: `+${argument}`, cmdline_a: '-quiet' },
           files: { type: 'sysfs', drop: drop.join(), uname_regex: unameRegex, ...sysfs },
-          cpu: { governor },
+          cpu: { governor, drop: expect.stringContaining('min_perf_pct') },
         },
       });
       expect(units!.files).toMatchObject({ type: 'sysfs', enabled: true, replace: false, drop, devices: '*' });

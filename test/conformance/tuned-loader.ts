@@ -16,8 +16,8 @@ export interface Loaded {
   calls?: string[];
 }
 
-/** What TuneD's own loader reads from each text. `parse` stops before includes and variables. */
-export function readWithTuned(texts: string[], depth: 'parse' | 'load'): Loaded[] {
+/** What TuneD's loader reads from each text. `parse` stops before includes and variables, and only `merge` loads the real base. */
+export function readWithTuned(texts: string[], depth: 'parse' | 'load' | 'merge'): Loaded[] {
   const root = unpackFromDebian('tuned', PACKAGES);
   const libraries = readdirSync(join(root, 'lib')).map(triplet => join(root, 'lib', triplet));
   const script = join(__dirname, 'tuned-loader.py');

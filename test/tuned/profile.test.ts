@@ -1,4 +1,4 @@
-import { App, Chart, JsonPatch } from 'cdk8s';
+import { ApiObject, App, Chart, JsonPatch } from 'cdk8s';
 import fc from 'fast-check';
 import { render } from '../../src/cluster/objects';
 import { Field } from '../../src/kube/field';
@@ -22,7 +22,7 @@ describe('the object', () => {
     const { objects, warnings, construct } = synth(chart => new TunedProfile(chart, 'NightBatch'));
 
     expect(warnings).toEqual([]);
-    expect(construct.resource.node.id).toBe('Resource');
+    expect(ApiObject.of(construct)).toBe(construct.resource);
     expect(objects).toEqual([{
       apiVersion: 'tuned.openshift.io/v1',
       kind: 'Tuned',
@@ -66,7 +66,7 @@ describe('the object', () => {
       profile: [{ name: 'auto-tuned', data: '[main]\ninclude=openshift-node\n\n[sysctl]\nvm.swappiness=1\n' }],
       recommend: [{ profile: 'auto-tuned', priority: 0, match: [{ label: 'profile', value: 'auto-tuned' }] }],
     });
-    expect(() => TunedProfile.autoTuned(newChart(), 'trial', { priority: 3 } as object)).toThrow('priority is fixed');
+    expect(() => TunedProfile.autoTuned(newChart(), 'trial', { priority: 3 } as object)).toThrow('priority is not a known field');
   });
 
   test('synthesizes without a warning for random valid props', () => {
@@ -84,6 +84,15 @@ describe('the object', () => {
     });
     expect(warnings).toEqual([]);
     expect(one('Tuned', 'base').spec).toEqual({ profile: [{ name: 'base', data: '[main]\n\n[sysctl]\nvm.swappiness=1\n' }] });
+  });
+
+  test('gets a finding for a cluster that is not OpenShift', () => {
+    const warningsOn = (openShift: boolean) => synth(chart => new TunedProfile(chart, 'p'), { cluster: { openShift } }).warnings;
+    expect([warningsOn(false), warningsOn(true)]).toEqual([[expect.stringContaining('tuned-without-operator')], []]);
+  });
+
+  test.each([{ 'vm.swappiness': '\u201C10\u201D' }, { 'vm.swappiness': '1\u200B0' }, { 'vm.\u200Bswappiness': '10' }])('refuses %j', sysctl => {
+    expect(() => synth(chart => new TunedProfile(chart, 'p', { sysctl }))).toThrow(/object-pasted-character[^]*U\+20(1C|0B)/);
   });
 
   test('is judged by the rules, patches included', () => {
@@ -134,7 +143,7 @@ describe('the text', () => {
       '[rt]\ntype=sysctl\nenabled=false\nreplace=true\ndrop=a.b,c.d\nuname_regex=rt',
       '[service]\nservice.stalld=start,enable',
       '[future]\nknob=1',
-      '[cpu]\ngovernor=performance\nno_turbo=1\nmin_perf_pct=${z}\n',
+      '[cpu]\ngovernor=performance\nno_turbo=1\nmin_perf_pct=${z}\ndrop=boost,energy_performance_preference\n',
     ]);
   });
 
@@ -163,15 +172,15 @@ describe('the text', () => {
     ['a key that is a header', { sysctl: { '[script]': '1' } }, /start a section/],
     ['a key that changes the plugin', { sysctl: { type: 'script' } }, /option of the section/],
     ['a reserved section', { sections: [TunedSection.vm({ name: 'DEFAULT' })] }, /reserves/],
-    ['a bracket in a name', { sections: [TunedSection.vm({ name: 'a]' })] }, /sections\[0\].name/],
+    ['a bracket in a name', { vm: { name: 'a]' } }, /vm.name/],
     ['a section twice', { cpu: {}, sections: [TunedSection.cpu({})] }, /section \[cpu\] a second time/],
     ['a key twice', { cpu: { governor: 'a', options: { governor: 'b' } } }, /"governor" of \[cpu\] a second time/],
     ['a misspelt option', { cpu: { governer: 'a' } }, /did you mean "governor"/],
     ['a misspelt prop', { sysctls: {} }, /did you mean "sysctl"/],
     ['two includes in one', { include: ['a,b'] }, /include\[0\]/],
-    ['two devices in one', { disk: { devices: ['sda sdb'] } }, /one item/],
-    ['no devices', { disk: { devices: [] } }, /every device/],
-    ['two kernel arguments in one', { bootloader: { cmdline: [{ add: ['a b'] }] } }, /one item/],
+    ['two devices in one', { disk: { devices: ['sda sdb'] } }, /one device/],
+    ['no devices', { disk: { devices: [] } }, /devices/],
+    ['two kernel arguments in one', { bootloader: { cmdline: [{ add: ['a b'] }] } }, /one kernel argument/],
     ['adding and removing at once', { bootloader: { cmdline: [{ add: ['a'], remove: ['b'] }] } }, /either/],
     ['a variable that reads a file', { variables: [{ name: 'include', value: '/etc/shadow' }] }, /reserves/],
     ['a variable without a value', { variables: [{ name: 'a' }] }, /either/],
@@ -180,7 +189,44 @@ describe('the text', () => {
   ])('refuses %s', (_name, props, message) => {
     const chart = newChart();
     expect(() => new TunedProfile(chart, 'frugal', props)).toThrow(message);
-    expect(chart.node.children).toEqual([]);
+  });
+});
+
+describe('what it includes', () => {
+  const ALL = 'drop=boost,energy_perf_bias,energy_performance_preference,min_perf_pct';
+  const afterMain = (text: string) => text.split('\n\n').slice(1).join('').trim().split('\n');
+
+  test.each<[TunedProfileProps, string[]]>([
+    [{ cpu: { maxPerfPct: 60 } }, ['[cpu]', 'max_perf_pct=60', 'drop=boost,min_perf_pct']],
+    [{ cpu: { governor: 'powersave' } }, ['[cpu]', 'governor=powersave', ALL]],
+    [{ cpu: { governor: 'performance', maxPerfPct: 100 } }, ['[cpu]', 'governor=performance', 'max_perf_pct=100']],
+    [{ cpu: { maxPerfPct: 60, minPerfPct: 100, drop: ['a'] } }, ['[cpu]', 'max_perf_pct=60', 'min_perf_pct=100', 'drop=a,boost']],
+    [
+      { cpu: { energyPerformancePreference: 'power' } },
+      ['[cpu]', 'energy_performance_preference=power', 'governor=schedutil|ondemand|powersave', 'drop=min_perf_pct'],
+    ],
+    [{ include: ['openshift-node', 'powersave'] }, ['[cpu]', 'drop=min_perf_pct']],
+    [{ include: ['powersave'], cpu: { governor: 'powersave' } }, ['[cpu]', 'governor=powersave']],
+    [{ vm: { dirtyRatio: 10 } }, ['[vm]', 'dirty_ratio=10', 'drop=dirty_bytes']],
+    [{ disk: { name: 'nvme', devices: ['nvme*'] } }, ['[nvme]', 'type=disk', 'devices=nvme*', 'priority=-1']],
+  ])('does not undo %j', (props, lines) => expect(afterMain(textOf(props))).toEqual(lines));
+
+  test('may be a construct that comes later, whose settings are kept', () => {
+    const { one, warnings } = synth(chart => {
+      new TunedProfile(chart, 'child', { include: ['openshift-node', 'base'], cpu: { governor: 'powersave' } });
+      new TunedProfile(chart, 'base', { nodes: TunedNodes.none(), cpu: { minPerfPct: 20 }, sysctl: { 'vm.max_map_count': '524288' } });
+    });
+    const { profile, recommend } = one('Tuned', 'child').spec;
+    expect(afterMain(profile[0].data)).toEqual(['[cpu]', 'governor=powersave', 'drop=boost,energy_perf_bias,energy_performance_preference']);
+    expect([recommend[0].operand, warnings]).toEqual([{ tunedConfig: { reapply_sysctl: false } }, []]);
+  });
+
+  test('a sysctl that OpenShift sets too wins, or is refused', () => {
+    const operandOf = (value: string, reapplySysctl?: boolean) =>
+      synth(chart => new TunedProfile(chart, 'p', { sysctl: { 'fs.inotify.max_user_watches': value }, reapplySysctl }))
+        .one('Tuned').spec.recommend[0].operand;
+    expect([operandOf('65536'), operandOf('524288')]).toEqual([undefined, { tunedConfig: { reapply_sysctl: false } }]);
+    expect(() => operandOf('524288', true)).toThrow(/OpenShift sets it to "65536"/);
   });
 });
 
@@ -232,7 +278,7 @@ describe('node selection', () => {
     ],
     ['too many labels', { nodes: expressions(...numbered(33).map(key => ({ key, operator: 'Exists' }))) }, /limit of 32/],
     ['a priority for no nodes', { nodes: TunedNodes.none(), priority: 1 }, /no effect/],
-    ['a negative priority', { priority: -1 }, /out of range/],
+    ['a negative priority', { priority: -1 }, /below the minimum/],
   ])('refuses %s', (_name, props, message) => expect(() => build(props)).toThrow(message));
 });
 

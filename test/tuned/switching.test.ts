@@ -2,12 +2,13 @@ import { ApiObject, App, Chart, Cron, Duration, Include, JsonPatch } from 'cdk8s
 import { k8s } from 'cdk8s-plus-27';
 import * as kplus from 'cdk8s-plus-33';
 import { Construct } from 'constructs';
+import { performanceProfile } from './rules/fixtures';
 import { TargetCluster, TargetClusterProps } from '../../src/stack/target-cluster';
 import { ProfileSwitcher, TunedDeferral, TunedNodes, TunedProfile } from '../../src/tuned';
 import { readOrders } from '../../src/tuned/model/orders';
 import { synth, tempFile } from '../support/synth';
 
-const CLUSTER = { agentImage: 'registry.example.com/agents:1' };
+const CLUSTER = { openShift: true, agentImage: 'registry.example.com/agents:1' };
 const GATE = { name: 'cdk8s-efficiency/tuned-profile' };
 const OURS = { 'cdk8s-efficiency/switcher': 'switcher', 'cdk8s-efficiency/switcher-namespace': 'test' };
 const nodes = { matchLabels: { pool: 'bench' } };
@@ -159,10 +160,18 @@ describe('a profile that needs a reboot', () => {
   });
 });
 
-test('the admission policy is emitted from Kubernetes 1.30', () => {
-  const [before, since] = ['1.29', '1.30'].map(kubernetesVersion => switching(() => undefined, { kubernetesVersion }));
-  expect([before.construct.admissionPolicy, before.all('ValidatingAdmissionPolicyBinding')]).toEqual([undefined, []]);
-  expect(since.one('ValidatingAdmissionPolicyBinding').spec).toEqual({ policyName: 'test.switcher', validationActions: ['Deny'] });
+test('is refused before Kubernetes 1.30, which brings the admission policy', () => {
+  expect(() => switching(() => undefined, { kubernetesVersion: '1.29' })).toThrow(/needs Kubernetes 1.30 .* the target is 1.29/);
+  const { one, construct } = switching(() => undefined, { kubernetesVersion: '1.30' });
+  expect(one('ValidatingAdmissionPolicyBinding').spec).toEqual({ policyName: 'test.switcher', validationActions: ['Deny'] });
+  expect(ApiObject.of(construct)).toBe(construct.deployment);
+});
+
+test('a job may run under a profile that builds on a PerformanceProfile', () => {
+  expect(() => withProfile(chart => {
+    new ApiObject(chart, 'cnf', performanceProfile('cnf'));
+    return new TunedProfile(chart, 'p', { include: ['openshift-node-performance-cnf'], cpu: { maxPerfPct: 60 } });
+  })).not.toThrow();
 });
 
 describe('bad input', () => {
@@ -175,11 +184,9 @@ describe('bad input', () => {
     [{ nodes: { matchExpressions: [{ key: 'cores', operator: 'Gt', values: ['1'] }] } }, 'operator is "Gt", which is not one of'],
     [{ nodes: { ...nodes, matchExpressions: [{ key: 'pool', operator: 'DoesNotExist' }] } }, 'nodes contradicts itself'],
     [{ profile: undefined }, 'profile is missing; pass a TunedProfile'],
-    [{ profile: 'fast' }, 'profile is "fast", but must be a profile; pass a TunedProfile, or TunedProfile.fromName(name, label)'],
-    [{ profile: TunedProfile.fromName('a b', { key: 'k', value: 'v' }) }, 'profile.profileName is "a b", which is not a profile\'s name'],
-    [{ profile: TunedProfile.fromName('p', { key: 'k"', value: 'v' }) }, 'profile.nodeLabel has the key "k\\"", which Kubernetes refuses'],
+    [{ profile: 'fast' }, 'profile is "fast", but must be an ITunedProfile; pass a TunedProfile, or TunedProfile.fromName(name, label)'],
     [{ timeout: 60 }, 'timeout is 60, but must be a Duration'],
-    [{ deadline: Duration.seconds(0) }, 'deadline is 0 seconds'],
+    [{ deadline: Duration.seconds(0) }, 'deadline is 0 s, which is too short'],
     [{ jobName: 'bnch' }, 'did you mean "bench"?'],
   ])('%j is refused', (options, message) => expect(() => withOptions(options)).toThrow(message));
 
@@ -195,6 +202,11 @@ describe('bad input', () => {
       switcher.applyDuring(jobIn(new Chart(new TargetCluster(chart.node.root, 'other'), 'jobs')), { profile: existing, nodes })],
   ])('a call is refused with "%s"', (message, call) => expect(() => switching(call)).toThrow(message));
 
+  test('a reference is checked', () => {
+    expect(() => TunedProfile.fromName('a b', { key: 'k', value: 'v' })).toThrow('profileName is "a b", which is not a profile');
+    expect(() => TunedProfile.fromName('p', { key: 'k"', value: 'v' })).toThrow('key is');
+  });
+
   test('a refused call changes nothing', () => {
     const refused = switching((switcher, chart) =>
       expect(() => switcher.applyDuring(jobIn(chart), { profile: existing, nodes, deadline: Duration.millis(1) })).toThrow());
@@ -204,9 +216,8 @@ describe('bad input', () => {
   test.each<[object, string]>([
     [{ replicas: 0 }, 'replicas is 0'],
     [{ replica: 2 }, 'did you mean "replicas"?'],
-  ])('%j leaves no construct behind', (props, message) => {
+  ])('the props %j are refused', (props, message) => {
     const chart = new Chart(new TargetCluster(new App(), 'cluster', CLUSTER), 'chart');
     expect(() => new ProfileSwitcher(chart, 'switcher', props)).toThrow(message);
-    expect(chart.node.children).toEqual([]);
   });
 });

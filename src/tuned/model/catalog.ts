@@ -1,9 +1,10 @@
 import { Definition, Include } from './definition';
 import { IniEntry, IniSection } from './ini';
-import { NODE_PROFILE, performanceProfileNames } from './operator';
+import { NODE_PROFILE, PERFORMANCE_PREFIX, performanceProfileNames } from './operator';
 import { isEnabled, itemsOf, settingsOf, switchOf, typeOf } from './plugins';
 import { STOCK_PROFILES, StockProfile } from './stock';
 import { groupBy } from '../../kube/json';
+import { show } from '../../kube/wording';
 
 /** Past this many profiles a chain counts as incomplete, which keeps the checks linear. */
 const LONGEST_CHAIN = 100;
@@ -134,6 +135,14 @@ export function bootProfileIn({ layers }: Chain): string | undefined {
     return section && (!isEnabled(section) || switchOf(section, 'replace'));
   });
   return turnedOff ? undefined : layers.find(({ stock }) => stock?.needsBootArguments)?.name;
+}
+
+/** What a running node lacks for a chain. It has the kernel arguments of its own PerformanceProfile. */
+export function rebootCauseIn(chain: Chain): string | undefined {
+  const setting = bootSettingIn(chain);
+  if (setting) return `${setting.entry.key} in ${show(setting.definition.name)}`;
+  const stock = chain.layers.some(({ name }) => name.startsWith(PERFORMANCE_PREFIX)) ? undefined : bootProfileIn(chain);
+  return stock && `the kernel arguments of ${show(stock)}`;
 }
 
 function requiredInclude(name: string): Include {

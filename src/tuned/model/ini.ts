@@ -128,6 +128,18 @@ export function tidy({ blocks }: Pick<Ini, 'blocks'>): string {
   return blocks.map(({ name, trailing, entries }) => [`[${name}]${trailing}`, ...entries.flatMap(entryText), ''].join('\n')).join('\n');
 }
 
+/** A profile, tidied, with one key set at the end of its section. A new `[main]` comes first, and any other section last. */
+export function withEntry(source: string, name: string, key: string, value: string): string {
+  const { blocks, sections } = parseIni(source);
+  const [added] = parseIni(`[${name}]\n${key}=${value.replaceAll('\n', '\n  ')}`).blocks;
+  const last = blocks.filter(block => block.name === name).at(-1);
+  if (!last) return tidy({ blocks: name === 'main' ? [added, ...blocks] : [...blocks, added] });
+  const previous = sections.get(name)?.entries.get(key);
+  const edited = (block: IniBlock): IniBlock =>
+    ({ ...block, entries: [...block.entries.filter(entry => entry !== previous), ...block === last ? added.entries : []] });
+  return tidy({ blocks: blocks.map(block => block.name === name ? edited(block) : block) });
+}
+
 function indentOf(text: string): number {
   let indent = 0;
   while (indent < text.length && SPACE.test(text[indent])) indent++;

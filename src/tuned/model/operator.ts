@@ -15,7 +15,16 @@ export const PERFORMANCE_PRIORITY = 20;
 export const CONTROL_PLANE_PRIORITY = 30;
 export const CATCH_ALL_PRIORITY = 40;
 
-/** The fields of an item of `match`, at any depth. */
+/** An item of a recommendation's `match`. Siblings are alternatives, and a nested list must hold as well. */
+export interface TunedMatch {
+  readonly label: string;
+
+  /** Any value will do without one. */
+  readonly value?: string;
+  readonly type?: 'node' | 'pod';
+  readonly match?: TunedMatch[];
+}
+
 export const MATCH_KEYS = ['label', 'value', 'type', 'match'];
 
 export const DEFERRED_ANNOTATION = 'tuned.openshift.io/deferred';
@@ -28,11 +37,4 @@ export const PERFORMANCE_PREFIX = 'openshift-node-performance-';
 /** The profiles that the operator derives from a PerformanceProfile. The first includes the others as a node needs them. */
 export function performanceProfileNames(objectName: string): string[] {
   return ['', 'rt-', 'amd-x86-', 'intel-x86-', 'arm-aarch64-'].map(variant => `${PERFORMANCE_PREFIX}${variant}${objectName}`);
-}
-
-export const PROFILE_NAME_FORM = 'letters, digits, "_", "." and "-", with no "-" at the start';
-
-/** TuneD takes these characters only, a leading `-` marks an optional include, and the name becomes a folder. */
-export function isProfileName(name: string): boolean {
-  return /^[\w.][\w.-]{0,254}$/.test(name) && name !== '.' && name !== '..';
 }

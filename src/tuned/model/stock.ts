@@ -3,6 +3,9 @@ export interface StockProfile {
   readonly include?: readonly string[];
   readonly sections?: readonly string[];
 
+  /** By section: those that can undo a later profile's, or lift one that does. */
+  readonly settings?: Readonly<Record<string, Record<string, string>>>;
+
   /** In the order in which they are expanded. */
   readonly variables?: readonly string[];
 
@@ -10,13 +13,21 @@ export interface StockProfile {
   readonly needsBootArguments?: boolean;
 }
 
+const PERFORMANCE_CPU = { governor: 'performance', energy_perf_bias: 'performance', min_perf_pct: '100', boost: '1' };
+const THROUGHPUT_CPU = { ...PERFORMANCE_CPU, energy_performance_preference: 'performance' };
+const PERFORMANCE = { cpu: PERFORMANCE_CPU };
+const SCALING = { governor: 'schedutil', energy_perf_bias: 'normal', energy_performance_preference: 'balance_performance' };
+
+/** The value of each option of `[cpu]` that saves nothing. */
+export const FULL_SPEED: Readonly<Record<string, string>> = { ...THROUGHPUT_CPU, max_perf_pct: '100', no_turbo: '0' };
+
 /** The profiles of TuneD 2.28 that the operator's image holds. `openshift` includes one of its two, by the kind of machine. */
-export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.entries({
-  'accelerator-performance': { sections: ['cpu', 'acpi', 'disk', 'vm', 'sysctl', 'scheduler', 'video'] },
+export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.entries<StockProfile>({
+  'accelerator-performance': { sections: ['cpu', 'acpi', 'disk', 'vm', 'sysctl', 'scheduler', 'video'], settings: PERFORMANCE },
   'atomic-guest': { include: ['virtual-guest'], sections: ['selinux', 'net', 'sysctl'] },
   'atomic-host': { include: ['throughput-performance'], sections: ['selinux', 'net', 'sysctl'] },
   'aws': { include: ['throughput-performance'], sections: ['bootloader.thunderx', 'bootloader'] },
-  'balanced': { sections: ['modules', 'cpu', 'acpi', 'audio', 'video', 'disk', 'scsi_host'] },
+  'balanced': { sections: ['modules', 'cpu', 'acpi', 'audio', 'video', 'disk', 'scsi_host'], settings: { cpu: { ...SCALING, boost: '1' } } },
   'balanced-battery': { include: ['balanced'], sections: ['cpu', 'video'] },
   'cpu-partitioning': {
     include: ['network-latency'],
@@ -39,7 +50,7 @@ export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.
   'desktop': { include: ['balanced'], sections: ['sysctl'] },
   'hpc-compute': { include: ['latency-performance'], sections: ['vm', 'disk', 'sysctl'] },
   'intel-sst': { sections: ['bootloader'], needsBootArguments: true },
-  'latency-performance': { sections: ['cpu', 'acpi', 'vm', 'sysctl', 'video'] },
+  'latency-performance': { sections: ['cpu', 'acpi', 'vm', 'sysctl', 'video'], settings: PERFORMANCE },
   'mssql': { include: ['throughput-performance'], sections: ['cpu', 'vm', 'sysctl', 'scheduler'] },
   'network-latency': { include: ['latency-performance'], sections: ['vm', 'sysctl', 'bootloader', 'rtentsk', 'selinux'] },
   'network-throughput': { include: ['throughput-performance'], sections: ['sysctl'] },
@@ -50,9 +61,8 @@ export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.
   'oracle': { include: ['throughput-performance'], sections: ['sysctl', 'vm'] },
   'postgresql': { include: ['throughput-performance'], sections: ['cpu', 'vm', 'sysctl', 'scheduler'] },
   'powersave': {
-    sections: [
-      'cpu', 'acpi', 'eeepc_she', 'vm', 'audio', 'video', 'disk', 'net', 'scsi_host', 'sysctl', 'script',
-    ],
+    sections: ['cpu', 'acpi', 'eeepc_she', 'vm', 'audio', 'video', 'disk', 'net', 'scsi_host', 'sysctl', 'script'],
+    settings: { cpu: { governor: 'schedutil', energy_perf_bias: 'powersave', energy_performance_preference: 'power', boost: '0' } },
   },
   'realtime': {
     include: ['network-latency'],
@@ -79,14 +89,13 @@ export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.
       'assert2',
     ],
   },
-  'sap-hana': { sections: ['cpu', 'vm', 'sysctl'] },
+  'sap-hana': { sections: ['cpu', 'vm', 'sysctl'], settings: PERFORMANCE },
   'sap-hana-kvm-guest': { include: ['sap-hana'], sections: ['modules', 'sysfs', 'bootloader'] },
   'sap-netweaver': { include: ['throughput-performance'], sections: ['sysctl'] },
   'spectrumscale-ece': { include: ['throughput-performance'], sections: ['cpu', 'vm', 'sysctl', 'scheduler', 'disk-sas', 'disk-nvme'] },
   'throughput-performance': {
-    sections: [
-      'variables', 'cpu', 'acpi', 'vm', 'vm.thunderx', 'disk', 'sysctl', 'sysctl.thunderx', 'video',
-    ],
+    sections: ['variables', 'cpu', 'acpi', 'vm', 'vm.thunderx', 'disk', 'sysctl', 'sysctl.thunderx', 'video'],
+    settings: { cpu: THROUGHPUT_CPU, vm: { dirty_bytes: '40%', dirty_background_bytes: '10%' } },
     variables: ['thunderx_cpuinfo_regex'],
   },
   'virtual-guest': { include: ['throughput-performance'], sections: ['vm', 'sysctl'] },

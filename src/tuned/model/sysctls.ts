@@ -10,6 +10,22 @@ export const MOVED_TO_SCHEDULER = [
   'kernel.sched_tunable_scaling', 'kernel.sched_wakeup_granularity_ns',
 ];
 
+/** What OpenShift's machine config operator writes to `/etc/sysctl.d` on every node. */
+export const OPENSHIFT_SYSCTLS: ReadonlyMap<string, string> = new Map([
+  ['fs.inotify.max_user_instances', '8192'],
+  ['fs.inotify.max_user_watches', '65536'],
+  ['net.ipv4.conf.all.arp_announce', '2'],
+  ...['ipv4', 'ipv6'].flatMap(family =>
+    ['8192', '32768', '65536'].map((value, index) => [`net.${family}.neigh.default.gc_thresh${index + 1}`, value] as const)),
+  ['vm.max_map_count', '262144'],
+  ['vm.unprivileged_userfaultfd', '1'],
+]);
+
+/** Whether such a file has another value for a setting. TuneD compares the text. */
+export function isSetByOpenShift({ key, value }: { key: string; value: string }): boolean {
+  return (OPENSHIFT_SYSCTLS.get(key) ?? value) !== value;
+}
+
 const NAMES_BY_FOLDER = {
   'vm': `
     admin_reserve_kbytes compact_memory compact_unevictable_allowed compaction_proactiveness defrag_mode dirty_background_bytes

@@ -1,9 +1,10 @@
-/** What every section takes. */
+/** What every section takes. A plugin's option that is left out keeps the value that the profile inherits. */
 export interface TunedSectionOptions {
   /**
    * The instance's name. A section merges into the inherited one of the same name.
    *
    * @default - the plugin's name
+   * @format tuned-word
    */
   readonly name?: string;
 
@@ -25,13 +26,15 @@ export interface TunedSectionOptions {
    * Inherited keys to remove.
    *
    * @default - none
+   * @format tuned-dropped-key
    */
   readonly drop?: string[];
 
   /**
    * Sections apply in ascending priority, then in order, inherited ones first.
    *
-   * @default - inherited, or 0
+   * @default - inherited, or 0; -1 for a new section that would lose its devices to an inherited one
+   * @integer
    */
   readonly priority?: number;
 
@@ -63,34 +66,29 @@ export interface TunedDeviceOptions extends TunedSectionOptions {
    * Device names, with `*` as a wildcard and a leading `!` to exclude.
    *
    * @default ['*']
+   * @minItems 1
+   * @format tuned-device
    */
   readonly devices?: string[];
 
-  /**
-   * Selects devices by a Python regular expression on their udev properties.
-   *
-   * @default - inherited
-   */
+  /** Selects devices by a Python regular expression on their udev properties. */
   readonly devicesUdevRegex?: string;
 
-  /**
-   * A script on the node that runs for each device before it is tuned.
-   *
-   * @default - inherited
-   */
+  /** A script on the node that runs for each device before it is tuned. */
   readonly scriptPre?: string;
 
-  /**
-   * A script on the node that runs for each device after it is tuned.
-   *
-   * @default - inherited
-   */
+  /** A script on the node that runs for each device after it is tuned. */
   readonly scriptPost?: string;
 }
 
 /** A variable, which later variables and all values can use as `${name}`. It needs `value` or `expression`. */
 export interface TunedVariable {
-  /** Letters, digits and `_`. */
+  /**
+   * Letters, digits and `_`.
+   *
+   * @pattern ^\w+$
+   * @title name of letters, digits and "_"
+   */
   readonly name: string;
 
   /**

@@ -8,7 +8,7 @@ import {
   PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY, POOL_ROLE_LABEL,
 } from '../model/operator';
 
-/** What a node must have, all of it, sorted. `key=value` comes with `key`. */
+/** What a node must have, all of it. `key=value` comes with `key`. */
 export type Term = readonly string[];
 
 /** The operator tunes no other nodes. */
@@ -59,13 +59,9 @@ export function roleCondition(role: string): string {
   return NODE_ROLE_PREFIX + role;
 }
 
-export function including(term: Term, conditions: readonly string[]): Term {
-  return [...new Set([...term, ...conditions])].sort(compareText);
-}
-
 function termsBelow(holder: Field, above: Term): Term[] {
   const items = holder.get('match').items();
-  if (items.length === 0) return [[...new Set(above)].sort(compareText)];
+  if (items.length === 0) return [above];
   return items.flatMap(item => {
     const [label, value] = [item.get('label').scalar, item.get('value').scalar];
     const key = item.get('type').text === 'pod' ? `pod:${label}` : label;
@@ -86,33 +82,10 @@ function poolTerm(labels: Record<string, string>): Term {
 function performanceTerms(spec: Field): Term[] {
   const nodes = Object.entries(spec.get('nodeSelector').textMap()).flatMap(([key, value]) => conditionsFor(key, value));
   const pool = spec.get('machineConfigLabel');
-  return [...nodes.length > 0 ? [nodes.sort(compareText)] : [], ...pool.keys().length > 0 ? [poolTerm(pool.textMap())] : []];
+  return [...nodes.length > 0 ? [nodes] : [], ...pool.keys().length > 0 ? [poolTerm(pool.textMap())] : []];
 }
 
-/** Claims by term, as a trie, so that finding those that cover a term does not scan them all. */
-export class ClaimIndex {
-  private readonly children = new Map<string, ClaimIndex>();
-  private readonly claims: Claim[] = [];
-
-  public add(claim: Claim): void {
-    for (const term of claim.terms) this.insert(claim, term);
-  }
-
-  /** Claims that select every node that has these conditions: for each of their terms, the first two profiles. */
-  public covering(conditions: Term): Claim[] {
-    return [
-      ...this.claims,
-      ...conditions.flatMap((condition, index) => this.children.get(condition)?.covering(conditions.slice(index + 1)) ?? []),
-    ];
-  }
-
-  private insert(claim: Claim, [first, ...rest]: Term): void {
-    if (first === undefined) {
-      if (this.claims.length < 2 && this.claims[0]?.profile !== claim.profile) this.claims.push(claim);
-      return;
-    }
-    const child = this.children.get(first) ?? new ClaimIndex();
-    this.children.set(first, child);
-    child.insert(claim, rest);
-  }
+/** Whether a claim selects every node that has these conditions. */
+export function covers({ terms }: Claim, conditions: readonly string[]): boolean {
+  return terms.some(term => term.every(condition => conditions.includes(condition)));
 }

@@ -1,16 +1,13 @@
 import { claimsIn, roleCondition, Term } from './claims';
 import { owners, profilesIn, recommendationsIn, scopesIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { Field } from '../../kube/field';
+import { isProfileName, PROFILE_NAME_FORM } from '../../kube/names';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
 import { Catalog, profileNamesIn } from '../model/catalog';
-import { CONTROL_PLANE_PROFILE, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM } from '../model/operator';
+import { CONTROL_PLANE_PROFILE, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX } from '../model/operator';
 import { MAIN } from '../model/plugins';
 import { COMPAT_PROFILES, STOCK_PROFILES } from '../model/stock';
-
-/** Suggestions come from this many of the manifests' own names, which keeps the checks linear. */
-const MOST_CANDIDATES = 200;
 
 export const includeSyntax: Rule = {
   id: 'tuned-include-syntax',
@@ -46,7 +43,7 @@ export const absentInclude: Rule = {
       for (const definition of definitions) {
         for (const { name, optional, computed } of definition.includes) {
           if (optional || computed || !isProfileName(name) || catalog.has(name)) continue;
-          const { message, fix, absent } = absence(name, catalog, definition.item.parent?.items() ?? []);
+          const { message, fix, absent } = absence(name, catalog);
           yield { ...definition.includeProblem(message, fix), absent };
         }
       }
@@ -62,30 +59,26 @@ export const absentRecommendation: Rule = {
     for (const { recommendations, catalog } of scopesIn(manifests)) {
       for (const { at, profile } of recommendations) {
         for (const name of profileNamesIn(profile).filter(each => isProfileName(each) && !catalog.has(each))) {
-          yield { at: at.get('profile'), ...absence(name, catalog, at.parent?.parent?.get('profile').items() ?? []) };
+          yield { at: at.get('profile'), ...absence(name, catalog) };
         }
       }
     }
   },
 };
 
-function absence(name: string, catalog: Catalog, neighbours: readonly Field[]): Omit<Violation, 'at'> {
+function absence(name: string, catalog: Catalog): Omit<Violation, 'at'> {
   const message = `names the profile ${show(name)}, which neither these manifests nor the operator provide`;
-  return { message, fix: absenceFix(name, catalog, neighbours), absent: { kind: 'TunedProfile', name } };
+  return { message, fix: absenceFix(name, catalog), absent: { kind: 'TunedProfile', name } };
 }
 
-function absenceFix(name: string, catalog: Catalog, neighbours: readonly Field[]): string {
+function absenceFix(name: string, catalog: Catalog): string {
   if (name === 'openshift-default') return `use ${NODE_PROFILE}; no release ships openshift-default`;
   if (COMPAT_PROFILES.includes(name)) return 'use another profile: the operator\'s image leaves this one of TuneD\'s out';
   if (/^(openshift-)?(node-)?performance/.test(name)) {
     const derived = catalog.performanceProfiles.slice(0, 3).map(objectName => PERFORMANCE_PREFIX + objectName);
     return `use ${listed(derived, 'or') || `${PERFORMANCE_PREFIX}<name>`}, after the metadata.name of the PerformanceProfile`;
   }
-  const candidates = neighbours.slice(0, MOST_CANDIDATES).flatMap(item => item.get('name').text ?? []);
-  for (const known of catalog.byName.keys()) {
-    if (candidates.push(known) > MOST_CANDIDATES) break;
-  }
-  const meant = nearest(name, [...candidates, ...STOCK_PROFILES.keys()]);
+  const meant = nearest(name, [...catalog.byName.keys(), ...STOCK_PROFILES.keys()]);
   return meant ? `did you mean ${show(meant)}?` : 'define it under spec.profile; a profile goes by that name, not by its object\'s';
 }
 

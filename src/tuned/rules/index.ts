@@ -1,79 +1,25 @@
-import {
-  commentInValue, continuationLine, defaultSection, duplicateKey, iniSyntax, misreadSwitch, textAfterHeader, valueCutShort,
-} from './dialect';
-import { hostedDelivery, hostedSchema, ignoredWhenHosted } from './hypershift';
-import { absentInclude, absentRecommendation, baseMissing, includeCycle, includeSyntax } from './includes';
-import { notInherited, replacedSection, starvedInstance } from './inheritance';
-import { emptyValue, invalidNestedMatch, matchBesidePool, matchesEveryNode, matchesNoNode, podMatch, widenedMatch } from './match';
-import { conflictingProfiles, profileName, reservedName, shadowedStockProfile } from './names';
-import { ignoredManagementState, invalidDeferral, operatorTooOld, wrongNamespace } from './objects';
-import { sysfsPath, unknownOption, unknownPlugin, unsupportedByOperator } from './plugins';
-import { bootWithoutPool, missingOnRealTimeKernel, noSuchPool, overriddenByHost } from './pools';
-import { shadowedPriority, tiedPriority } from './priorities';
-import { switchElsewhere, switchWithNodeName, undeclaredSwitch, unreadableOrders } from './switched-jobs';
-import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from './switched-profiles';
-import { sysctlKey, sysctlValue, unknownSysctl } from './sysctl';
-import { invalidValue } from './values';
-import { invalidExpansion, undefinedVariable, variableName } from './variables';
+import * as dialect from './dialect';
+import * as hypershift from './hypershift';
+import * as includes from './includes';
+import * as inheritance from './inheritance';
+import * as match from './match';
+import * as names from './names';
+import * as objects from './objects';
+import * as plugins from './plugins';
+import * as pools from './pools';
+import * as priorities from './priorities';
+import * as switchedJobs from './switched-jobs';
+import * as switchedProfiles from './switched-profiles';
+import * as sysctl from './sysctl';
+import * as values from './values';
+import * as variables from './variables';
 import { Rule } from '../../checks/engine/rule';
+import { compareText } from '../../kube/json';
 
-export const tunedRules: readonly Rule[] = [
-  wrongNamespace,
-  ignoredManagementState,
-  invalidDeferral,
-  operatorTooOld,
-  profileName,
-  conflictingProfiles,
-  shadowedStockProfile,
-  reservedName,
-  iniSyntax,
-  textAfterHeader,
-  continuationLine,
-  valueCutShort,
-  commentInValue,
-  duplicateKey,
-  defaultSection,
-  misreadSwitch,
-  unknownPlugin,
-  unknownOption,
-  invalidValue,
-  sysfsPath,
-  unsupportedByOperator,
-  sysctlKey,
-  unknownSysctl,
-  sysctlValue,
-  variableName,
-  invalidExpansion,
-  undefinedVariable,
-  includeSyntax,
-  absentInclude,
-  absentRecommendation,
-  includeCycle,
-  baseMissing,
-  replacedSection,
-  notInherited,
-  starvedInstance,
-  invalidNestedMatch,
-  matchesEveryNode,
-  widenedMatch,
-  matchBesidePool,
-  matchesNoNode,
-  emptyValue,
-  podMatch,
-  shadowedPriority,
-  tiedPriority,
-  bootWithoutPool,
-  noSuchPool,
-  missingOnRealTimeKernel,
-  overriddenByHost,
-  hostedDelivery,
-  hostedSchema,
-  ignoredWhenHosted,
-  switchNeedsReboot,
-  switchWithoutEffect,
-  switchWithoutReturn,
-  switchWithNodeName,
-  switchElsewhere,
-  undeclaredSwitch,
-  unreadableOrders,
+/** Each of these files exports rules and nothing else. */
+const FILES: ReadonlyArray<Record<string, Rule>> = [
+  objects, names, dialect, plugins, values, sysctl, variables, includes, inheritance, match, priorities, pools, hypershift,
+  switchedProfiles, switchedJobs,
 ];
+
+export const tunedRules: readonly Rule[] = FILES.flatMap(file => Object.values(file).sort((a, b) => compareText(a.id, b.id)));

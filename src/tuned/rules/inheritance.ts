@@ -1,9 +1,10 @@
-import { atSection, atSetting, owners, scopesIn } from './view';
+import { atSection, atSetting, owners, recommendationsIn, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { show } from '../../kube/wording';
+import { listed, show } from '../../kube/wording';
 import { Layer } from '../model/catalog';
 import { Definition } from '../model/definition';
+import { conflictsIn, SCALING_GOVERNORS } from '../model/inheritance';
 import { IniSection } from '../model/ini';
 import { isEnabled, PLUGINS, settingsOf, switchOf, typeOf } from '../model/plugins';
 
@@ -67,6 +68,25 @@ export const notInherited: Rule = {
         const message = `does not repeat ${show(lost)} of ${show(parent.name)}, so it becomes ${key}=${to}`;
         const violation = atSection(definition, section, message, `add ${lost}, or ${key}=${to} if that is meant`);
         yield { ...violation, related: owners(parent.definition.item) };
+      }
+    }
+  },
+};
+
+export const overruledSetting: Rule = {
+  id: 'tuned-setting-overruled',
+  severity: Severity.WARNING,
+  why: 'Sections merge key by key, so a profile that saves power keeps what an included one sets for full speed, as openshift-node does.',
+  *check(manifests) {
+    for (const { at, profile, chain } of recommendationsIn(manifests)) {
+      for (const { section, key, rivals } of conflictsIn(chain)) {
+        const lines = rivals.includes('governor') ? [`governor=${SCALING_GOVERNORS}`] : [];
+        const dropped = rivals.filter(rival => rival !== 'governor');
+        yield {
+          at: at.get('profile'),
+          message: `is ${show(profile)}, whose ${key} is undone by the inherited ${listed(rivals)}`,
+          fix: `add ${listed(dropped.length > 0 ? [...lines, `drop=${dropped.join()}`] : lines)} under [${section}]`,
+        };
       }
     }
   },

@@ -1,12 +1,11 @@
 import { nameOf, owners, profilesIn, recommendationsIn, scopesIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';
+import { isProfileName, PROFILE_NAME_FORM } from '../../kube/names';
 import { show } from '../../kube/wording';
 import { profileNamesIn } from '../model/catalog';
 import { definitionsIn } from '../model/definition';
-import {
-  CONTROL_PLANE_PROFILE, DEFAULT_TUNED, isProfileName, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX, PROFILE_NAME_FORM,
-} from '../model/operator';
+import { CONTROL_PLANE_PROFILE, DEFAULT_TUNED, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX } from '../model/operator';
 import { STOCK_PROFILES } from '../model/stock';
 
 export const profileName: Rule = {

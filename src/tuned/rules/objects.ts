@@ -6,6 +6,12 @@ import { DEFAULT_TUNED, DEFERRED_ANNOTATION, OPERATOR_NAMESPACE } from '../model
 
 const DEFERRALS = ['always', 'update', 'never'];
 
+export const noOperator: Rule = {
+  id: 'tuned-without-operator',
+  severity: Severity.WARNING,
+  why: 'Only OpenShift has the Node Tuning Operator. Any other cluster refuses a Tuned, or stores it and tunes nothing.',
+};
+
 export const wrongNamespace: Rule = {
   id: 'tuned-namespace',
   severity: Severity.ERROR,

@@ -3,7 +3,7 @@ import { atSetting, forProfile, owners, Recommendation, recommendationsIn, scope
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
-import { canonicalJson, groupBy } from '../../kube/json';
+import { canonicalJson } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { selects } from '../../kube/selectors';
@@ -11,7 +11,7 @@ import { show } from '../../kube/wording';
 import { bootProfileIn, bootSettingIn, settingsIn } from '../model/catalog';
 import { NODE_ROLE_PREFIX, PERFORMANCE_PREFIX, POOL_ROLE_LABEL } from '../model/operator';
 import { itemsOf, switchOf } from '../model/plugins';
-import { NOT_IN_REAL_TIME_KERNELS, unquoted } from '../model/sysctls';
+import { isSetByOpenShift, NOT_IN_REAL_TIME_KERNELS, OPENSHIFT_SYSCTLS, unquoted } from '../model/sysctls';
 
 const BUILT_IN_ROLES = ['master', 'worker'];
 
@@ -47,21 +47,18 @@ export const noSuchPool: Rule = {
   why: 'machineConfigLabels label a MachineConfig, not nodes. They select only pools whose machineConfigSelector accepts them.',
   *check(manifests) {
     const pools = manifests.all.filter(({ kind }) => kind === 'MachineConfigPool');
-    const accepted = new Map<string, boolean>();
     for (const recommendation of standaloneRecommendationsIn(manifests)) {
       const at = recommendation.at.get('machineConfigLabels');
       if (!at.isMap) continue;
       const labels = at.textMap();
-      const json = canonicalJson(labels);
-      const is = `${forProfile(recommendation)} is ${json}`;
+      const is = `${forProfile(recommendation)} is ${canonicalJson(labels)}`;
       const fix = `use the labels of the pool's MachineConfigs, normally ${POOL_ROLE_LABEL}: <pool>`;
-      if (!accepted.has(json)) accepted.set(json, pools.some(pool => accepts(pool, labels)));
 
       if (at.keys().length === 0) {
         if (!recommendation.at.get('match').exists) yield { at, message: `${is}, which selects no pool`, fix };
       } else if (Object.entries(labels).some(([key, value]) => !isLabelKey(key) || !isLabelValue(value))) {
         yield { at, message: `${is}, which are not valid labels`, fix };
-      } else if (accepted.get(json) || BUILT_IN_ROLES.includes(labels[POOL_ROLE_LABEL])) {
+      } else if (pools.some(pool => accepts(pool, labels)) || BUILT_IN_ROLES.includes(labels[POOL_ROLE_LABEL])) {
         continue;
       } else if (at.keys().every(key => key.startsWith(NODE_ROLE_PREFIX) || key.startsWith('pools.operator.'))) {
         yield { at, message: `${is}, a label of nodes or pools and not of MachineConfigs`, fix, unproven: true };
@@ -121,21 +118,21 @@ function inheritedFromNetworkLatency({ chain: { layers, complete } }: Recommenda
 
 export const overriddenByHost: Rule = {
   id: 'tuned-sysctl-overridden',
-  severity: Severity.WARNING,
+  severity: Severity.ERROR,
   why: 'TuneD applies the host\'s sysctl.d files after the profile, so they win, and the nodes turn Degraded.',
   *check(manifests) {
     for (const recommendation of recommendationsIn(manifests)) {
       if (recommendation.at.get('operand', 'tunedConfig', 'reapply_sysctl').boolean === false) continue;
-      for (const config of machineConfigsFor(manifests, recommendation)) {
-        const onHost = new Map(config.spec.get('config', 'storage', 'files').items().flatMap(sysctlsInFile));
-        for (const setting of onHost.size > 0 ? settingsIn(recommendation.chain, 'sysctl') : []) {
-          const { key, value } = setting.entry;
-          const hostValue = onHost.get(key);
-          if (hostValue === undefined || hostValue === unquoted(value) || value.includes('${')) continue;
-          const message = `is ${show(value)}, but ${config.reference} sets it to ${show(hostValue)} in a file that wins`;
-          const fix = 'set it in one place, or set operand.tunedConfig.reapply_sysctl to false';
-          yield { ...atSetting(setting, message, fix), related: owners(recommendation.at) };
-        }
+      const configs = machineConfigsFor(manifests, recommendation).map(({ reference, spec }) =>
+        ({ reference, sysctls: new Map(spec.get('config', 'storage', 'files').items().flatMap(sysctlsInFile)) }));
+      for (const setting of settingsIn(recommendation.chain, 'sysctl').filter(({ entry }) => !entry.value.includes('${'))) {
+        const { key, value } = setting.entry;
+        const config = configs.find(({ sysctls }) => sysctls.has(key));
+        const hostValue = (config?.sysctls ?? OPENSHIFT_SYSCTLS).get(key);
+        if (config ? hostValue === unquoted(value) : !isSetByOpenShift(setting.entry)) continue;
+        const message = `is ${show(value)}, but ${config?.reference ?? 'OpenShift'} sets it to ${show(hostValue)} in a file that wins`;
+        const fix = 'remove it, or set operand.tunedConfig.reapply_sysctl (the prop reapplySysctl) to false';
+        yield { ...atSetting(setting, message, fix), related: owners(recommendation.at), unproven: config !== undefined };
       }
     }
   },
@@ -151,13 +148,11 @@ function sysctlsInFile(file: Field): Array<[string, string]> {
 
 /** The MachineConfigs of the roles that a recommendation names, as a pool or as a node label. */
 function machineConfigsFor(manifests: ManifestSet, { at }: Recommendation): Manifest[] {
-  const byRole = manifests.view(machineConfigsByRole);
-  if (byRole.size === 0) return [];
   const nodeRoles = at.get('match').items().map(item => item.get('label').text?.replace(NODE_ROLE_PREFIX, ''));
-  return [at.get('machineConfigLabels', POOL_ROLE_LABEL).text, ...nodeRoles].flatMap(role => (role && byRole.get(role)) || []);
+  const roles = [at.get('machineConfigLabels', POOL_ROLE_LABEL).text, ...nodeRoles].filter(role => role);
+  return manifests.view(machineConfigs).filter(config => roles.includes(config.get('metadata', 'labels', POOL_ROLE_LABEL).text));
 }
 
-function machineConfigsByRole(manifests: ManifestSet): Map<string | undefined, Manifest[]> {
-  const configs = manifests.all.filter(({ kind }) => kind === 'MachineConfig');
-  return groupBy(configs, config => config.get('metadata', 'labels', POOL_ROLE_LABEL).text);
+function machineConfigs(manifests: ManifestSet): Manifest[] {
+  return manifests.all.filter(({ kind }) => kind === 'MachineConfig');
 }

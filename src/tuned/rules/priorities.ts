@@ -1,4 +1,4 @@
-import { Claim, ClaimIndex, claimsIn, including, LINUX, roleCondition, Term } from './claims';
+import { Claim, claimsIn, covers, LINUX, roleCondition, Term } from './claims';
 import { forProfile, owners, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -21,15 +21,14 @@ interface Ranking {
 function rankings(manifests: ManifestSet): Ranking[] {
   return scopesIn(manifests).filter(({ recommendations }) => recommendations.length > 0).map(scope => {
     const claims = claimsIn(manifests, scope);
-    const earlier = new ClaimIndex();
     const shadows = new Map<Claim, Claim[]>();
-    for (const claim of claims) {
-      const winners = claim.terms.flatMap(term => earlier.covering(including(term, LINUX)).sort(byRank).slice(0, 1));
+    for (const [rank, claim] of claims.entries()) {
+      const earlier = claims.slice(0, rank);
+      const winners = claim.terms.map(term => [...term, ...LINUX]).flatMap(term => earlier.find(other => covers(other, term)) ?? []);
       const rivals = winners.filter(({ profile }) => profile !== claim.profile);
       // Carving a few nodes out of a wider rule of one's own is usual. Losing some to the operator's rules is not.
       const loses = rivals.length === claim.terms.length || rivals.some(({ recommendation }) => !recommendation);
       if (loses && claim.recommendation) shadows.set(claim, rivals);
-      earlier.add(claim);
     }
     return { claims, shadows };
   });
@@ -45,7 +44,7 @@ export const shadowedPriority: Rule = {
       for (const claim of claims) {
         const winners = shadows.get(claim) ?? performanceBaseOf(claim);
         if (winners.length === 0) continue;
-        const [winner] = [...winners].sort(byRank);
+        const [winner] = [...winners].sort((left, right) => left.priority - right.priority);
         const fix = winner.priority > 0 ? `lower it below ${winner.priority}; lower numbers win` : `raise that of ${show(winner.profile)}`;
         const partly = winners.length < claim.terms.length;
         const unproven = partly || [claim, ...winners].some(({ byConvention }) => byConvention);
@@ -71,13 +70,11 @@ export const tiedPriority: Rule = {
   *check(manifests) {
     for (const { claims, shadows } of manifests.view(rankings)) {
       for (const peers of groupBy(claims.filter(claim => !shadows.has(claim)), ({ priority }) => priority).values()) {
-        const index = new ClaimIndex();
-        for (const claim of peers) index.add(claim);
         const byRole = peers.filter(({ terms }) => terms.some(term => !term.some(cutsAcross))).slice(0, 2);
         const paired = new Set<Claim>();
         for (const claim of peers) {
           const rival = claim.terms
-            .flatMap(term => [...index.covering(asLikely(term)), ...term.every(cutsAcross) ? byRole : []])
+            .flatMap(term => [...peers.filter(peer => covers(peer, asLikely(term))), ...term.every(cutsAcross) ? byRole : []])
             .find(({ profile }) => profile !== claim.profile);
           if (!rival || (paired.has(claim) && paired.has(rival))) continue;
           paired.add(claim).add(rival);
@@ -102,15 +99,11 @@ function describe({ profile, priority, tunedName, recommendation }: Claim): stri
     : `the operator's ${show(profile)} (priority ${priority})`;
 }
 
-function byRank(left: Claim, right: Claim): number {
-  return left.priority - right.priority;
-}
-
 function cutsAcross(condition: string): boolean {
   return CROSS_CUTTING.test(condition);
 }
 
 /** With what such nodes most likely have as well. */
 function asLikely(term: Term): Term {
-  return including(term, term.some(condition => NO_WORKERS.includes(condition)) ? LINUX : [...LINUX, roleCondition('worker')]);
+  return [...term, ...LINUX, ...NO_WORKERS.some(role => term.includes(role)) ? [] : [roleCondition('worker')]];
 }

@@ -1,4 +1,4 @@
-import { Claim, ClaimIndex, claimsIn, conditionsFor, including, LINUX, Term } from './claims';
+import { Claim, claimsIn, conditionsFor, covers, LINUX, Term } from './claims';
 import { declaredOrders } from './switches';
 import { owners, Recommendation, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
@@ -7,10 +7,10 @@ import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { Requirement } from '../../kube/selectors';
 import { show } from '../../kube/wording';
-import { bootProfileIn, bootSettingIn } from '../model/catalog';
+import { bootSettingIn, rebootCauseIn } from '../model/catalog';
 import { DEFERRED_ANNOTATION, NODE_ROLE_PREFIX } from '../model/operator';
-import { TunedDeferral } from '../props';
 import { describeSelector } from '../model/orders';
+import { TunedDeferral } from '../props';
 
 export const switchNeedsReboot: Rule = {
   id: 'tuned-switch-reboot',
@@ -21,15 +21,14 @@ export const switchNeedsReboot: Rule = {
     const byProfile = groupBy(recommendations, ({ profile }) => profile);
     for (const [profile, [{ at }]] of groupBy(manifests.view(declaredOrders), ({ order }) => order.profile)) {
       const chain = catalog.load(profile);
-      const [setting, stock] = [bootSettingIn(chain), bootProfileIn(chain)];
+      const [setting, cause] = [bootSettingIn(chain), rebootCauseIn(chain)];
       const deferred = deferring(byProfile.get(profile) ?? []);
       const switches = `switches jobs to ${show(profile)}, which needs a reboot`;
 
       if (deferred) {
         const message = `${switches}, since ${deferred.reference} defers every change`;
         yield { at, message, fix: 'remove the deferral, or defer only updates', related: [deferred] };
-      } else if (setting ?? stock) {
-        const cause = setting ? `${setting.entry.key} in ${show(setting.definition.name)}` : `the kernel arguments of ${show(stock)}`;
+      } else if (cause) {
         const fix = 'give the nodes their kernel arguments through a standing profile, and switch only the rest';
         yield { at, message: `${switches} for ${cause}`, fix, related: setting && owners(setting.definition.item) };
       }
@@ -47,15 +46,11 @@ export const switchWithoutEffect: Rule = {
   severity: Severity.ERROR,
   why: 'The switcher only sets a label. Unless the operator then chooses the job\'s profile for those nodes, the job times out.',
   *check(manifests) {
-    const orders = manifests.view(declaredOrders);
-    if (orders.length === 0) return;
-    const { claims, rankOf, winnerOn } = manifests.view(contest);
-    const byProfile = groupBy(claims.filter(({ recommendation }) => recommendation), ({ profile }) => profile);
-
-    for (const { at, order } of orders) {
+    for (const { at, order } of manifests.view(declaredOrders)) {
+      const claims = manifests.view(clusterClaims);
       const { profile, label: { key, value }, nodes } = order;
-      const own = byProfile.get(profile);
-      if (!own) continue;
+      const own = claims.filter(claim => claim.recommendation && claim.profile === profile);
+      if (own.length === 0) continue;
       const sets = `sets ${key}=${value} for ${show(profile)}`;
       const selecting = own.find(({ terms }) => terms.some(term => isMetBy(term, conditionsFor(key, value), key)));
       if (!selecting) {
@@ -63,8 +58,8 @@ export const switchWithoutEffect: Rule = {
         yield { at, message: `${sets}, which is not recommended by that label`, fix: 'use the label that it matches', unproven: true };
         continue;
       }
-      const winner = winnerOn(including(conditionsOf(nodes.filter(each => each.key !== key)), conditionsFor(key, value)));
-      if (winner.profile === profile || rankOf(winner) > rankOf(selecting)) continue;
+      const winner = winnerOn(claims, [...conditionsOf(nodes.filter(each => each.key !== key)), ...conditionsFor(key, value)]);
+      if (winner.profile === profile || claims.indexOf(winner) > claims.indexOf(selecting)) continue;
       yield {
         at,
         message: `${sets}, but ${show(winner.profile)} (priority ${winner.priority}) comes first on ${show(describeSelector(nodes))}`,
@@ -85,7 +80,7 @@ export const switchWithoutReturn: Rule = {
     + 'until a reboot, so the switcher fails the job instead.',
   *check(manifests) {
     for (const { at, order: { profile, nodes } } of manifests.view(declaredOrders)) {
-      const own = manifests.view(contest).winnerOn(conditionsOf(nodes));
+      const own = winnerOn(manifests.view(clusterClaims), conditionsOf(nodes));
       const deferred = own.profile !== profile && own.recommendation && deferring([own.recommendation]);
       if (!deferred) continue;
       yield {
@@ -99,22 +94,13 @@ export const switchWithoutReturn: Rule = {
   },
 };
 
-/** The claims on the cluster's nodes, in the order in which the operator tries them. */
-interface Contest {
-  readonly claims: readonly Claim[];
-  readonly rankOf: (claim: Claim) => number;
-
-  /** The first claim that selects every node with these conditions. */
-  readonly winnerOn: (conditions: Term) => Claim;
+function clusterClaims(manifests: ManifestSet): Claim[] {
+  return claimsIn(manifests, scopesIn(manifests)[0]);
 }
 
-function contest(manifests: ManifestSet): Contest {
-  const claims = claimsIn(manifests, scopesIn(manifests)[0]);
-  const ranks = new Map(claims.map((claim, rank) => [claim, rank]));
-  const rankOf = (claim: Claim): number => ranks.get(claim) ?? 0;
-  const index = new ClaimIndex();
-  for (const claim of claims) index.add(claim);
-  return { claims, rankOf, winnerOn: conditions => index.covering(conditions).sort((left, right) => rankOf(left) - rankOf(right))[0] };
+/** The first claim that selects every node with these conditions. The operator's last one selects all. */
+function winnerOn(claims: readonly Claim[], conditions: Term): Claim {
+  return claims.filter(claim => covers(claim, conditions))[0];
 }
 
 function deferring(recommendations: readonly Recommendation[]): Manifest | undefined {
@@ -131,5 +117,5 @@ function conditionsOf(nodes: readonly Requirement[]): Term {
   const selected = nodes
     .filter(({ operator }) => ['In', 'Exists'].includes(operator))
     .flatMap(({ key, values }) => conditionsFor(key, values?.length === 1 ? values[0] : undefined));
-  return including(selected, LINUX);
+  return [...selected, ...LINUX];
 }

@@ -60,12 +60,10 @@ export const unknownSysctl: Rule = {
   severity: Severity.WARNING,
   why: 'A sysctl that the kernel lacks is not set, and turns the nodes Degraded.',
   *check(manifests) {
-    const meantByKey = new Map<string, string | undefined>();
     // A section for particular kernels may know better.
     for (const setting of pluginSettingsIn(manifests, 'sysctl').filter(({ section }) => !section.entries.has('uname_regex'))) {
       const { key } = setting.entry;
-      if (!meantByKey.has(key)) meantByKey.set(key, faultOf(key) ? undefined : likelyMeant(key));
-      const meant = meantByKey.get(key);
+      const meant = faultOf(key) ? undefined : likelyMeant(key);
       if (MOVED_TO_SCHEDULER.includes(key)) {
         yield atSetting(setting, 'is no sysctl since Linux 5.13', `set ${key.replace('kernel.', '')} under [scheduler]`);
       } else if (key === 'net.ipv4.tcp_tw_recycle') {

@@ -3,8 +3,8 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { Setting } from '../model/catalog';
-import { TunedHugePages } from '../options/system';
 import { isEnabled, itemsOf, typeOf, VARIABLES } from '../model/plugins';
+import { TunedHugePages } from '../options/system';
 
 const SERVICE_ACTIONS = ['start', 'stop', 'enable', 'disable'];
 const UNIT_REGEXES = ['uname_regex', 'cpuinfo_regex', 'devices_udev_regex'];

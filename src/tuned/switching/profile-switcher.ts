@@ -3,24 +3,24 @@ import { Construct, IConstruct } from 'constructs';
 import { SwitcherAccess } from './access';
 import { admissionPolicySpec } from './admission';
 import { gateJob } from './gated-job';
-import { expectSwitchOf } from './options';
+import { switchFor } from './options';
 import { ProfileSwitcherProps, ProfileSwitchOptions } from './props';
 import { Identity } from '../../cluster/identity';
+import { Note } from '../../cluster/note';
 import { emit, lazy } from '../../cluster/objects';
-import { propsOf } from '../../cluster/props';
+import { propsOf, refuseProp, validateProps } from '../../cluster/props';
 import { clusterOf } from '../../cluster/settings';
-import { refuse } from '../../document/error';
-import { expectInteger, expectMap } from '../../document/expect';
+import { InputError } from '../../document/error';
 import { AGENT_PORT } from '../../kube/agent-port';
-import { Field } from '../../kube/field';
 import { canonicalJson } from '../../kube/json';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
 import { agentEndpoint } from '../../workload/agent-endpoint';
 import { restrictedAgentPods } from '../../workload/agent-pods';
 import { AGENT_PORT_NAME, agentProgram } from '../../workload/agent-program';
-import { discover } from '../../workload/discovery';
-import { Resources, WORKLOAD_KEYS } from '../../workload/options';
+import { discover, serviceLabels } from '../../workload/discovery';
+import { Resources } from '../../workload/options';
+import { strategyOf } from '../../workload/rollout';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
 import { Order, orderKey, ORDERS_KEY, writeOrders } from '../model/orders';
 import { tunedRules } from '../rules';
@@ -30,10 +30,10 @@ const DEFAULT_RESOURCES: Resources = { requests: { cpu: '10m', memory: '128Mi' }
 const ADMISSION_POLICIES_SINCE = '1.30';
 
 /** The path of the switcher that serves each job. */
-const gatedJobs = new WeakMap<ApiObject, string>();
+const SERVED_BY = new Note<string>('profile-switcher');
 
 /**
- * Runs jobs under a Tuned profile, and puts the nodes back afterwards.
+ * Runs jobs under a Tuned profile, and puts the nodes back afterwards. It needs Kubernetes 1.30.
  *
  * It runs an agent, so a `TargetCluster` above it must set `agentImage` or `agentsFromConfigMap`.
  */
@@ -56,11 +56,11 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
   /** Binds that role to the account. */
   public readonly clusterRoleBinding: ApiObject;
 
-  /** The ValidatingAdmissionPolicy that confines its patches, from Kubernetes 1.30. */
-  public readonly admissionPolicy?: ApiObject;
+  /** The ValidatingAdmissionPolicy that confines its patches. */
+  public readonly admissionPolicy: ApiObject;
 
   /** Puts that policy in force. */
-  public readonly admissionPolicyBinding?: ApiObject;
+  public readonly admissionPolicyBinding: ApiObject;
 
   /** The ConfigMap that holds the program, with `agentsFromConfigMap`. */
   public readonly bundle?: ApiObject;
@@ -77,32 +77,31 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
 
   public constructor(scope: Construct, id: string, props: ProfileSwitcherProps = {}) {
     super(scope, id);
-    try {
-      const given = propsOf(this, props);
-      expectMap(given, [...WORKLOAD_KEYS, 'metadata', 'replicas']);
-      const identity = this.identity = new Identity(this, { application: 'profile-switcher', metadata: props.metadata });
-      const metadata = identity.metadata(COMPONENT);
-      const selector = identity.selector(COMPONENT);
-
-      this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
-      this.access = new SwitcherAccess(this, identity, COMPONENT);
-      ({ role: this.clusterRole, binding: this.clusterRoleBinding } = this.access.clusterWide);
-      [this.admissionPolicy, this.admissionPolicyBinding] = this.emitAdmissionPolicy();
-      const data = { [ORDERS_KEY]: lazy(() => writeOrders(this.orders.values())) };
-      this.configMap = emit(this, 'Orders', 'ConfigMap', metadata, { data });
-
-      this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
-      const service = { labels: selector, portName: AGENT_PORT_NAME };
-      this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service });
-      [this.deployment, this.bundle] = this.emitAgent(given);
-      this.service = emit(this, 'Service', 'Service', metadata, {
-        spec: { selector, ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
-      });
-    } catch (error) {
-      // Whoever catches the error must not be left with half a construct.
-      scope.node.tryRemoveChild(this.node.id);
-      throw error;
+    const checked = validateProps(this, 'ProfileSwitcherProps', props);
+    const { kubernetesVersion } = clusterOf(this);
+    if (kubernetesVersion.before(ADMISSION_POLICIES_SINCE)) {
+      const needs = `needs Kubernetes ${ADMISSION_POLICIES_SINCE} to confine its right to patch pods and nodes`;
+      const fix = 'upgrade the cluster, and raise the kubernetesVersion of its TargetCluster';
+      throw new InputError({ file: this.node.path }, `${needs}, but the target is ${kubernetesVersion.toString()}`, fix);
     }
+    const identity = this.identity = new Identity(this, { application: 'profile-switcher', metadata: checked.metadata });
+    const metadata = identity.metadata(COMPONENT);
+
+    this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
+    this.access = new SwitcherAccess(this, identity, COMPONENT);
+    ({ role: this.clusterRole, binding: this.clusterRoleBinding } = this.access.clusterWide);
+    [this.admissionPolicy, this.admissionPolicyBinding] = this.emitAdmissionPolicy();
+    this.configMap = emit(this, 'Orders', 'ConfigMap', metadata, { data: { [ORDERS_KEY]: lazy(() => writeOrders(this.orders.values())) } });
+
+    const endpoint = this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
+    const labels = serviceLabels(identity, COMPONENT);
+    const service = { labels, portName: AGENT_PORT_NAME };
+    this.discovery = discover(this, { identity, component: COMPONENT, endpoint, service });
+    [this.deployment, this.bundle] = this.emitAgent(checked);
+    this.service = emit(this, 'Service', 'Service', identity.metadata(COMPONENT, { labels }), {
+      spec: { selector: identity.selector(COMPONENT), ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
+    });
+    this.node.defaultChild = this.deployment;
     checkAtSynthesis(this, tunedRules);
   }
 
@@ -123,29 +122,27 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
    * @param options The profile and the nodes.
    */
   public applyDuring(job: IConstruct, options: ProfileSwitchOptions): void {
-    const given = propsOf(this, { ...options, job });
-    const wanted = expectSwitchOf(this, given);
+    const wanted = switchFor(this, job, options);
     const { order } = wanted;
-    const servedBy = gatedJobs.get(wanted.job);
+    const [servedBy] = SERVED_BY.on(wanted.job);
     if (servedBy !== undefined) {
-      refuse(given.get('job'), `is ${wanted.job.node.path}, which already gets a profile from ${servedBy}`,
+      refuseProp(this, 'job', `is ${wanted.job.node.path}, which already gets a profile from ${servedBy}`,
         'keep one call; a node runs one profile, which can include others');
     }
 
     const key = orderKey(order.namespace, order);
     const earlier = this.orders.get(key) ?? order;
     if (canonicalJson(earlier.label) !== canonicalJson(order.label)) {
-      refuse(given.get('profile'), `is ${show(order.profile)}, which another job selects on the same nodes by another label`,
+      refuseProp(this, 'profile', `is ${show(order.profile)}, which another job selects on the same nodes by another label`,
         `use ${earlier.label.key}=${earlier.label.value} for both`);
     }
     this.orders.set(key, { ...order, timeoutSeconds: Math.max(order.timeoutSeconds, earlier.timeoutSeconds) });
     this.access.allowJobsIn(order.namespace);
-    gatedJobs.set(wanted.job, this.node.path);
+    SERVED_BY.add(wanted.job, this.node.path);
     gateJob(wanted, this.identity);
   }
 
-  private emitAdmissionPolicy(): [ApiObject?, ApiObject?] {
-    if (clusterOf(this).kubernetesVersion.before(ADMISSION_POLICIES_SINCE)) return [];
+  private emitAdmissionPolicy(): [policy: ApiObject, binding: ApiObject] {
     const name = this.identity.clusterNameFor();
     const metadata = this.identity.metadata(COMPONENT, { name });
     const spec = lazy(() => admissionPolicySpec(this.identity, Array.from(this.orders.values(), ({ label }) => label)));
@@ -157,16 +154,17 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
     ];
   }
 
-  private emitAgent(given: Field): [deployment: ApiObject, bundle?: ApiObject] {
+  private emitAgent(props: ProfileSwitcherProps): [deployment: ApiObject, bundle?: ApiObject] {
     const { identity } = this;
     const selector = identity.selector(COMPONENT);
     const program = agentProgram(this, identity.metadata(COMPONENT, { name: identity.nameFor('bundle') }));
     const args = ['switch-profiles', `--namespace=${identity.namespace}`, `--name=${identity.name}`];
     const deployment = emit(this, 'Deployment', 'Deployment', identity.metadata(COMPONENT), {
       spec: {
-        replicas: expectInteger(given.get('replicas'), 1) ?? 1,
+        replicas: props.replicas ?? 1,
+        strategy: strategyOf('Deployment', props, propsOf(this, props)),
         selector: { matchLabels: selector },
-        template: restrictedAgentPods(this, given, {
+        template: restrictedAgentPods(this, props, {
           program,
           args,
           selector,

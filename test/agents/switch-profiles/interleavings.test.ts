@@ -79,7 +79,8 @@ const MOVES: Record<string, [number, Move]> = {
     else if (choice % 3 === 1) relabel(trial, node, 'pool', 'abc'[choice % 7 % 3]);
     else trial.removeNode(node.metadata.name);
   })],
-  toggleCordon: [1, onOne(trial => trial.nodes, (trial, node) => trial.change(node, { spec: { unschedulable: !node.spec?.unschedulable } }))],
+  toggleCordon: [1, onOne(trial => trial.nodes, (trial, node) =>
+    trial.change(node, { spec: { unschedulable: !node.spec?.unschedulable } }))],
   toggleOrder: [1, onOne(() => DECLARED, (trial, toggled) => {
     trial.withdrawn.add(toggled);
     trial.orders = DECLARED.filter(each => trial.orders.includes(each) !== (each === toggled));

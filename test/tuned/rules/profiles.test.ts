@@ -1,6 +1,6 @@
 import { BASE, performanceProfile, rule, tuned, withData, withRule, withSections } from './fixtures';
 import { absentInclude, absentRecommendation, baseMissing, includeCycle, includeSyntax } from '../../../src/tuned/rules/includes';
-import { notInherited, replacedSection, starvedInstance } from '../../../src/tuned/rules/inheritance';
+import { notInherited, overruledSetting, replacedSection, starvedInstance } from '../../../src/tuned/rules/inheritance';
 import { conflictingProfiles, profileName, reservedName, shadowedStockProfile } from '../../../src/tuned/rules/names';
 import { ignoredManagementState, invalidDeferral, operatorTooOld, wrongNamespace } from '../../../src/tuned/rules/objects';
 import { describeRule } from '../../support/check';
@@ -91,6 +91,18 @@ describeRule(notInherited, {
     ['type', family('[net]\ntype=sysctl\n', '[net]\n'), { fix: /^add type=sysctl/ }],
   ],
   passes: [['repeating them', family('[fast]\ntype=disk\ndevices=sdb\n', '[fast]\ntype=disk\ndevices=*\n')]],
+});
+
+describeRule(overruledSetting, {
+  fails: [
+    ['a ceiling below the inherited floor', withSections('[cpu]\nmax_perf_pct=60\n'), { fix: 'add drop=boost,min_perf_pct under [cpu]' }],
+    ['a hint under the inherited governor', withSections('[cpu]\nenergy_performance_preference=power\n'), { fix: /^add governor=/ }],
+  ],
+  passes: [
+    ['dropping the rivals', withSections('[cpu]\nmax_perf_pct=60\ndrop=boost,min_perf_pct\n')],
+    ['replacing the section', withSections('[cpu]\nreplace=1\ngovernor=powersave\n')],
+    ['full speed', withSections('[cpu]\ngovernor=performance\n')],
+  ],
 });
 
 describeRule(starvedInstance, {

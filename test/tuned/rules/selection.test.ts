@@ -186,6 +186,7 @@ const swappiness = (recommendation: object) => withSections('[sysctl]\nvm.swappi
 describeRule(overriddenByHost, {
   fails: [
     ['a file of the pool', [hostFile('data:,vm.swappiness%20%3D%2060%0A'), swappiness(inPool('db'))], { message: /"60"/ }],
+    ['one of OpenShift', withSections('[sysctl]\nvm.max_map_count=524288\n'), { severity: 'error', message: /OpenShift sets it/ }],
     ['one in base64', [hostFile(`data:;base64,${btoa('vm.swappiness=1')}`), swappiness({ match: [role('db')] })], { message: /"1"/ }],
   ],
   passes: [

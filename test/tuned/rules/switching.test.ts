@@ -1,9 +1,9 @@
 import { BASE, rule, tuned } from './fixtures';
+import { Order, writeOrders, writeRequest } from '../../../src/tuned/model/orders';
 import {
   switchElsewhere, switchWithNodeName, undeclaredSwitch, unreadableOrders,
 } from '../../../src/tuned/rules/switched-jobs';
 import { switchNeedsReboot, switchWithoutEffect, switchWithoutReturn } from '../../../src/tuned/rules/switched-profiles';
-import { Order, writeOrders, writeRequest } from '../../../src/tuned/model/orders';
 import { describeRule } from '../../support/check';
 
 const ORDER: Order = {
