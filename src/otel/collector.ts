@@ -106,7 +106,9 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     this.name = context.name;
     this.namespace = context.namespace;
     this.mode = context.mode;
-    this.model = new CollectorModel(source.spec, source.fragments);
+    this.model = new CollectorModel(source.spec);
+    // The draft alone would miss a preset whose pipeline is added later.
+    const parts = source.fragments?.map(fragment => this.model.add(fragment)) ?? [];
     const draft = this.model.resolve(false);
     this.metricsPort = monitoringPort(draft.ports);
 
@@ -116,7 +118,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     this.access = new CollectorAccess(this, source, this.model);
     this.serviceAccount = this.access.serviceAccount;
     this.serviceAccountName = this.access.serviceAccountName;
-    this.access.provideFor(draft);
+    for (const part of [draft, ...parts]) this.access.provideFor(part);
     this.discovery = discoverCollector(this, source, this.metricsPort);
     if (this.discovery.podAnnotations) this.model.annotatePods(this.discovery.podAnnotations);
     if (context.operator) {
@@ -129,7 +131,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
       this.disruptionBudget = workload.disruptionBudget;
     }
     this.services = new CollectorServices(this, source.identity, this.model);
-    this.provideFor(draft);
+    for (const part of [draft, ...parts]) this.provideFor(part);
     if (source.aliasServiceName !== undefined) this.services.addAlias(source.aliasServiceName);
     this.autoscaler = source.autoscaler ? others.get(source.autoscaler) : source.autoscaling && this.addAutoscaler(source.autoscaling);
     this.hasAutoscaler = this.autoscaler !== undefined;

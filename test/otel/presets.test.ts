@@ -136,3 +136,22 @@ test('on OpenShift, only a collector that reads the node gets constraints of its
     runAsUser: { type: 'RunAsAny' },
   });
 });
+
+describe.each([true, false])('with operator %s, the order of calls', operator => {
+  test.each([
+    [CollectorMode.DEPLOYMENT,
+      [CollectorPreset.kubernetesAttributes(), CollectorPreset.kubernetesEvents(), CollectorPreset.clusterMetrics()]],
+    [CollectorMode.DAEMON_SET, [CollectorPreset.podLogs(), CollectorPreset.hostMetrics(), CollectorPreset.kubeletMetrics()]],
+  ])('changes no object of a %s', (mode, presets) => {
+    const pipelines = { ...traces, logs: { exporters: [debug] }, metrics: { exporters: [debug] } };
+    const addPipelines = (built: OtelCollector) => Object.entries(pipelines).forEach(([id, pipeline]) => built.addPipeline(id, pipeline));
+    const addPresets = (built: OtelCollector) => presets.forEach(preset => built.addPreset(preset));
+    const objectsOf = (props: object, more?: (built: OtelCollector) => void) =>
+      collector({ mode, operator, ...props }, more, { cluster: { openShift: true } }).objects.map(each => JSON.stringify(each)).sort();
+
+    const expected = objectsOf({ pipelines, presets });
+    expect(objectsOf({ presets }, addPipelines)).toEqual(expected);
+    expect(objectsOf({ pipelines }, addPresets)).toEqual(expected);
+    expect(objectsOf({}, built => [addPresets, addPipelines].forEach(add => add(built)))).toEqual(expected);
+  });
+});

@@ -82,7 +82,7 @@ export class ConfigBuilder {
     const ofKind = (...kinds: ComponentKind[]): ComponentDefinition[] => definitions.filter(({ kind }) => kinds.includes(kind));
     const idsOf = (...kinds: ComponentKind[]): string[] => ofKind(...kinds).map(({ id }) => id);
     const sectionOf = (kind: ComponentKind): Settings =>
-      Object.fromEntries(ofKind(kind).map(({ id, body }) => [id, body ?? this.config[kind]?.[id] ?? {}]));
+      Object.fromEntries(ofKind(kind).map(({ id, body }) => [id, body ?? this.config[kind]?.[id]]).filter(([, body]) => body)) as Settings;
     const all = { receivers: idsOf('receivers', 'connectors'), processors: idsOf('processors'), exporters: idsOf('exporters') };
     return {
       ...Object.fromEntries(COMPONENT_KINDS.map(kind => [kind, sectionOf(kind)])),

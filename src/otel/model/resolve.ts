@@ -19,14 +19,13 @@ export interface ResolvedSpec {
 
 /** A collector's spec, and what code has added to it. */
 export class CollectorModel {
-  private readonly fragments: FragmentFactory[];
+  private readonly fragments: FragmentFactory[] = [];
 
   /** It has seen every fragment, so that a clash is refused by the call that causes it. */
   private draft: ConfigBuilder;
   private scrapes = false;
 
-  public constructor(public spec: CollectorSpec, fragments: readonly FragmentFactory[] = []) {
-    this.fragments = [...fragments];
+  public constructor(public spec: CollectorSpec) {
     this.draft = this.builder(spec, false);
   }
 
