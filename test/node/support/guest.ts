@@ -14,7 +14,7 @@ export const GUEST_NODE = 'guest';
 
 // Addresses inside the run's own network namespace.
 const HOST_ADDRESS = '10.0.2.2';
-const GUEST_ADDRESS = '10.0.2.15';
+export const GUEST_ADDRESS = '10.0.2.15';
 const POD_NETWORK = '10.88.0.0/24';
 const SHELL_PORT = 2323;
 

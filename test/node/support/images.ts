@@ -9,6 +9,7 @@ import { AgentImage } from '../../../src/workload/agent-image';
 
 export const AGENT_IMAGE = 'localhost/efficiency-agents:test';
 export const BUSYBOX_IMAGE = 'localhost/busybox:test';
+export const NODE_EXPORTER_IMAGE = 'localhost/node-exporter:test';
 export const SANDBOX_IMAGE = 'localhost/sandbox:test';
 
 interface Image {
@@ -37,11 +38,13 @@ export function writeImageArchive(tools: NodeTools, folder: string, archive: str
     // It finds its libraries from where it stands, so it stays there.
     symlinkSync(tools.node, join(root, 'node'));
   });
+  const nodeExporter = layer('node-exporter', root => copyPrograms(root, 'bin', [tools.nodeExporter]));
 
   const stock = { layers: [node], config: { Env: ['PATH=/'] } };
   const images: Record<string, Image> = {
     [SANDBOX_IMAGE]: { layers: [busybox], config: { Cmd: ['/bin/sleep', '1000000'] } },
     [BUSYBOX_IMAGE]: { layers: [busybox], config: { Env: ['PATH=/bin'] } },
+    [NODE_EXPORTER_IMAGE]: { layers: [nodeExporter], config: { Entrypoint: ['/bin/prometheus-node-exporter'] } },
     [stockReference(STOCK_IMAGES.node)]: stock,
   };
   images[AGENT_IMAGE] = applyDockerfile(images, layer);

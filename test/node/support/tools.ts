@@ -16,6 +16,7 @@ export function installNodeTools() {
 
   return {
     debian: unpackFromDebian('guest', [kernel, 'busybox-static', 'containerd', 'containernetworking-plugins', 'runc']),
+    nodeExporter: join(unpackFromDebian('node-exporter', ['prometheus-node-exporter']), 'usr/bin/prometheus-node-exporter'),
     kubelet: join(installFromConda(`kubelet-${KUBELET}`, [`kubernetes-node=${KUBELET}`]), 'kubelet'),
     node: join(installFromConda(`node-${NODE_MAJOR}`, [`nodejs=${NODE_MAJOR}`]), 'node'),
   };
