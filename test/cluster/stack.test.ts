@@ -54,8 +54,13 @@ test('its collector may read the kubelets\' metrics, and nothing else of theirs'
 test('a GrafanaDashboard takes other instance labels once it has been deleted', async () => {
   const dashboard = (dashboards: string) =>
     synth(chart => new EfficiencyDashboard(chart, 'moved', { grafanaInstanceLabels: { dashboards } })).yaml;
+  // The operator's own CRD has this rule, which ours leaves out.
+  const path = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/instanceSelector/x-kubernetes-validations';
+  const immutable = [{ op: 'add', path, value: [{ rule: 'self == oldSelf', message: 'is immutable' }] }];
+  await kubectl(['patch', 'crd', 'grafanadashboards.grafana.integreatly.org', '--type=json', '-p', JSON.stringify(immutable)]);
   await apply(dashboard('old'));
-  await expect(apply(dashboard('new'))).rejects.toThrow(/immutable/);
+  const attempt = ['apply', '--server-side', '--force-conflicts', '--dry-run=server', '-f', '-'];
+  await eventually(() => expect(kubectl(attempt, dashboard('new'))).rejects.toThrow(/immutable/));
   await kubectl(['delete', 'grafanadashboard', 'moved', '-n', 'test']);
   expect(await apply(dashboard('new'))).toMatchObject([{ spec: { instanceSelector: { matchLabels: { dashboards: 'new' } } } }]);
   await remove(dashboard('new'));

@@ -39,8 +39,10 @@ export function ofNodeExporter(metric: string, matcher: string, figure: (series:
 function podCpuUse(): string {
   const counters = `${CGROUP_SECONDS}{pod!=""}`;
   const [now, before] = ['', ' offset 5m'].map(offset => `last_over_time(${counters}[5m]${offset})`);
-  // `rate` needs two samples and misses what came before the first. A counter is new only if its kubelet was scraped before.
-  const ofNewCgroups = `(${now} unless ${before} ${on('and', 'instance')} ${before}) / 300`;
+  // A counter is new only if its kubelet was scraped well before, since cAdvisor's samples of one scrape have different times.
+  const scraped = `last_over_time(${counters}[3m] offset 6m)`;
+  // `rate` needs two samples, and misses what came before the first.
+  const ofNewCgroups = `(${now} unless ${before} ${on('and', 'instance')} ${scraped}) / 300`;
   const cgroups = onceBy([...POD, 'container'], withKubeletNode(`${ofNewCgroups} or ${rate(counters)}`));
   return onceBy(POD, sumBy([...POD, 'level'], `label_replace(${cgroups}, "level", "container", "container", ".+")`));
 }

@@ -75,9 +75,11 @@ export const ESTIMATE_SCENARIOS: Record<string, Scenario> = {
     inputs: [...stored(machine('a', A)), shortJob],
     figures: { 24: { [`sum_over_time(${POD}{pod="job"}[1h]) * 60`]: { 'node=a,namespace=ci,pod=job': 486 } } },
   },
-  'an old pod is not new to a Prometheus that has just started': {
-    inputs: stored(machine('a', A)).map(input => ({ ...input, values: input.values.replace(/^0\+/, '900000+') })),
-    figures: { 4: { 'pod:efficiency_cpu_seconds:rate5m{pod="web"} < bool 1.01': { 'node=a,namespace=shop,pod=web': 1 } } },
+  'an old pod is not new to a Prometheus that has just started, even with a later first sample': {
+    inputs: stored(machine('a', A))
+      .map(({ series, values }) => ({ series, values: series.includes('"web"') ? values.replace(/^0\+/, '_ 900000+') : values })),
+    figures: Object.fromEntries([4, 5, 6].map(minute =>
+      [minute, { 'pod:efficiency_cpu_seconds:rate5m{pod="web"} < bool 1.01': { 'node=a,namespace=shop,pod=web': 1 } }])),
   },
 
   'a meter wins, and its power is shared by cgroups': soon([...machine('a', A), ...machine('b', B), ...kepler(rewriteKepler('b'))], {

@@ -1,0 +1,35 @@
+// A real Prometheus runs the job that the stack's collector has for kubelets, against a test double of a kubelet and of node discovery.
+import { parse } from 'yaml';
+import { cadvisor, cgroup } from './cluster-samples';
+import { serveSamples } from './programs';
+import { CollectorExporter, EfficiencyStack } from '../../../src';
+import { eventually } from '../../support/eventually';
+import { startPrometheus } from '../../support/prometheus';
+import { synth } from '../../support/synth';
+
+test('what the collector keeps of a kubelet is enough for watts, by the user\'s coefficients', async () => {
+  const coefficients = [{ nodeLabels: { 'example.com/pool': 'old' }, idleWattsPerCpu: 10, maxWattsPerCpu: 20 }];
+  const { one } = synth(chart => new EfficiencyStack(chart, 'energy', { exporters: [CollectorExporter.debug()], coefficients }));
+  const { receivers } = parse(Object.values<string>(one('ConfigMap', 'energy-collector').data)[0]);
+  const [{ job_name, metrics_path, relabel_configs, metric_relabel_configs }] = receivers['prometheus/kubelets'].config.scrape_configs;
+
+  const kubelet = await serveSamples([...cadvisor('a', { cpus: 4, busy: 2, pods: { 'shop/web': 1 } }), cgroup('a', { id: '/' }, 2)]
+    .map(({ labels: { job, instance, node, ...labels }, ...sample }) => ({ ...sample, labels })));
+  const discovered = { __meta_kubernetes_node_name: 'a', __meta_kubernetes_node_label_example_com_pool: 'old' };
+  const static_configs = [{ targets: [`127.0.0.1:${kubelet.port}`], labels: discovered }];
+  const prometheus = await startPrometheus({
+    global: { scrape_interval: '1s', evaluation_interval: '1s' },
+    rule_files: ['efficiency.rules.yaml'],
+    scrape_configs: [{ job_name, metrics_path, relabel_configs, metric_relabel_configs, static_configs }],
+  }, one('ConfigMap', 'energy-rules').data);
+  try {
+    await eventually(async () => {
+      expect(await prometheus.query('node:efficiency_watts:rate5m > 40')).toMatchObject([{ labels: { node: 'a' } }]);
+      expect(await prometheus.query('pod:efficiency_watts:rate5m > 0'))
+        .toMatchObject([{ labels: { node: 'a', namespace: 'shop', pod: 'web' } }]);
+    }, 60);
+    expect(await prometheus.query('{container!=""}')).toEqual([]);
+  } finally {
+    await Promise.all([prometheus.stop(), kubelet.stop()]);
+  }
+});
