@@ -1,4 +1,4 @@
-// A collector on each node sends its power, its kubelet's figures and the cluster's requests to one backend. No CRD is needed.
+// A collector on each node sends its metered power, its kubelet's figures and the cluster's requests to one backend. No CRD is needed.
 import { App, Chart } from 'cdk8s';
 import {
   CollectorExporter, CollectorMode, CollectorPreset, CollectorProcessor, Kepler, OtelCollector, PodRequestMetrics, TargetCluster,

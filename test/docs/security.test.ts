@@ -22,12 +22,16 @@ const sizer = (policy: library.SizingPolicy) => (chart: Chart) =>
   new library.RightSizer(chart, 'it').manageSelected({ namespaces: ['shop'] }, policy);
 const monitored = (monitoring: library.Monitoring) => (chart: Chart) =>
   collector()(new Chart(new library.TargetCluster(chart.node.root, 'other', { monitoring }), 'chart', { namespace: 'test' }));
+const stack = (props: library.EfficiencyStackProps) => (chart: Chart) =>
+  new library.EfficiencyStack(chart, 'it', { without: [library.StackPart.REQUEST_METRICS], ...props });
 const prometheusAccount = { name: 'prometheus', namespace: 'monitoring' };
 
 /** For each section of the page, how to get each of its cases. */
 const CASES: Record<string, Record<string, Build>> = {
   EfficiencyStack: {
-    Default: chart => new library.EfficiencyStack(chart, 'it', { without: Object.values(library.StackPart) }),
+    'Default': stack({}),
+    'Its own namespace': stack({ createNamespace: true }),
+    'Exporters': stack({ exporters: [library.CollectorExporter.debug()] }),
   },
   Kepler: {
     'Default': chart => new library.Kepler(chart, 'it', { modelServer: {} }),
