@@ -1,9 +1,8 @@
 import { refuse } from './error';
-import { expectMap, expectText, required } from './expect';
+import { validateDocument } from './validate';
 import { Field } from '../kube/field';
 import { isRecord, nonEmpty } from '../kube/json';
 import { Manifest } from '../kube/manifest';
-import { nearest, show } from '../kube/wording';
 
 const SERVER_SET_METADATA = [
   'creationTimestamp', 'deletionGracePeriodSeconds', 'deletionTimestamp', 'generation', 'managedFields',
@@ -26,20 +25,27 @@ export function manifestsIn(documents: readonly Field[]): Manifest[] {
   return unlisted(documents).flatMap(document => Manifest.at(document) ?? []);
 }
 
+/** @extensible */
+export interface TypeMeta {
+  /**
+   * @pattern ^([^/]+/)?[^/]+$
+   * @title group and version
+   * @fix write it like "apps/v1"
+   */
+  readonly apiVersion?: string;
+
+  /**
+   * @pattern ^[a-zA-Z][-a-zA-Z0-9]*$
+   * @title kind
+   * @fix use ASCII letters and digits, as in "ConfigMap"
+   */
+  readonly kind?: string;
+}
+
 /** A document that must be a Kubernetes object. `fixIfMissing` is for one without an `apiVersion` or a `kind`. */
 export function expectManifest(document: Field, fixIfMissing: string): Manifest {
-  expectMap(document);
-  const [apiVersion, kind] = ['apiVersion', 'kind'].map(key => {
-    const misspelt = document.get(key).declared ? undefined : nearest(key, document.keys());
-    if (misspelt !== undefined) refuse(document.get(misspelt), 'is not a known field', `did you mean ${show(key)}?`);
-    return required(document.get(key), expectText, fixIfMissing);
-  });
-  if (!/^([^/]+\/)?[^/]+$/.test(apiVersion)) {
-    refuse(document.get('apiVersion'), `is ${show(apiVersion)}, which is not one`, 'write it like "apps/v1"');
-  }
-  if (!/^[a-zA-Z][-a-zA-Z0-9]*$/.test(kind)) {
-    refuse(document.get('kind'), `is ${show(kind)}, which is not one`, 'use ASCII letters and digits, as in "ConfigMap"');
-  }
+  const typeMeta = validateDocument(document, 'TypeMeta');
+  for (const key of ['apiVersion', 'kind'] as const) if (!typeMeta[key]) refuse(document.get(key), 'is missing', fixIfMissing);
   return new Manifest(document.value, document);
 }
 

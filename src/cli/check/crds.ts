@@ -2,7 +2,6 @@ import { LARGEST_INPUT_BYTES } from './sources';
 import { filesBelow, isFolder } from './walk';
 import { schemasOf } from '../../document/crd-schema';
 import { InputError, refuse } from '../../document/error';
-import { expectText, required } from '../../document/expect';
 import { newAjv } from '../../document/json-schema';
 import { manifestsIn } from '../../document/manifests';
 import { onFirstUse, OUR_SCHEMAS, Schemas } from '../../document/schema';
@@ -21,7 +20,8 @@ export function schemasFrom(paths: readonly string[]): Schemas {
     if (crd.apiVersion !== apiVersionOf('CustomResourceDefinition')) {
       refuse(crd.get('apiVersion'), `is ${show(crd.apiVersion)}, which Kubernetes no longer serves`, EXPORT_THEM);
     }
-    const [kind, group] = [crd.spec.get('names', 'kind'), crd.spec.get('group')].map(field => required(field, expectText, EXPORT_THEM));
+    const [kind, group] = [crd.spec.get('names', 'kind'), crd.spec.get('group')]
+      .map(field => field.text ?? refuse(field, 'is missing', EXPORT_THEM));
     const versions = [...schemasOf(crd)];
     if (versions.length === 0) refuse(crd.spec.get('versions'), 'has no version that is served', EXPORT_THEM);
     const validators = versions.map(([apiVersion, schema]) => [apiVersion, onFirstUse(() => newAjv().compile(schema))] as const);
