@@ -86,6 +86,7 @@ import type { TunedUncoreOptions } from '../src/tuned/options/processor';
 import type { TunedUsbOptions } from '../src/tuned/options/devices';
 import type { TunedVideoOptions } from '../src/tuned/options/devices';
 import type { TunedVmOptions } from '../src/tuned/options/system';
+import type { TypeMeta } from '../src/document/manifests';
 import type { UtilizationArguments } from '../src/autoscaling/metric';
 import type { ValidationPluginProps } from '../src/cli/plugin';
 
@@ -176,6 +177,7 @@ export interface Interfaces {
   TunedUsbOptions: TunedUsbOptions;
   TunedVideoOptions: TunedVideoOptions;
   TunedVmOptions: TunedVmOptions;
+  TypeMeta: TypeMeta;
   UtilizationArguments: UtilizationArguments;
   ValidationPluginProps: ValidationPluginProps;
 }
@@ -1255,6 +1257,10 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "unameRegex": {"type":["string"]},
     "cpuinfoRegex": {"type":["string"]},
     "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TypeMeta": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "apiVersion": {"type":["string"],"pattern":"^([^/]+/)?[^/]+$","title":"group and version","fix":"write it like \"apps/v1\""},
+    "kind": {"type":["string"],"pattern":"^[a-zA-Z][-a-zA-Z0-9]*$","title":"kind","fix":"use ASCII letters and digits, as in \"ConfigMap\""},
   }},
   "UpdateStrategy": {"type":["object"],"additionalProperties":false,"properties":{
     "type": {"type":["string"]},

@@ -63,6 +63,8 @@ test.each<[string, string | Buffer]>([
   ['a.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items: [configMap({ a: 1 })] }, undefined, '\t')],
   ['a.yaml', Buffer.from(`\uFEFF${BAD.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['templates/a.yaml', BAD],
+  ['a\nb/c/d\ne.yaml', BAD],
+  ['[a] (b)/*.yaml', BAD],
 ])('reads %s', async (name, content) => {
   expect((await checkAsJson(folderWith({ [name]: content }))).rules).toEqual(['object-schema']);
 });

@@ -295,7 +295,7 @@ test.each<[string, string | object[], RegExp]>([
     /input.yaml:8: spec.config.services .*"service"\?/,
   ],
   ['a bad image', [resource({ image: 'a b' })], /input.yaml:21: spec.image is "a b"/],
-  ['a kind in full-width letters', [resource(), { ...resource(), kind: 'Ｐｏｄ' }], /input.yaml:23: kind is "Ｐｏｄ", which is not one/],
+  ['a kind in full-width letters', [resource(), { ...resource(), kind: 'Ｐｏｄ' }], /input.yaml:23: kind is "Ｐｏｄ", which is not a kind/],
   ['no name', [resource({}, { name: undefined })], /input.yaml:3: metadata.name is missing/],
   ['a number as a label', [resource({}, { labels: { a: 1 } })], /input.yaml:6: metadata.labels.a is 1, but must be text/],
   ['two collectors', [resource(), resource({}, { name: 'b' })], /input.yaml:25: .*set the option name to "otel" or "b"/],

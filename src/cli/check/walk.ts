@@ -21,12 +21,12 @@ export function isFolder(path: string): boolean {
 
 /** The YAML and JSON files below a folder, by name, and the places that could not be read. Links are followed, each target once. */
 export function* filesBelow(folder: string, seen: Set<string> = new Set()): Generator<string | InputError> {
-  const paths = [folder, ...globSync('**', { ...GLOB_OPTIONS, cwd: folder }).sort(compareText).map(name => join(folder, name))];
+  const paths = [folder, ...globSync('**/*', { ...GLOB_OPTIONS, cwd: folder }).sort(compareText).map(name => join(folder, name))];
   for (const path of paths) {
     try {
       if (isFolder(path)) {
         accessSync(path, constants.R_OK | constants.X_OK);
-        if (isFirstVisit(path, seen) && path !== folder && lstatSync(path).isSymbolicLink()) yield* filesBelow(path, seen);
+        if (isFirstVisit(path, seen) && path !== folder && isLeftOutByGlob(path)) yield* filesBelow(path, seen);
       } else if (MANIFEST_NAME.test(path) && statSync(path).isFile() && isFirstVisit(path, seen)) {
         // Files alone: opening a named pipe would wait for ever.
         yield path;
@@ -43,6 +43,11 @@ export function isChartTemplate(file: string): boolean {
     if (basename(folder) === 'templates' && existsSync(join(dirname(folder), 'Chart.yaml'))) return true;
   }
   return false;
+}
+
+/** No pattern matches a folder with a line break in its name. */
+function isLeftOutByGlob(folder: string): boolean {
+  return lstatSync(folder).isSymbolicLink() || !/^.*$/.test(folder);
 }
 
 function isFirstVisit(path: string, seen: Set<string>): boolean {
