@@ -46,9 +46,17 @@ describe('installed in a fresh Python environment', () => {
       failure: expect.stringContaining('object-duplicate'),
     });
   });
+
+  test('App.synth, Chart.to_json and ApiObject.to_json can be overridden', async () => {
+    const { 'kustomization.yaml': kustomization, ...files } = (await python(join(__dirname, 'subclasses.py'))).files;
+    expect(JSON.parse(kustomization).resources).toEqual(Object.keys(files).sort());
+    expect(Object.keys(files)).toContain('Deployment.requests.k8s.yaml');
+    expect(Object.keys(files)).not.toContain('Service.requests.k8s.yaml');
+    expect(files['ConfigMap.settings.k8s.yaml']).toContain('from: python');
+  });
 });
 
-// The other suites run the source, and users run its bundle.
+// The other suites run the source, and users run what jsii compiles.
 test.each(exampleNames())('the installed package synthesizes the example %s as it is committed', async name => {
   const project = await installed.fromTarball();
   const folder = join(project, name);
