@@ -12,6 +12,8 @@ for (let index = 0; index < Number(clusters); index++) {
     monitoring: Monitoring.kubePrometheusStack({ release: 'kps' }),
   });
   const stack = new EfficiencyStack(new Chart(cluster, 'energy', { namespace: `energy-${name}` }), 'energy', {
+    kepler: {},
+    createNamespace: true,
     pricePerKwh: (100 + index) / 1000,
     gramsCo2ePerKwh: 50 + index,
     exporters: [CollectorExporter.otlpHttp({ endpoint: `https://${name}.example.com` })],

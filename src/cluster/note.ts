@@ -17,7 +17,7 @@ export class Note<T> {
   }
 
   public isOn(construct: IConstruct): boolean {
-    return this.on(construct).length > 0;
+    return construct.node.metadata.some(({ type }) => type === this.type);
   }
 
   /** Those on a construct and on the scopes above it. */

@@ -86,11 +86,15 @@ export function checksumOf(...configMaps: ApiObject[]): string {
 
 /** Unlike a generated class, it keeps every field that a patch adds. */
 class PlainObject extends ApiObject {
+  /** Is shown each rendering. */
+  public observer?: (manifest: object) => void;
+
   public override toJson(): unknown {
     const json = this.unmirrored();
     mirrorImages(this, json);
     optOutOfSubstitution(json);
     keepTextAsText(propsOf(this, json));
+    this.observer?.(json);
     return json;
   }
 

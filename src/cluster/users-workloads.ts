@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { Note } from './note';
-import { objectsIn } from './objects';
+import { isOurs, objectsIn } from './objects';
 import { refuse } from '../document/error';
 import { Field } from '../kube/field';
 import { Kind, knownKind } from '../kube/kinds';
@@ -45,6 +45,8 @@ export function amend(object: ApiObject, change: (manifest: Record<string, unkno
     return manifest;
   };
   AMENDED.add(object, true);
+  // It would no longer see what is written.
+  if (isOurs(object)) object.observer = undefined;
 }
 
 export function isAmended(object: ApiObject): boolean {

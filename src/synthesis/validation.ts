@@ -81,7 +81,7 @@ export class Validation {
     return [summarize(failures)];
   }
 
-  /** An object that nothing judged is not watched, but a construct may have amended it since. */
+  /** An object that is not watched may have been amended since. */
   private hasPassed(object: ApiObject): boolean {
     return this.passed.has(object) && (this.watch.has(object) || !isAmended(object));
   }

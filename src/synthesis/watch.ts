@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
-import { lazy, render } from '../cluster/objects';
+import { isOurs, lazy, render } from '../cluster/objects';
+import { isAmended } from '../cluster/users-workloads';
 
 /**
  * Remembers objects as they passed the checks, and notices when one is later rendered in another state.
@@ -9,18 +10,25 @@ import { lazy, render } from '../cluster/objects';
  */
 export class Watch {
   private readonly passed = new Map<ApiObject, string>();
+  private readonly probed = new Set<ApiObject>();
   private paused = false;
 
   public constructor(private readonly onChange: (object: ApiObject) => void) {}
 
   public remember(object: ApiObject, manifest: unknown): void {
-    // A lazy value is produced whenever its object is rendered, whatever that object's class. This one leaves no field behind.
-    if (!this.passed.has(object)) object.metadata.add('cdk8s-efficiency', lazy(() => this.compare(object)));
     this.passed.set(object, JSON.stringify(manifest));
+    if (this.has(object)) return;
+    if (isOurs(object) && !isAmended(object)) {
+      object.observer = rendered => this.compare(object, () => rendered);
+      return;
+    }
+    // A lazy value is produced whenever its object is rendered, whatever that object's class. This one leaves no field behind.
+    object.metadata.add('cdk8s-efficiency', lazy(() => this.compare(object, () => render(object))));
+    this.probed.add(object);
   }
 
   public has(object: ApiObject): boolean {
-    return this.passed.has(object);
+    return ('observer' in object && object.observer !== undefined) || this.probed.has(object);
   }
 
   /** Runs work that renders objects itself. */
@@ -34,8 +42,8 @@ export class Watch {
     }
   }
 
-  private compare(object: ApiObject): undefined {
-    if (!this.paused && this.pausing(() => JSON.stringify(render(object))) !== this.passed.get(object)) this.onChange(object);
+  private compare(object: ApiObject, current: () => unknown): undefined {
+    if (!this.paused && JSON.stringify(this.pausing(current)) !== this.passed.get(object)) this.onChange(object);
     return undefined;
   }
 }

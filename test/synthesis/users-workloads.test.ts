@@ -1,5 +1,6 @@
 import { App, Chart, JsonPatch } from 'cdk8s';
 import { k8s } from 'cdk8s-plus-27';
+import { emit } from '../../src/cluster/objects';
 import { amend, workloadIn } from '../../src/cluster/users-workloads';
 import { Field } from '../../src/kube/field';
 import { checkAtSynthesis } from '../../src/synthesis/validation';
@@ -31,5 +32,17 @@ test('only an amended workload is judged as ours', () => {
   checkAtSynthesis(job, []);
   expect(app.synthYaml()).toContain('Not A Name');
   amend(job, () => undefined);
+  expect(() => app.synthYaml()).toThrow(/metadata.name is "Not A Name"/);
+});
+
+test('one of our own objects is judged again once it is amended', () => {
+  const app = new App();
+  const map = emit(new Chart(app, 'chart'), 'map', 'ConfigMap', { name: 'map' }, {});
+  checkAtSynthesis(map, []);
+  app.synthYaml();
+  let name = 'renamed';
+  amend(map, (manifest: any) => manifest.metadata.name = name);
+  expect(app.synthYaml()).toContain('name: renamed');
+  name = 'Not A Name';
   expect(() => app.synthYaml()).toThrow(/metadata.name is "Not A Name"/);
 });
