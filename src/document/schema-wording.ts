@@ -8,8 +8,8 @@ import { groupBy } from '../kube/json';
 import { Violation, Wording } from '../kube/violation';
 import { listed, nearest, show, suggest } from '../kube/wording';
 
-/** A problem, and the JSON Schema keyword that it breaks. */
-export interface SchemaProblem extends Violation {
+/** A violation, and the JSON Schema keyword that it breaks. */
+export interface SchemaViolation extends Violation {
   readonly keyword: string;
 }
 
@@ -29,17 +29,17 @@ const TYPE_FIXES: Record<string, string> = {
   string: 'write it as a quoted string',
 };
 
-/** Ajv's errors in our words: one problem for each faulty field. */
-export function problemsFrom(errors: readonly ErrorObject[], document: Field, definitions: Definitions = {}): SchemaProblem[] {
+/** Ajv's errors in our words: one violation for each faulty field. */
+export function violationsFrom(errors: readonly ErrorObject[], document: Field, definitions: Definitions = {}): SchemaViolation[] {
   // Of alternatives that all fail, only the fact that they do is of use.
   const decisive = errors.filter(({ keyword, schemaPath }) => keyword !== 'if' && !/\/(?:anyOf|oneOf)\/\d+\//.test(schemaPath));
   // A wrong type is the cause of whatever else is wrong with a value.
-  const problems = decisive.sort((left, right) => Number(right.keyword === 'type') - Number(left.keyword === 'type')).flatMap(error => {
-    const problem = problemFrom(error, fieldAt(document, error.instancePath), definitions);
+  const violations = decisive.sort((left, right) => Number(right.keyword === 'type') - Number(left.keyword === 'type')).flatMap(error => {
+    const violation = violationFrom(error, fieldAt(document, error.instancePath), definitions);
     const { fix } = error.parentSchema as JsonSchema;
-    return problem ? [{ ...problem, fix: fix ?? problem.fix, keyword: error.keyword }] : [];
+    return violation ? [{ ...violation, fix: fix ?? violation.fix, keyword: error.keyword }] : [];
   });
-  return [...groupBy(problems, problem => problem.at.location).values()].map(([first]) => first);
+  return [...groupBy(violations, violation => violation.at.location).values()].map(([first]) => first);
 }
 
 /** A field that is none of the valid ones. */
@@ -70,7 +70,7 @@ function fieldAt(document: Field, pointer: string): Field {
   return keys.reduce((field, key) => field.get(field.isList ? Number(key) : key), document);
 }
 
-function problemFrom(error: ErrorObject, at: Field, definitions: Definitions): Violation | undefined {
+function violationFrom(error: ErrorObject, at: Field, definitions: Definitions): Violation | undefined {
   const schema = error.parentSchema as JsonSchema;
   const params = error.params as Record<string, string>;
   switch (error.keyword) {
@@ -87,11 +87,11 @@ function problemFrom(error: ErrorObject, at: Field, definitions: Definitions): V
     case 'uniqueItems':
       return { at: at.get(Math.max(+params.i, +params.j)), message: `repeats ${show(at.get(+params.i).value)}`, fix: 'remove it' };
     case 'type':
-      return typeProblem(at, schema);
+      return typeViolation(at, schema);
     case 'enum':
       return notAChoice(at, schema.enum ?? []);
     case 'pattern':
-      return patternProblem(at, schema);
+      return patternViolation(at, schema);
     default:
       return { at, ...outOfBounds(at, error.keyword, params.limit) };
   }
@@ -122,12 +122,12 @@ function expected({ title, type = [], enum: choices, required = [], instanceOf }
   return title ? `a ${title}` : listed(type.flatMap(name => TYPE_NAMES[name] ?? []), 'or');
 }
 
-function typeProblem(at: Field, schema: JsonSchema): Violation | undefined {
+function typeViolation(at: Field, schema: JsonSchema): Violation | undefined {
   if (!at.exists) return { at, message: 'is empty', fix: `set it to ${expected(schema)}` };
   const types = schema.type?.filter(type => type !== 'null') ?? [];
   if (schema.instanceOf) return placed(at, instanceViolation(at.value, schema.instanceOf));
   if (schema.enum) return notAChoice(at, schema.enum);
-  if (schema.title === 'duration') return patternProblem(at, schema);
+  if (schema.title === 'duration') return patternViolation(at, schema);
   if (schema.title !== 'quantity') return wrongType(at, types);
   if (!Number.isFinite(at.number)) return notAQuantity(at);
   const message = `is ${at.number}, but a custom resource takes a fraction only as text`;
@@ -142,7 +142,7 @@ export function notAChoice(at: Field, choices: readonly unknown[]): Violation {
   return { at, message: `is ${show(at.value)}, which is not one of ${all}`, fix };
 }
 
-function patternProblem(at: Field, { title, pattern = '' }: JsonSchema): Violation {
+function patternViolation(at: Field, { title, pattern = '' }: JsonSchema): Violation {
   if (title === 'quantity') return notAQuantity(at);
   if (title === 'duration') return { at, message: `is ${show(at.value)}, which is not a duration`, fix: 'write it like 30s or 5m' };
   if (title) return { at, message: `is ${show(at.value)}, which is not a ${title}`, fix: `make it match ${pattern}` };

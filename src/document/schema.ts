@@ -1,6 +1,6 @@
 import type { ErrorObject } from 'ajv';
 import { InputError } from './error';
-import { problemsFrom, SchemaProblem } from './schema-wording';
+import { violationsFrom, SchemaViolation } from './schema-wording';
 import { VALIDATOR_LOADERS } from '../../imports/validators.generated';
 import { groupOf } from '../kube/kinds';
 import { Manifest } from '../kube/manifest';
@@ -37,14 +37,14 @@ export function qualifiedKind({ kind, apiVersion }: Manifest): string {
 }
 
 /** All that the API server's strict validation would find in an object. Nothing, for a kind or version without a schema. */
-export function schemaProblems(manifest: Manifest, schemas: Schemas = OUR_SCHEMAS): SchemaProblem[] {
+export function schemaViolations(manifest: Manifest, schemas: Schemas = OUR_SCHEMAS): SchemaViolation[] {
   const validate = schemas.get(qualifiedKind(manifest))?.get(manifest.apiVersion);
   if (!validate || validate(manifest.value)) return [];
-  return problemsFrom(validate.errors ?? [], manifest);
+  return violationsFrom(validate.errors ?? [], manifest);
 }
 
 /** Refuses an object that breaks its schema. */
 export function expectSchema(manifest: Manifest): void {
-  const [first] = schemaProblems(manifest);
+  const [first] = schemaViolations(manifest);
   if (first) throw InputError.of(first);
 }

@@ -2,7 +2,7 @@ import { InputError, refuse } from './error';
 import { FORMATS } from './formats';
 import { instanceViolation } from './instances';
 import { Instance, JsonSchema, newAjv } from './json-schema';
-import { problemsFrom } from './schema-wording';
+import { violationsFrom } from './schema-wording';
 import { INTERFACE_SCHEMAS, Interfaces } from '../../imports/props.generated';
 import { Field } from '../kube/field';
 import { isRecord } from '../kube/json';
@@ -22,7 +22,7 @@ const ajv = newAjv({
  */
 export function validateDocument<Name extends keyof Interfaces>(document: Field, name: Name): Interfaces[Name] {
   const value = document.exists ? withoutNulls(document, { $ref: name }) : {};
-  const [violation] = ajv.validate(name, value) ? [] : problemsFrom(ajv.errors ?? [], document, INTERFACE_SCHEMAS);
+  const [violation] = ajv.validate(name, value) ? [] : violationsFrom(ajv.errors ?? [], document, INTERFACE_SCHEMAS);
   if (violation) throw InputError.of(violation);
   return value as Interfaces[Name];
 }

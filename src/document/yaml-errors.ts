@@ -6,12 +6,12 @@ import { DEEPEST_NESTING } from './limits';
 export type PlaceAt = (offset: number) => Place;
 
 /** A no-break space where YAML needs a space: in the indentation, after a dash or after a key. */
-export const SPACED_WITHOUT_BREAK = /^[ -]*(?:[\w./-]+:)?[\u00A0\u2007\u202F]/m;
+export const SPACED_WITHOUT_BREAK = /^ *(?:- +)*(?:-|[\w./-]+:)?[\u00A0\u2007\u202F]/m;
 
 const FENCE = /^(?:```|~~~)/m;
 
 /** A value whose quote is still open at the end of its line. */
-const OPEN_QUOTE = /^[ -]*(?:[\w./-]+: +)?(?:"[^"\n]*|'[^'\n]*)$/gm;
+const OPEN_QUOTE = /^ *(?:- +)*(?:[\w./-]+: +)?(?:"[^"\n]*|'[^'\n]*)$/gm;
 
 const SYNTAX_FIXES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'indent with spaces',

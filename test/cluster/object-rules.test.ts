@@ -3,7 +3,7 @@ import { api, ensureNamespace, kubernetesVersion, tryApi } from './support/clust
 import { coreRules } from '../../src/checks/rules';
 import { fieldTooNew } from '../../src/checks/rules/new-fields';
 import { schemaViolation } from '../../src/checks/rules/schema';
-import { schemaProblems } from '../../src/document/schema';
+import { schemaViolations } from '../../src/document/schema';
 import { Field } from '../../src/kube/field';
 import { Manifest } from '../../src/kube/manifest';
 import { autoscaler, collector, configMap, container, deployment, service, tuned, withContainer } from '../checks/rules/objects';
@@ -56,7 +56,7 @@ describe('our validators agree with the API server', () => {
     const verdicts = [];
     for (const { change, mutant } of mutants(object, 500, /^(apiVersion|kind|metadata)/)) {
       const { ok, body } = await dryRun(mutant);
-      verdicts.push({ change, ok, ours: schemaProblems(new Manifest(mutant)).length === 0, said: body.message });
+      verdicts.push({ change, ok, ours: schemaViolations(new Manifest(mutant)).length === 0, said: body.message });
     }
     expect(new Set(verdicts.map(({ ok }) => ok)).size).toBe(2);
     // The API server lets a list through where text with a format belongs, which the operator then cannot read.

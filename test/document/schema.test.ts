@@ -1,11 +1,11 @@
 import { manifestsIn } from '../../src/document/manifests';
-import { expectSchema, schemaProblems } from '../../src/document/schema';
+import { expectSchema, schemaViolations } from '../../src/document/schema';
 import { parseYaml } from '../../src/document/yaml';
 import { Manifest } from '../../src/kube/manifest';
 import { autoscaler, collector, configMap, tuned } from '../checks/rules/objects';
 
 const problemsOf = (object: object) =>
-  schemaProblems(new Manifest(object)).map(({ at, message, fix }) => `${at.location} ${message}; ${fix}`);
+  schemaViolations(new Manifest(object)).map(({ at, message, fix }) => `${at.location} ${message}; ${fix}`);
 const cpu = (amount: unknown) => collector({ resources: { limits: { cpu: amount } } });
 
 test.each([

@@ -117,6 +117,7 @@ describe('errors', () => {
     ['no-break spaces as indentation', 'a:\n\u00A0\u00A0b: 1\n', /^f\.yaml:2: has no-break spaces/],
     ['no-break spaces after colons', 'a:\u00A01\nb:\u00A02\n', /^f\.yaml:1: has no-break spaces/],
     ['a no-break space that breaks the syntax', 'a: 1\nb:\u00A02\nc: 3\n', /^f\.yaml:2: has no-break spaces/],
+    ['a no-break space after a dash', 'a:\n  -\u00A0b\n', /^f\.yaml:2: has no-break spaces/],
     ['a Markdown fence', '# a\n```yaml\na: 1\n```\n', /^f\.yaml:2: has a Markdown fence/],
     ['an open quote', 'a: 1\nb: "x\nc: 2\nd: "y"\n', /^f\.yaml:2: .*close the quote/],
     ['an open quote at the end', 'a: 1\nb: "x\nc: 2\nd: 3\n', /^f\.yaml:2: .*close the quote/],

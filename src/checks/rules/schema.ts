@@ -1,8 +1,8 @@
 import { BUILT_IN_SCHEMAS, COLLECTOR_POD_SCHEMA, METADATA_SCHEMA, SHARED_SCHEMAS } from './built-in-schemas';
 import { metadataOf, unlessSubstituted } from './subjects';
 import { JsonSchema, newAjv } from '../../document/json-schema';
-import { OUR_SCHEMAS, qualifiedKind, schemaProblems, Schemas } from '../../document/schema';
-import { problemsFrom, SchemaProblem, UNKNOWN_FIELD } from '../../document/schema-wording';
+import { OUR_SCHEMAS, qualifiedKind, schemaViolations, Schemas } from '../../document/schema';
+import { violationsFrom, SchemaViolation, UNKNOWN_FIELD } from '../../document/schema-wording';
 import { Field } from '../../kube/field';
 import { apiVersionOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
@@ -32,34 +32,34 @@ function* violations(manifests: ManifestSet, schemas: Schemas): Generator<Violat
   const mayHaveNewFields = manifests.kubernetesVersion.atLeast(FIRST_UNKNOWN_RELEASE);
   for (const manifest of manifests.all) {
     if (!manifest.knownKind && !schemas.has(qualifiedKind(manifest))) continue;
-    const bySchema = schemaProblems(manifest, schemas);
-    yield* bySchema.filter(problem => !isLeftToHpaRules(manifest, problem)).map(unlessSubstituted);
+    const bySchema = schemaViolations(manifest, schemas);
+    yield* bySchema.filter(violation => !isLeftToHpaRules(manifest, violation)).map(unlessSubstituted);
 
     const reported = new Set(bySchema.map(({ at }) => at.location));
-    for (const problem of coreTypeProblems(manifest).filter(({ at }) => !reported.has(at.location))) {
-      const mayBeNew = mayHaveNewFields && problem.message === UNKNOWN_FIELD;
-      yield mayBeNew ? { ...problem, unproven: true } : unlessSubstituted(problem);
+    for (const violation of builtInViolations(manifest).filter(({ at }) => !reported.has(at.location))) {
+      const mayBeNew = mayHaveNewFields && violation.message === UNKNOWN_FIELD;
+      yield mayBeNew ? { ...violation, unproven: true } : unlessSubstituted(violation);
     }
   }
 }
 
 /** The rules on autoscalers have more to say about a value that is missing or not allowed. */
-function isLeftToHpaRules({ knownKind }: Manifest, { keyword, at }: SchemaProblem): boolean {
+function isLeftToHpaRules({ knownKind }: Manifest, { keyword, at }: SchemaViolation): boolean {
   if (knownKind !== 'HorizontalPodAutoscaler') return false;
   return ['required', 'minLength', 'enum', 'pattern'].includes(keyword) || (keyword === 'type' && !at.exists);
 }
 
-function coreTypeProblems(manifest: Manifest): Violation[] {
+function builtInViolations(manifest: Manifest): Violation[] {
   const { knownKind, apiVersion, spec } = manifest;
-  const inMetadata = metadataOf(manifest).flatMap(metadata => problemsIn(metadata, METADATA_SCHEMA));
+  const inMetadata = metadataOf(manifest).flatMap(metadata => violationsIn(metadata, METADATA_SCHEMA));
   if (knownKind === 'OpenTelemetryCollector') {
-    return [...inMetadata, ...[spec, spec.get('targetAllocator')].flatMap(holder => problemsIn(holder, COLLECTOR_POD_SCHEMA))];
+    return [...inMetadata, ...[spec, spec.get('targetAllocator')].flatMap(holder => violationsIn(holder, COLLECTOR_POD_SCHEMA))];
   }
   // Another version has other fields, and a rule of its own.
   const schema = knownKind && apiVersion === apiVersionOf(knownKind) ? BUILT_IN_SCHEMAS[knownKind] : undefined;
-  return [...inMetadata, ...schema ? problemsIn(manifest, schema) : []];
+  return [...inMetadata, ...schema ? violationsIn(manifest, schema) : []];
 }
 
-function problemsIn(field: Field, schema: JsonSchema): Violation[] {
-  return !field.exists || ajv.validate(schema, field.value) ? [] : problemsFrom(ajv.errors ?? [], field, SHARED_SCHEMAS);
+function violationsIn(field: Field, schema: JsonSchema): Violation[] {
+  return !field.exists || ajv.validate(schema, field.value) ? [] : violationsFrom(ajv.errors ?? [], field, SHARED_SCHEMAS);
 }

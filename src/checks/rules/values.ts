@@ -8,7 +8,7 @@ import { Rule, Severity } from '../engine/rule';
 const PASTED = /[\u2018-\u201F\u00A0\u00AD\u200B-\u200F\u202F\u2060\uFEFF]/;
 
 /** A line that is one URL or `host:port`, with or without a key. Prose may quote one as it likes. */
-const ADDRESS_LINE = /^[ -]*(?:[\w.-]+(?:: +| *= *))?(?!#)[^ ]*(?::\/\/|:\d{2,5}\b)[^ ]*$/;
+const ADDRESS_LINE = /^ *(?:- +)*(?:[\w.-]+(?:: +| *= *))?(?!#)[^ ]*(?::\/\/|:\d{2,5}\b)[^ ]*$/;
 const LONGEST_LINE = 2048;
 
 export const literalCredential: Rule = {

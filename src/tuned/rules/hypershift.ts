@@ -1,7 +1,7 @@
 import { configMapsOf, hostedEntries, nodePools, TUNING_KEYS } from './hosted';
 import { nameOf, scopesIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { schemaProblems } from '../../document/schema';
+import { schemaViolations } from '../../document/schema';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
@@ -54,7 +54,7 @@ export const hostedSchema: Rule = {
         yield { at: entry.embed(undefined, { lineOf: () => place.line }), message: problem, fix };
       }
       for (const tuned of tuneds) {
-        for (const problem of schemaProblems(new Manifest(tuned.value))) yield { ...problem, at: sameFieldIn(tuned, problem.at) };
+        for (const problem of schemaViolations(new Manifest(tuned.value))) yield { ...problem, at: sameFieldIn(tuned, problem.at) };
       }
     }
   },
