@@ -401,7 +401,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "name": {"type":["string"],"form":"service-name"},
     "namespace": {"type":["string"],"form":"namespace"},
     "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
-    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"]}},
+    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"pattern":"^[^\\uFFFD]*$","fix":"save the file as UTF-8"}},
     "storageType": {"enum":["local","claim","ephemeral"]},
     "seconds": {"type":["integer"],"maximum":2147483647,"minimum":1},
   }},

@@ -116,6 +116,7 @@ test.each([
   [kebab.replace('type: local', 'type: ephemeral'), /:43: .*hostPath has no meaning for the type ephemeral/],
   [camel.replace('operator: In', 'operator: in'), /:15: spec.*strategy\[0\]\.matchExpressions\[0\]\.operator is "in".*"In"\?/],
   [camel.replace('name: energy', 'name: Energy'), /:5: metadata\.name is "Energy"/],
+  [camel.replace('metadata:', 'metadata:\n  annotations: {owner: Jos\uFFFD}'), /:5: metadata\.annotations\.owner .*as UTF-8/],
   [camel.replace('kind: Kepler', 'kind: Keppler'), /:3: kind is "Keppler".*"Kepler"\?/],
   [camel.replace('v1alpha1', 'v1'), /:2: apiVersion is/],
   [`${camel}collector: {image: a}\n`, /:22: collector stands beside spec/],

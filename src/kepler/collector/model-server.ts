@@ -79,10 +79,10 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
     ? undefined
     : emit(scope, 'PersistentVolumeClaim', 'PersistentVolumeClaim', metadata, {
         spec: {
-      accessModes: ['ReadWriteOnce'],
-      storageClassName: storage.storageClassName,
-      resources: { requests: { storage: claimSize } },
-    },
+          accessModes: ['ReadWriteOnce'],
+          storageClassName: storage.storageClassName,
+          resources: { requests: { storage: claimSize } },
+        },
       });
   const service = emit(scope, 'Service', 'Service', metadata, {
     spec: { selector, ports: [{ name: 'http', port: PORT, targetPort: 'http' }] },

@@ -1,9 +1,8 @@
 import { KeplerStrategy } from './props';
-import { shortHash } from '../../kube/names';
 import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText, nonEmpty } from '../../kube/json';
-import { kebabCase } from '../../kube/names';
+import { shortHash, kebabCase } from '../../kube/names';
 import { MOST_NODE_TERMS, NodeSet, NoExactOpposite, TooManyTerms } from '../../kube/node-set';
 import { Requirement, requirementsFor } from '../../kube/selectors';
 import { NodeSelectorTerm } from '../../kube/shapes';

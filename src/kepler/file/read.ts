@@ -4,7 +4,6 @@ import { asNumber, asSwitch, filled, section } from './section';
 import { strategiesIn } from './strategy';
 import { propsOf, validateProps } from '../../cluster/props';
 import { InputError, refuse } from '../../document/error';
-import { expectLossless } from '../../document/expect';
 import { unlisted, withoutServerFields } from '../../document/manifests';
 import { validateDocument } from '../../document/validate';
 import { readYaml } from '../../document/yaml';
@@ -39,7 +38,11 @@ export interface KeplerFileValues {
    */
   readonly labels?: Record<string, string>;
 
-  /** @keyFormat label-key */
+  /**
+   * @keyFormat label-key
+   * @pattern ^[^\uFFFD]*$
+   * @fix save the file as UTF-8
+   */
   readonly annotations?: Record<string, string>;
   readonly storageType?: 'local' | 'claim' | 'ephemeral';
 
@@ -87,7 +90,6 @@ function onlyDocument(file: string): Field {
       isSlip ? 'did you mean "Kepler"?' : 'move other objects to a file of their own, and add that with cdk8s\'s Include');
   }
   if (documents.length > 1) refuse(documents[1], 'starts a second document, but one Kepler is expected', 'give each its own file');
-  expectLossless(documents[0]);
   return documents[0];
 }
 
