@@ -33,6 +33,7 @@ import { validateProps } from '../cluster/props';
 import { refuse } from '../document/error';
 import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
 import { checkAtSynthesis } from '../synthesis/validation';
+import { admitScraper } from '../workload/discovery';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
 /** How `fromFile` hands what it read to the constructor, whose signature is public. */
@@ -295,6 +296,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
   public scrape(target: IScrapeTarget, options: CollectorScrapeOptions = {}): void {
     const scrapes = [scrapeJobFor(this, target, options)];
     this.add(() => ({ scrapes }));
+    admitScraper(target, namespaceFor(this.context, 'scraping'), this.podSelector);
   }
 
   // Each release of cdk8s-plus has classes of its own, which TypeScript tells apart. `any` lets a collector stand in for all.

@@ -1,4 +1,4 @@
-import { Duration } from 'cdk8s';
+import { ApiObject, Duration } from 'cdk8s';
 import { collector, debug, rightsOf } from './support';
 import { CollectorMode, CollectorReceiver, OtelCollector, OtelCollectorProps } from '../../src/otel';
 
@@ -90,3 +90,14 @@ test.each<[object, string]>([
   [targetIn('energy', { podLabels: { a: 'b,c=d' } }), 'is not a label value'],
   [targetIn('energy', { portName: '.*' }), 'is not a port\'s name'],
 ])('refuses the target %j', (target, message) => expect(() => scraping({}, built => built.scrape(target as any))).toThrow(message));
+
+test('a target\'s NetworkPolicy admits the collector that scrapes it, once', () => {
+  const { one, construct } = collector({ pipelines: { metrics: { exporters: [debug] } } }, (built, chart) => {
+    const spec = { podSelector: {}, ingress: [{ from: [] }] };
+    const networkPolicy = new ApiObject(chart, 'policy', { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy', spec });
+    const target = { ...kepler, networkPolicy };
+    built.scrape(target);
+    built.scrape(target);
+  });
+  expect(one('NetworkPolicy').spec.ingress[0].from).toMatchObject([{ podSelector: { matchLabels: construct.podSelector } }]);
+});
