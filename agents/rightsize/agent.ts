@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
+import { SizerName } from './cluster/histories';
 import { NodeSizer } from './node-sizer';
 import { Agent } from '../runtime/agent';
 import { integerOption } from '../runtime/options';
@@ -13,6 +14,7 @@ const FRUGAL_V8 = ['--semi-space-growth-factor=1', '--no-turbofan', '--no-maglev
 
 interface Settings {
   readonly node: string;
+  readonly sizer?: SizerName;
   readonly orders: string;
   readonly cgroups: string;
   readonly resizesPerMinute: number;
@@ -20,10 +22,11 @@ interface Settings {
 
 export const rightsizeAgent: Agent<Settings> = {
   command: 'rightsize',
-  summary: 'Resizes the enrolled containers of one node in place, from their memory pressure and CPU use.',
+  summary: 'Resizes the enrolled containers of one node in place, from their use and memory pressure.',
   options: [
     new Option('--node <name>', 'the node whose pods it sizes').makeOptionMandatory(),
     new Option('--orders <file>', 'the policies, as a RightSizer writes them; read again whenever it changes').makeOptionMandatory(),
+    new Option('--sizer <namespace/name>', 'its RightSizer, whose ConfigMaps keep the history of use').argParser(parseSizer),
     new Option('--cgroups <folder>', 'where the host\'s cgroups are mounted').default('/host/cgroup'),
     integerOption('--resizes-per-minute', 'how often it may resize on this node; urgent growth has as many turns again', {
       fallback: 30,
@@ -38,6 +41,7 @@ export const rightsizeAgent: Agent<Settings> = {
     for (const v8Flag of FRUGAL_V8) setFlagsFromString(v8Flag);
     const sizer = new NodeSizer(context, {
       node: settings.node,
+      sizer: settings.sizer,
       ordersFile: settings.orders,
       cgroupMount: settings.cgroups,
       resizesPerMinute: settings.resizesPerMinute,
@@ -45,6 +49,12 @@ export const rightsizeAgent: Agent<Settings> = {
     return { isReady: () => sizer.isReady, stopped: keepStepping(sizer, context.signal) };
   },
 };
+
+function parseSizer(text: string): SizerName {
+  const [, namespace, name] = /^([^/]+)\/([^/]+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it like efficiency/sizer.');
+  return { namespace, name };
+}
 
 async function keepStepping(sizer: NodeSizer, signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {

@@ -1,12 +1,16 @@
 import { CgroupVersion } from './cgroups/tree';
+import { HorizontalAutoscaler, scales } from './cluster/autoscalers';
 import { Facts } from './cluster/facts';
 import { Answer } from './cluster/lookups';
 import { declaredSizes, evidentOrigin, needsDefaults, Origin, Workload } from './cluster/owners';
-import { Pod } from './cluster/pod';
-import { sameSizes } from './control/sizes';
-import { horizontalConflict, Obstacle, obstacleToMeasuring, obstacleToResizing, Terms, verticalConflict } from './obstacles';
+import { Container, Pod } from './cluster/pod';
+import { Sizes } from './control';
+import {
+  contests, horizontalConflict, Obstacle, obstacleToMeasuring, obstacleToResizing, systemConflict, Term, Terms, verticalConflict,
+} from './obstacles';
+import { withFixedHeap } from '../../src/rightsizing/model/fixed-heap';
 import { Order, orderFor, Orders, policyFor } from '../../src/rightsizing/model/orders';
-import { calmSeconds, Mode } from '../../src/rightsizing/model/policy';
+import { calmSeconds, ContainerPolicy, DEFAULT_POLICY, Mode, resizes, RESOURCES } from '../../src/rightsizing/model/policy';
 
 /** How old the lists of autoscalers and LimitRanges may be. Within these bounds, they are read between any two shrinks. */
 const LIST_AGE_SECONDS = { least: 30, most: 300 };
@@ -43,61 +47,80 @@ export function eligibilityOf(pod: Pod, { orders, facts, cgroups }: Surroundings
   const origin = facts.originOf(pod);
   if (!origin.value && !origin.failure) return { kind: 'undecided' };
   const order = orderFor(orders, { ...pod, workload: (origin.value ?? evidentOrigin(pod)).workload });
-  if (!order) return { kind: origin.value ? 'not-enrolled' : 'undecided' };
+  if (!order && pod.containers.every(({ written }) => written.length === 0)) return { kind: origin.value ? 'not-enrolled' : 'undecided' };
   if (!origin.value) return lacking(origin);
-  if (!order.policy) return skipped({ reason: 'UnusablePolicy', message: order.fault ?? '' });
+  if (order && !order.policy) return skipped({ reason: 'UnusablePolicy', message: order.fault ?? '' });
 
   const obstacle = obstacleToMeasuring(pod, cgroups);
-  return obstacle ? skipped(obstacle) : eligibilityUnder(order, order.policy.mode, pod, origin.value, facts);
+  return obstacle ? skipped(obstacle) : eligibilityUnder(order, pod, origin.value, facts);
 }
 
-function eligibilityUnder(order: Order, mode: Mode, pod: Pod, origin: Origin, facts: Facts): Eligibility {
-  const covered = pod.containers.flatMap(({ name, spec, runsToCompletion }) => {
-    const policy = policyFor(order, name);
+/** Without an order, the pod has left its policy. */
+function eligibilityUnder(order: Order | undefined, pod: Pod, origin: Origin, facts: Facts): Eligibility {
+  const mode = order?.policy?.mode ?? 'restore';
+  const running = pod.containers.filter(({ runsToCompletion }) => !runsToCompletion).map(container => ({
+    container,
+    policy: order && policyFor(order, container.name),
     // A pod without a template is never resized, so it still has the size that it was given.
-    return policy && !runsToCompletion ? [{ name, spec, policy, template: origin.template ? origin.template.get(name) : spec }] : [];
-  });
-  const maxAge = Math.max(LIST_AGE_SECONDS.least, Math.min(LIST_AGE_SECONDS.most, ...covered.map(({ policy }) => calmSeconds(policy))));
+    template: origin.template ? origin.template.get(container.name) : container.spec,
+  }));
+  const calms = running.flatMap(({ policy }) => policy ? calmSeconds(policy) : []);
+  const maxAge = Math.max(LIST_AGE_SECONDS.least, Math.min(LIST_AGE_SECONDS.most, ...calms));
 
   const none = { value: [] };
   const server = facts.serverVersion();
-  const defaults = covered.some(({ template, spec }) => template && needsDefaults(template, spec))
-    ? facts.defaultsIn(pod.namespace, maxAge)
-    : undefined;
-  const vertical = mode === 'recommend' ? none : facts.verticalAutoscalersIn(pod.namespace, maxAge);
+  const lacksDefaults = running.some(({ container, template }) => template && needsDefaults(template, container.spec));
+  const defaults = lacksDefaults ? facts.defaultsIn(pod.namespace, maxAge) : none;
+  const vertical = order && mode !== 'recommend' ? facts.verticalAutoscalersIn(pod.namespace, maxAge) : none;
   // Restoring gives an HPA back the request that its target was chosen for.
-  const horizontal = mode === 'recommend' || mode === 'restore' ? none : facts.horizontalAutoscalersIn(pod.namespace, maxAge);
-  if (!server.value || !vertical.value || !horizontal.value || (defaults && !defaults.value)) {
-    return lacking(server, vertical, horizontal, defaults);
-  }
+  const horizontal = mode === 'restore' ? none : facts.horizontalAutoscalersIn(pod.namespace, maxAge);
+  if (!server.value || !defaults.value || !vertical.value || !horizontal.value) return lacking(server, defaults, vertical, horizontal);
 
-  const terms: Terms = new Map(covered.flatMap(({ name, spec, policy, template }) =>
-    template ? [[name, { policy, declared: declaredSizes(template, spec, defaults?.value) }]] : []));
-  const sized: Sized = {
+  const scalers = horizontal.value.filter(each => scales(each, [origin.workload, pod.controller]));
+  const known = running.flatMap(({ container, policy, template }) =>
+    template ? [{ container, policy, declared: declaredSizes(template, container.spec, defaults.value) }] : []);
+  const ordered: Terms = new Map(known.flatMap(({ container, policy, declared }) =>
+    policy ? [[container.name, termOf(container, policy, declared, scalers)]] : []));
+  const obstacle = order && mode !== 'recommend'
+    ? obstacleToResizing(pod, ordered, origin, server.value) ?? verticalConflict(pod, origin, vertical.value)
+    ?? (resizes({ mode }) ? systemConflict(pod, order) ?? horizontalConflict(ordered, scalers) : undefined)
+    : undefined;
+
+  const terms: Terms = new Map(known.flatMap(({ container, declared }) => {
+    const own = obstacle ? undefined : ordered.get(container.name);
+    const term = givingBack(container, declared, own) ?? own;
+    return term ? [[container.name, term]] : [];
+  }));
+  if (terms.size === 0 && obstacle) return skipped(obstacle);
+  if (terms.size === 0 && !order) return { kind: 'not-enrolled' };
+  return {
     kind: 'sized',
     workload: origin.workload,
-    mode,
+    mode: obstacle ? 'restore' : mode,
     terms,
-    injected: covered.filter(({ template }) => !template).map(({ name }) => name),
+    injected: running.filter(({ policy, template }) => policy && !template).map(({ container }) => container.name),
     canLowerMemoryLimit: server.value.atLeast('1.34') && pod.kubeletTracksGenerations,
+    obstacle,
   };
-  if (mode === 'recommend') return sized;
-  const obstacle = obstacleToResizing(pod, terms, origin, server.value) ?? verticalConflict(pod, origin, vertical.value);
-  if (obstacle) return skipped(obstacle);
-  const conflict = horizontalConflict(pod, terms, origin, horizontal.value);
-  return conflict ? givingWay(pod, sized, conflict) : sized;
 }
 
-/** An HPA that comes after a shrink would read the small request as overload, so the pod is restored before it is left alone. */
-function givingWay(pod: Pod, sized: Sized, obstacle: Obstacle): Eligibility {
-  if (pod.containers.every(({ name, spec }) => sameSizes(spec, sized.terms.get(name)?.declared ?? spec))) return skipped(obstacle);
-  const mode = 'restore';
-  const terms: Terms = new Map(Array.from(sized.terms, ([name, term]) => [name, { ...term, policy: { ...term.policy, mode } }]));
-  return { ...sized, mode, terms, obstacle };
+function termOf({ name, heapBytes }: Container, given: ContainerPolicy, declared: Sizes, scalers: readonly HorizontalAutoscaler[]): Term {
+  const policy = heapBytes === undefined ? given : withFixedHeap(given, heapBytes);
+  const resources = policy.resources.filter(resource => !scalers.some(scaler => contests(scaler, name, resource)));
+  return { policy, declared, advice: policy.mode === 'restore' ? undefined : { ...policy, resources } };
 }
 
-function lacking(...answers: Array<Answer<unknown> | undefined>): Eligibility {
-  const failure = answers.find(answer => answer?.failure && !answer.value)?.failure;
+/** A container is restored first if it has a size of our making that nothing looks after any more. What others wrote is theirs. */
+function givingBack({ spec, written }: Container, declared: Sizes, term: Term | undefined): Term | undefined {
+  const changed = RESOURCES.filter(resource => written.some(({ setting, ...each }) =>
+    each.resource === resource && spec[resource][setting] !== (declared[resource][setting] ?? spec[resource][setting])));
+  const tended = term && term.policy.mode !== 'recommend' ? term.policy.resources : [];
+  if (changed.every(resource => tended.includes(resource))) return undefined;
+  return { policy: { ...term?.policy ?? DEFAULT_POLICY, mode: 'restore', resources: changed }, declared, advice: term?.advice };
+}
+
+function lacking(...answers: Array<Answer<unknown>>): Eligibility {
+  const failure = answers.find(answer => answer.failure && !answer.value)?.failure;
   return failure ? skipped({ reason: 'LookupFailed', message: failure }) : { kind: 'undecided' };
 }
 

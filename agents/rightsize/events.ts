@@ -6,32 +6,41 @@ import { EventSubject, KubeEvent, recordEvent } from '../runtime/events';
 
 const PER_MINUTE = 60;
 const MOST_AT_ONCE = 2;
-const MOST_WAITING = 500;
+const MOST_WAITING = 200;
 
-/** A node's Events, paced so that a rollout on many nodes does not flood the API server. Warnings go first. */
+type Queue = Array<{ readonly subject: EventSubject; readonly event: KubeEvent }>;
+
+/** A node's Events, paced so that a rollout on many nodes does not flood the API server. Namespaces take turns, warnings first. */
 export class Events {
-  private readonly waiting: Array<{ readonly subject: EventSubject; readonly event: KubeEvent }> = [];
+  /** By namespace, in the order of their turns. */
+  private readonly queues = new Map<string, Queue>();
   private readonly bucket = new TokenBucket(PER_MINUTE);
   private readonly limit = pLimit(MOST_AT_ONCE);
 
   public constructor(private readonly context: AgentContext) {}
 
   public add({ namespace, name, uid }: Pod, { type, reason, message }: KubeEvent): void {
-    this.waiting.push({ subject: { apiVersion: 'v1', kind: 'Pod', namespace, name, uid }, event: { type, reason, message } });
-    if (this.waiting.length <= MOST_WAITING) return;
-    const [{ subject, event }] = this.waiting.splice(this.firstOf('Normal'), 1);
-    this.context.log('warn', 'too many Events; dropped one', { pod: `${subject.namespace}/${subject.name}`, event });
+    const queue = this.queues.get(namespace) ?? [];
+    this.queues.set(namespace, queue);
+    queue.push({ subject: { apiVersion: 'v1', kind: 'Pod', namespace, name, uid }, event: { type, reason, message } });
+    if (queue.length <= MOST_WAITING) return;
+    const { subject, event } = takeFirst(queue, 'Normal');
+    this.context.log('warn', 'too many Events; dropped one', { pod: `${namespace}/${subject.name}`, event });
   }
 
   public send(now: number): void {
-    while (this.waiting.length > 0 && this.bucket.take(now)) {
-      const [{ subject, event }] = this.waiting.splice(this.firstOf('Warning'), 1);
+    // The loop also meets the queues that it puts at the back.
+    for (const [namespace, queue] of this.queues) {
+      if (!this.bucket.take(now)) return;
+      const { subject, event } = takeFirst(queue, 'Warning');
       void this.limit(() => recordEvent(this.context, 'rightsize', subject, event));
+      this.queues.delete(namespace);
+      if (queue.length > 0) this.queues.set(namespace, queue);
     }
   }
+}
 
-  /** The oldest of a type, or else the oldest of all. */
-  private firstOf(type: KubeEvent['type']): number {
-    return Math.max(0, this.waiting.findIndex(({ event }) => event.type === type));
-  }
+/** The oldest of a type, or else the oldest of all. */
+function takeFirst(queue: Queue, type: KubeEvent['type']): Queue[number] {
+  return queue.splice(Math.max(0, queue.findIndex(({ event }) => event.type === type)), 1)[0];
 }

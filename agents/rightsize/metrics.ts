@@ -1,10 +1,9 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 import { Container } from './cluster/pod';
 import { Outcome, Sizes } from './control';
-import { SETTINGS } from './control/sizes';
 import { Sized } from './eligibility';
 import { TrackedPod } from './tracked-pod';
-import { RESOURCES } from '../../src/rightsizing/model/policy';
+import { RESOURCES, SETTINGS } from '../../src/rightsizing/model/policy';
 import { scrapedGauge } from '../runtime/scraped-gauge';
 
 const OUTCOMES: readonly Outcome[] = ['accepted', 'refused', 'conflict', 'failed'];
@@ -12,19 +11,28 @@ const POD_LABELS = ['namespace', 'workload_kind', 'workload', 'pod'];
 const SIZE_LABELS = [...POD_LABELS, 'container', 'mode', 'setting', 'resource', 'unit'];
 const UNITS = { memory: { unit: 'bytes', divisor: 1 }, cpu: { unit: 'cores', divisor: 1000 } };
 
+/** The namespaces that have a problem, by its reason. */
+export type Problems = Readonly<Record<string, readonly string[]>>;
+
 /** The gauges are made from the pods at each scrape, so none outlives its pod. */
 export class Metrics {
   private readonly resizes: Counter;
 
-  public constructor(private readonly registry: Registry, private readonly pods: () => readonly TrackedPod[]) {
+  public constructor(private readonly registry: Registry, private readonly pods: () => readonly TrackedPod[], problems: () => Problems) {
     this.resizes = new Counter({
       name: 'efficiency_rightsize_resizes_total',
       help: 'Writes to pods/resize, by what the API server made of them.',
       labelNames: ['namespace', 'outcome'],
       registers: [registry],
     });
-    this.defineSizes('recommended', 'The size at which a container would settle.', ({ name }, { recommendations }) =>
-      recommendations.find(({ container }) => container === name)?.sizes);
+    const help = 'Set for a namespace whose pods or history the agent cannot reach.';
+    scrapedGauge(registry, { name: 'efficiency_rightsize_namespace_problem', help, labelNames: ['namespace', 'reason'] }, gauge => {
+      for (const [reason, namespaces] of Object.entries(problems())) {
+        for (const namespace of namespaces) gauge.set({ namespace, reason }, 1);
+      }
+    });
+    this.defineSizes('recommended', 'A size to declare, from the last week. Absent while there is too little history.',
+      ({ name }, tracked, sized) => tracked.recommendation(sized, name));
     this.defineSizes('current', 'The size that the kubelet has applied.', ({ applied, spec }) => applied ?? spec);
     this.defineSizes('declared', 'The size in the owner\'s template.', ({ name }, _, { terms }) => terms.get(name)?.declared);
 

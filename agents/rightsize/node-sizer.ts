@@ -1,8 +1,10 @@
 import { Reclaimer } from './cgroups/reclaim';
 import { CgroupTree, CgroupVersion } from './cgroups/tree';
 import { Facts } from './cluster/facts';
+import { Histories, SizerName } from './cluster/histories';
 import { Lookups } from './cluster/lookups';
 import { NodePods } from './cluster/node-pods';
+import { FIELD_MANAGER } from './cluster/pod';
 import { Resize } from './control';
 import { Surroundings } from './eligibility';
 import { Events } from './events';
@@ -16,9 +18,11 @@ import { describeError } from '../runtime/log';
 
 /** A pod whose writes keep failing must leave turns for a neighbour's first attempt. */
 const KEPT_FROM_RETRIES = 0.5;
+const LONGEST_FIELD_MANAGER = 128;
 
 export interface NodeSettings {
   readonly node: string;
+  readonly sizer?: SizerName;
   readonly ordersFile: string;
   readonly cgroupMount: string;
   readonly resizesPerMinute: number;
@@ -45,15 +49,27 @@ export class NodeSizer {
   private tracked = new Map<string, TrackedPod>();
   private readonly broken = new WeakSet<TrackedPod>();
   private followed?: Orders;
+  private forbidden: readonly string[] = [];
+
+  /** When each namespace last had a turn to write. */
+  private readonly servedAt = new Map<string, number>();
 
   public constructor(private readonly context: AgentContext, settings: NodeSettings) {
     const tree = new CgroupTree(settings.cgroupMount);
-    this.services = { context, tree, reclaimer: new Reclaimer(), events: new Events(context) };
+    const { sizer } = settings;
+    // By its own name, a sizer tells the pods that it must give back from those of another.
+    const fieldManager = sizer ? `${FIELD_MANAGER}/${sizer.namespace}/${sizer.name}`.slice(0, LONGEST_FIELD_MANAGER) : FIELD_MANAGER;
+    const histories = new Histories(context, sizer);
+    this.services = { context, tree, reclaimer: new Reclaimer(), events: new Events(context), histories, fieldManager };
     this.cgroups = tree.version();
     this.ordersFile = new OrdersFile(settings.ordersFile, context.log);
-    this.pods = new NodePods(context, settings.node);
+    this.pods = new NodePods(context, settings.node, fieldManager);
     this.lookups = new Lookups(context);
-    this.metrics = new Metrics(context.registry, () => [...this.tracked.values()].filter(({ pod }) => this.pods.isCurrent(pod.namespace)));
+    this.metrics = new Metrics(
+      context.registry,
+      () => [...this.tracked.values()].filter(({ pod }) => this.pods.isCurrent(pod.namespace)),
+      () => ({ Forbidden: this.forbidden, HistoryUnavailable: histories.failingNamespaces }),
+    );
     this.buckets = { urgent: new TokenBucket(settings.resizesPerMinute), ordinary: new TokenBucket(settings.resizesPerMinute) };
 
     if (this.cgroups === 'v1') context.log('error', 'this node uses cgroup v1, so nothing on it is resized');
@@ -67,26 +83,41 @@ export class NodeSizer {
 
   /** `now` is in seconds since the epoch. */
   public step(now: number): void {
-    this.followOrders();
+    this.ordersFile.refresh();
     this.trackPods();
     const surroundings = { orders: this.ordersFile.orders, facts: new Facts(this.lookups, now), cgroups: this.cgroups };
     const proposals = [...this.tracked.values()].flatMap(tracked => this.stepPod(tracked, surroundings, now));
-    // What gets no turn is proposed again in the next step.
-    for (const { tracked, resize } of proposals.sort(byPriority)) {
-      if (!this.buckets[resize.urgent ? 'urgent' : 'ordinary'].take(now, tracked.isRetrying ? KEPT_FROM_RETRIES : 0)) continue;
-      tracked.write(resize, now).then(outcome => this.metrics.count(tracked.pod.namespace, outcome), error => this.blame(tracked, error));
-    }
+    this.write(proposals, now);
+    this.followNamespaces();
     this.services.events.send(now);
+    this.services.histories.step(now);
     this.lookups.forgetUnasked(now);
   }
 
-  private followOrders(): void {
-    this.ordersFile.refresh();
-    if (this.ordersFile.orders === this.followed) return;
-    this.followed = this.ordersFile.orders;
-    const namespaces = namespacesOf(this.followed);
-    this.pods.follow(namespaces);
-    this.metrics.expect(namespaces);
+  /** Namespaces take turns, so that one with many restless pods delays no other. What gets no turn is proposed again in the next step. */
+  private write(proposals: DueResize[], now: number): void {
+    const servedAt = ({ tracked }: DueResize): number => this.servedAt.get(tracked.pod.namespace) ?? 0;
+    for (const { tracked, resize } of proposals.sort((left, right) => servedAt(left) - servedAt(right) || byPriority(left, right))) {
+      if (!this.buckets[resize.urgent ? 'urgent' : 'ordinary'].take(now, tracked.isRetrying ? KEPT_FROM_RETRIES : 0)) continue;
+      this.servedAt.set(tracked.pod.namespace, now);
+      tracked.write(resize, now).then(outcome => this.metrics.count(tracked.pod.namespace, outcome), error => this.blame(tracked, error));
+    }
+  }
+
+  /** A namespace that has left the orders is followed until its pods are restored, or the agent's rights there are gone. */
+  private followNamespaces(): void {
+    const { orders } = this.ordersFile;
+    const ordered = namespacesOf(orders);
+    const unrestored = [...this.tracked.values()].filter(({ eligibility }) => eligibility.kind === 'sized').map(({ pod }) => pod.namespace);
+    this.pods.follow([...new Set([...ordered, ...unrestored])]);
+    if (orders !== this.followed) this.metrics.expect(ordered);
+    this.followed = orders;
+
+    const forbidden = this.pods.forbiddenNamespaces;
+    for (const namespace of forbidden.filter(each => !this.forbidden.includes(each))) {
+      this.context.log('error', 'may not list the pods of a namespace; apply its Role again, or stop enrolling it', { namespace });
+    }
+    this.forbidden = forbidden;
   }
 
   private trackPods(): void {

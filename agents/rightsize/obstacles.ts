@@ -1,11 +1,13 @@
 import { CgroupVersion } from './cgroups/tree';
 import { Autoscaler, HorizontalAutoscaler, scales } from './cluster/autoscalers';
+import { MOST_CONTAINERS, MOST_LABELS } from './cluster/bounds';
 import { Origin } from './cluster/owners';
 import { Container, Pod } from './cluster/pod';
 import { Sizes } from './control';
 import { sameSizes } from './control/sizes';
 import { Version } from '../../src/kube/version';
-import { ContainerPolicy } from '../../src/rightsizing/model/policy';
+import { isSystemNamespace, Order } from '../../src/rightsizing/model/orders';
+import { ContainerPolicy, Resource } from '../../src/rightsizing/model/policy';
 
 /** Why a pod is skipped. The reason is that of its Event, and a label of a metric. */
 export interface Obstacle {
@@ -13,13 +15,25 @@ export interface Obstacle {
   readonly message: string;
 }
 
-/** The containers that are to be sized, by name. */
-export type Terms = ReadonlyMap<string, { readonly policy: ContainerPolicy; readonly declared: Sizes }>;
+/** How one container is sized. */
+export interface Term {
+  readonly policy: ContainerPolicy;
+  readonly declared: Sizes;
+
+  /** The policy by which its history is kept and a size is recommended. Unset if it is only being restored. */
+  readonly advice?: ContainerPolicy;
+}
+
+/** By the container's name. */
+export type Terms = ReadonlyMap<string, Term>;
 
 /** What stands in the way even of a recommendation. */
 export function obstacleToMeasuring(pod: Pod, cgroups: CgroupVersion): Obstacle | undefined {
   if (cgroups === 'v1') return { reason: 'CgroupV1', message: 'its node uses cgroup v1; boot the node with cgroup v2' };
   if (cgroups === 'none') return { reason: 'CgroupNotFound', message: 'the agent sees no cgroups; mount the host\'s /sys/fs/cgroup' };
+  if (pod.isOversize) {
+    return { reason: 'OversizePod', message: `it has more than ${MOST_CONTAINERS} containers or ${MOST_LABELS} labels` };
+  }
   if (pod.isWindows) return { reason: 'WindowsPod', message: 'Kubernetes cannot resize Windows pods' };
   if (pod.qos === 'BestEffort') {
     return { reason: 'BestEffort', message: 'it is BestEffort, and a resize cannot change that; give its containers requests' };
@@ -58,6 +72,11 @@ function obstacleIn({ name, spec, restartsFor }: Container, pod: Pod, terms: Ter
   return undefined;
 }
 
+export function systemConflict({ namespace, isCritical }: Pod, order: Order): Obstacle | undefined {
+  if (order.workload !== undefined || !(isCritical || isSystemNamespace(namespace))) return undefined;
+  return { reason: 'SystemPod', message: 'the cluster depends on it, so a selection leaves it alone; manage() its workload to resize it' };
+}
+
 export function verticalConflict(pod: Pod, origin: Origin, autoscalers: readonly Autoscaler[]): Obstacle | undefined {
   const rival = autoscalers.find(each => scales(each, [origin.workload, pod.controller]));
   return rival && {
@@ -66,16 +85,19 @@ export function verticalConflict(pod: Pod, origin: Origin, autoscalers: readonly
   };
 }
 
-export function horizontalConflict(
-  pod: Pod, terms: Terms, origin: Origin, autoscalers: readonly HorizontalAutoscaler[],
-): Obstacle | undefined {
-  for (const { name, utilizations } of autoscalers.filter(each => scales(each, [origin.workload, pod.controller]))) {
-    const contested = utilizations.find(({ resource, container }) => [...terms]
-      .some(([sized, { policy }]) => (container ?? sized) === sized && policy.resources.some(each => each === resource)))?.resource;
+/** `autoscalers` are those of the pod's workload. */
+export function horizontalConflict(terms: Terms, autoscalers: readonly HorizontalAutoscaler[]): Obstacle | undefined {
+  for (const autoscaler of autoscalers) {
+    const [contested] = [...terms].flatMap(([name, { policy }]) => policy.resources.filter(each => contests(autoscaler, name, each)));
     if (!contested) continue;
-    const problem = `HorizontalPodAutoscaler ${name} scales on ${contested} utilization, which a resize would move`;
+    const problem = `HorizontalPodAutoscaler ${autoscaler.name} scales on ${contested} utilization, which a resize would move`;
     const fix = `give it an AverageValue target, or leave ${contested} out of the policy's resources`;
     return { reason: 'HorizontalAutoscaler', message: `${problem}; ${fix}` };
   }
   return undefined;
+}
+
+/** Whether another request would change how the autoscaler scales. */
+export function contests({ utilizations }: HorizontalAutoscaler, container: string, resource: Resource): boolean {
+  return utilizations.some(each => (each.container ?? container) === container && each.resource === resource);
 }

@@ -1,9 +1,11 @@
 import { PodCgroups, PodSamples } from './cgroups/pod-cgroups';
 import { Reclaimer } from './cgroups/reclaim';
 import { CgroupTree } from './cgroups/tree';
+import { Histories, HistoryKey } from './cluster/histories';
 import { Pod } from './cluster/pod';
 import { writeResize } from './cluster/resize';
-import { afterWrite, decide, NEW_POD, Outcome, PodObservation, PodState, Reclaim, Recommendation, Resize } from './control';
+import { afterWrite, decide, NEW_POD, Outcome, PodObservation, PodState, Reclaim, Resize, Sizes } from './control';
+import { recommendedSizes } from './control/requests';
 import { awaits } from './control/sizes';
 import { Sized, Eligibility, eligibilityOf, Surroundings } from './eligibility';
 import { Events } from './events';
@@ -27,6 +29,8 @@ export interface Services {
   readonly tree: CgroupTree;
   readonly reclaimer: Reclaimer;
   readonly events: Events;
+  readonly histories: Histories;
+  readonly fieldManager: string;
 }
 
 /** A resize that the kubelet has not applied. */
@@ -39,7 +43,6 @@ export interface Wait {
 /** One pod, for as long as it lives: it feeds the pure decisions, and carries them out. */
 export class TrackedPod {
   public eligibility: Eligibility = { kind: 'undecided' };
-  public recommendations: readonly Recommendation[] = [];
   public wait?: Wait;
 
   /** When it last had a turn to write. */
@@ -64,6 +67,11 @@ export class TrackedPod {
     if (pod && pod.generation >= this.pod.generation) this.pod = pod;
   }
 
+  public recommendation({ terms, workload }: Sized, container: string): Sizes | undefined {
+    const { advice, declared } = terms.get(container) ?? {};
+    return advice && declared && recommendedSizes(this.services.histories.of(this.keyOf(workload, container)), advice, declared);
+  }
+
   /** Takes a sample, and returns the resize that is due. Without `mayAct` it only watches, so that no peak is missed. */
   public step(surroundings: Surroundings, mayAct: boolean, now: number): Resize | undefined {
     const eligibility = this.reviewEligibility(surroundings, now);
@@ -72,9 +80,11 @@ export class TrackedPod {
       return undefined;
     }
     const samples = this.cgroups.sample(this.pod, now);
-    const { state, resize, reclaims, recommendations, notices } = decide(this.state, observe(this.pod, eligibility, samples), now);
+    const { state, resize, reclaims, uses, notices } = decide(this.state, this.observe(eligibility, samples), now);
     this.state = state;
-    this.recommendations = recommendations;
+    for (const [name, use] of uses) {
+      if (eligibility.terms.get(name)?.advice) this.services.histories.record(this.keyOf(eligibility.workload, name), use, now);
+    }
     this.wait = waitOf(this.pod, this.wait, now);
     for (const notice of notices) this.services.events.add(this.pod, notice);
     this.tellUnread(eligibility, samples, now);
@@ -85,10 +95,10 @@ export class TrackedPod {
   }
 
   public async write(resize: Resize, now: number): Promise<Outcome> {
-    const { context, events } = this.services;
+    const { context, events, fieldManager } = this.services;
     this.isWriting = true;
     this.triedAt = now;
-    const { outcome, pod, error } = await writeResize(context, this.pod, resize);
+    const { outcome, pod, error } = await writeResize(context, this.pod, resize, fieldManager);
     this.isWriting = false;
     this.isRetrying = outcome !== 'accepted';
     this.state = afterWrite(this.state, resize, outcome, now);
@@ -105,6 +115,21 @@ export class TrackedPod {
     return outcome;
   }
 
+  private keyOf(workload: Sized['workload'], container: string): HistoryKey {
+    return { namespace: this.pod.namespace, workload, container };
+  }
+
+  private observe({ terms, workload, canLowerMemoryLimit }: Sized, samples: PodSamples): PodObservation {
+    const { qos, pending, inProgress } = this.pod;
+    const containers = this.pod.containers.map(container => ({
+      ...container,
+      ...terms.get(container.name),
+      history: this.services.histories.of(this.keyOf(workload, container.name)),
+      sample: samples.containers.get(container.name),
+    }));
+    return { qos: qos === 'Guaranteed' ? qos : 'Burstable', containers, sample: samples.pod, pending, inProgress, canLowerMemoryLimit };
+  }
+
   private reviewEligibility(surroundings: Surroundings, now: number): Eligibility {
     const { pod, review } = this;
     const { orders } = surroundings;
@@ -115,8 +140,7 @@ export class TrackedPod {
     const eligibility = this.eligibility = eligibilityOf(pod, surroundings);
     if (eligibility.kind === 'skipped') {
       const { reason, message } = eligibility.obstacle;
-      const advice = pod.generation > 1 ? '. If it was resized before, delete the pod to return it to its declared size' : '';
-      this.tell(reason, warning(reason, `not right-sized, and kept at its present size: ${message}${advice}`), now);
+      this.tell(reason, warning(reason, `not right-sized, and kept at its present size: ${message}`), now);
     } else if (eligibility.kind === 'sized') {
       const { obstacle } = eligibility;
       if (obstacle) this.tell(obstacle.reason, warning(obstacle.reason, `returning to its declared size: ${obstacle.message}`), now);
@@ -157,21 +181,6 @@ export class TrackedPod {
     this.toldAt.set(topic, now);
     this.services.events.add(this.pod, event);
   }
-}
-
-function observe(pod: Pod, { terms, canLowerMemoryLimit }: Sized, samples: PodSamples): PodObservation {
-  return {
-    qos: pod.qos === 'Guaranteed' ? 'Guaranteed' : 'Burstable',
-    containers: pod.containers.map(({ name, spec, applied, runsToCompletion, startedAt, restartCount, crashLooping, lastTermination }) => {
-      const { policy, declared } = terms.get(name) ?? {};
-      const sample = samples.containers.get(name);
-      return { name, policy, declared, spec, applied, runsToCompletion, startedAt, restartCount, crashLooping, lastTermination, sample };
-    }),
-    sample: samples.pod,
-    pending: pod.pending,
-    inProgress: pod.inProgress,
-    canLowerMemoryLimit,
-  };
 }
 
 function waitOf({ pending, inProgress, resizingSince, containers }: Pod, before: Wait | undefined, now: number): Wait | undefined {

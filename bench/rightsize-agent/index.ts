@@ -13,7 +13,7 @@ const SECONDS = Number(process.env.BENCH_RIGHTSIZE_SECONDS ?? 45);
 const SCRAPE_SECONDS = 15;
 
 /** The shortest intervals, so that it does the most work that a policy can ask for, and resizes within the run. */
-const POLICY = { mode: 'requests-and-limits', memory: { intervalSeconds: 1 }, cpu: { intervalSeconds: 1 } };
+const POLICY = { mode: 'requests-and-limits', memory: { min: '50M', intervalSeconds: 1 }, cpu: { min: '80m', intervalSeconds: 1 } };
 
 /** The bundled `rightsize` agent on a full node: one run in real time, against doubles of the API server and the cgroup files. */
 export const rightsizeAgentCost: Benchmark = async () => {
@@ -28,7 +28,7 @@ export const rightsizeAgentCost: Benchmark = async () => {
   try {
     await eventually(async () => {
       await sleep(1000);
-      const sized = (await agent.samples('efficiency_rightsize_recommended')).length / 4;
+      const sized = (await agent.samples('efficiency_rightsize_current')).length / 4;
       node.advance();
       if (sized !== CONTAINERS) throw new Error(`the agent sizes ${sized} containers`);
     });

@@ -1,23 +1,21 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, Duration } from 'cdk8s';
 import { IConstruct } from 'constructs';
-import { PodPolicy, readPolicyOrFault, PodTarget } from './model/orders';
-import { CPU_RANGES, inRange, MEMORY_RANGES, Range } from './model/policy';
+import { PodPolicy, PodTarget, readPolicyOrFault } from './model/orders';
 import { workloadReference } from './model/workload-reference';
-import { expectMilliseconds } from '../cluster/duration';
-import { expectNamespace } from '../cluster/identity';
+import { ContainerSizing, PodSelection, SizingPolicy } from './props';
+import { millisecondsOf } from '../cluster/duration';
 import { render } from '../cluster/objects';
-import { propsOf } from '../cluster/props';
+import { propsOf, refuseProp } from '../cluster/props';
 import { clusterScopeOf } from '../cluster/settings';
 import { workloadIn } from '../cluster/users-workloads';
-import { InputError, refuse } from '../document/error';
-import { expectLabels, expectList, expectMap, expectText, required } from '../document/expect';
-import { Field } from '../kube/field';
+import { InputError } from '../document/error';
 import { Manifest } from '../kube/manifest';
+import { isDnsLabel } from '../kube/names';
 import { WORKLOAD_KINDS } from '../kube/pods';
 import { show } from '../kube/wording';
 
 /** The pods of one call to `manage` or `manageSelected`. */
-export interface Enrolled {
+export interface EnrolledPods {
   readonly namespaces: readonly string[];
   readonly object?: ApiObject;
 
@@ -31,23 +29,21 @@ export interface GivenPolicy {
   readonly resolved: PodPolicy;
 }
 
-export function expectSelection(selection: Field): Enrolled {
-  required(selection, field => expectMap(field, ['namespaces', 'labels']), 'write it like { namespaces: ["shop"] }');
-  const listed = selection.get('namespaces');
-  const namespaces = (expectList(listed) ?? []).map(item => expectNamespace(item, expectText(item) ?? ''));
-  if (namespaces.length === 0) refuse(listed, 'names no namespace', 'list each one in which the agent may act');
-  const labels = expectLabels(selection.get('labels')) ?? {};
+export function selectedPods(sizer: IConstruct, selection: PodSelection | undefined): EnrolledPods {
+  const { namespaces, labels = {} } = selection ?? refuseProp(sizer, 'selection', 'is missing', 'write it like { namespaces: ["shop"] }');
   return { namespaces, target: () => ({ namespaces, labels }) };
 }
 
-export function expectWorkload(sizer: IConstruct, workload: Field, name: Field): Enrolled {
-  const object = workloadIn(workload, [...WORKLOAD_KINDS, 'OpenTelemetryCollector'], name);
-  const refuseIt = (problem: string, fix: string): never => refuse(workload, `is ${object.node.path}, ${problem}`, fix);
+export function workloadPods(sizer: IConstruct, workload: IConstruct, name: string | undefined): EnrolledPods {
+  const given = propsOf(sizer, { workload, name });
+  const object = workloadIn(given.get('workload'), [...WORKLOAD_KINDS, 'OpenTelemetryCollector'], given.get('name'));
+  const refuseIt = (problem: string, fix: string): never => refuseProp(sizer, 'workload', `is ${object.node.path}, ${problem}`, fix);
   const cluster = clusterScopeOf(object);
   if (cluster && cluster !== clusterScopeOf(sizer)) {
     refuseIt(`which is for another cluster, ${cluster.node.path}`, 'enrol it with a RightSizer of that cluster');
   }
-  const namespace = expectNamespace(workload, object.metadata.namespace ?? 'default');
+  const namespace = object.metadata.namespace ?? 'default';
+  if (!isDnsLabel(namespace)) refuseIt(`whose namespace ${show(namespace)} is no name`, 'use lower-case letters, digits and inner hyphens');
 
   const target = (): PodTarget => {
     const manifest = new Manifest(render(object));
@@ -63,32 +59,24 @@ export function expectWorkload(sizer: IConstruct, workload: Field, name: Field):
   return { namespaces: [namespace], object, target };
 }
 
-export function expectPolicy(sizer: IConstruct, given: Field): GivenPolicy {
-  required(given, expectMap, 'write it like { mode: SizingMode.RECOMMEND }');
-  const overrides = expectMap(given.get('containers'))?.entries().map(([name, settings]) => [name, storedSettings(settings)]);
-  const stored = { ...storedSettings(given), containers: overrides && Object.fromEntries(overrides) as object };
+/** The agent's own reader judges the values, so that the two cannot disagree. */
+export function givenPolicy(sizer: IConstruct, { containers, ...shared }: SizingPolicy): GivenPolicy {
+  const overrides = containers && Object.entries(containers).map(([name, settings]) => [name, storedSettings(settings)] as const);
+  const stored = { ...storedSettings(shared), containers: overrides && Object.fromEntries(overrides) };
   const { value, fault } = readPolicyOrFault(propsOf(sizer, { policy: stored }).get('policy'));
   if (fault) throw InputError.of(fault);
-  // A copy, which the caller cannot change, and without the nulls that other languages send for what is unset.
-  return { stored: JSON.parse(JSON.stringify(stored, (_key, item: unknown) => item ?? undefined)) as object, resolved: value };
+  return { stored, resolved: value };
 }
 
-function storedSettings(settings: Field): object {
-  return {
-    ...expectMap(settings)?.value as object,
-    memory: storedLaw(settings.get('memory'), MEMORY_RANGES),
-    cpu: storedLaw(settings.get('cpu'), CPU_RANGES),
-  };
+/** Props differ from the stored form only in their durations. */
+function storedSettings({ memory, cpu, minHistory, ...others }: ContainerSizing): object {
+  return { ...others, minHistorySeconds: secondsOf(minHistory), memory: memory && storedLaw(memory), cpu: cpu && storedLaw(cpu) };
 }
 
-/** Props differ from the stored form only in their `Duration`. */
-function storedLaw(law: Field, ranges: Readonly<Record<string, Range>>): object | undefined {
-  if (!expectMap(law, Object.keys(ranges).map(key => key.replace(/Bytes|Millis|Seconds/, '')))) return undefined;
-  const { interval, ...others } = law.value as Record<string, unknown>;
-  if (interval === undefined || interval === null) return others;
-  const intervalSeconds = (expectMilliseconds(law.get('interval')) ?? 0) / 1000;
-  if (inRange(intervalSeconds, ranges.intervalSeconds)) return { ...others, intervalSeconds };
-  const { min, max } = ranges.intervalSeconds;
-  return refuse(law.get('interval'), `is ${show(intervalSeconds)} seconds, which is out of range or not whole`,
-    `use whole seconds from ${min} to ${max}`);
+function storedLaw({ interval, ...others }: { readonly interval?: Duration }): object {
+  return { ...others, intervalSeconds: secondsOf(interval) };
+}
+
+function secondsOf(duration: Duration | undefined): number | undefined {
+  return duration && millisecondsOf(duration) / 1000;
 }

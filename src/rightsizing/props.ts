@@ -4,13 +4,13 @@ import { WorkloadOptions } from '../workload/options';
 
 /** What a `RightSizer` does to the pods under a policy. */
 export enum SizingMode {
-  /** Changes nothing, and exports the sizes that it would set. */
+  /** Changes nothing, and exports sizes to declare once it has a week's history. */
   RECOMMEND = 'recommend',
 
-  /** For Burstable pods: the memory request follows the peak working set plus headroom, and the CPU request the average. Limits stay. */
+  /** For Burstable pods: the memory request follows the week's peak, and the CPU request that of the last two hours. Limits stay. */
   REQUESTS = 'requests',
 
-  /** Also moves limits: that of memory by pressure, and that of CPU by the average. */
+  /** Also raises limits that are too tight. A limit falls below the declared one only where its `min` is set. */
   REQUESTS_AND_LIMITS = 'requests-and-limits',
 
   /** Returns the pods to their declared size, before uninstalling. */
@@ -29,9 +29,10 @@ export enum SizedResource {
 /** How memory is sized. */
 export interface MemorySizing {
   /**
-   * The quantity below which nothing is lowered.
+   * The quantity below which nothing is lowered. In `REQUESTS_AND_LIMITS`, setting it lets the limit fall that far, and a burst past
+   * a lowered limit is OOM-killed.
    *
-   * @default '50M'
+   * @default - '50M' for the request, and the declared size for the limit
    */
   readonly min?: string;
 
@@ -53,6 +54,8 @@ export interface MemorySizing {
    * The time between two steps, in whole seconds.
    *
    * @default Duration.seconds(10)
+   * @minimum 1000
+   * @maximum 3600000
    */
   readonly interval?: Duration;
 
@@ -88,9 +91,9 @@ export interface MemorySizing {
 /** How CPU is sized. */
 export interface CpuSizing {
   /**
-   * The quantity below which nothing is lowered.
+   * The quantity below which nothing is lowered. In `REQUESTS_AND_LIMITS`, setting it lets the limit fall that far.
    *
-   * @default '80m'
+   * @default - '80m' for the request, and the declared size for the limit
    */
   readonly min?: string;
 
@@ -102,16 +105,18 @@ export interface CpuSizing {
   readonly max?: string;
 
   /**
-   * The share of its size that a container should use on average.
+   * The share of its size that a container should use when it is busiest.
    *
-   * @default 0.8
+   * @default - 0.8 of the limit, and 0.91 of the request
    */
   readonly targetAverage?: number;
 
   /**
-   * The time over which use is averaged, in whole seconds.
+   * The time over which use is averaged for the limit, in whole seconds.
    *
    * @default Duration.seconds(6)
+   * @minimum 1000
+   * @maximum 3600000
    */
   readonly interval?: Duration;
 
@@ -149,12 +154,21 @@ export interface ContainerSizing {
   /**
    * The memory kept free above the peak, as a fraction of it.
    *
-   * @default 0.25
+   * @default - 0.25 for the limit, and 0.15 for the request
    */
   readonly headroom?: number;
 
   /**
-   * Whether to push out cold page cache, so that a memory limit can fall below it.
+   * How long a workload must have been watched, within the last week, before a request falls or a size is recommended.
+   *
+   * @default - a day for resizing, and six days for recommending
+   * @minimum 300000
+   * @maximum 604800000
+   */
+  readonly minHistory?: Duration;
+
+  /**
+   * Whether to push out cold page cache, so that a memory limit can fall below it. It needs `memory.min`.
    * The agent then runs as root, with the host's cgroups mounted writable.
    *
    * @default false - a limit stays above all that the container holds, its page cache included
@@ -198,13 +212,20 @@ export interface SizingPolicy extends ContainerSizing {
 
 /** Pods, by where they are and how they are labelled. */
 export interface PodSelection {
-  /** Their namespaces. The agent gets rights in each, so each must exist. */
+  /**
+   * Their namespaces. The agent gets rights in each, so each must exist.
+   *
+   * @minItems 1
+   * @format namespace
+   */
   readonly namespaces: string[];
 
   /**
    * Labels that a pod must all have.
    *
    * @default - every pod of the namespaces
+   * @keyFormat label-key
+   * @format label-value
    */
   readonly labels?: Record<string, string>;
 }
@@ -215,6 +236,9 @@ export interface RightSizerProps extends ResourceProps, WorkloadOptions {
    * How many resizes the agent of one node may request in a minute.
    *
    * @default 30
+   * @integer
+   * @minimum 1
+   * @maximum 600
    */
   readonly resizesPerMinute?: number;
 
@@ -224,4 +248,10 @@ export interface RightSizerProps extends ResourceProps, WorkloadOptions {
    * @default false - it must exist, and allow the `privileged` level
    */
   readonly createNamespace?: boolean;
+}
+
+/** The arguments of `manage` and `manageSelected`, for their validation. */
+export interface SizingArguments {
+  readonly policy: SizingPolicy;
+  readonly selection?: PodSelection;
 }

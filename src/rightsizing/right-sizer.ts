@@ -1,7 +1,8 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { agentPod } from './agent-pod';
-import { Enrolled, expectPolicy, expectSelection, expectWorkload, GivenPolicy } from './enrolment';
+import { EnrolledPods, givenPolicy, GivenPolicy, selectedPods, workloadPods } from './enrolment';
+import { HistoryStore } from './history-store';
 import { covers, formatOrders, ORDERS_FILE, PodIdentity } from './model/orders';
 import { permissionsFor, writesCgroups } from './model/permissions';
 import { resizes } from './model/policy';
@@ -9,24 +10,25 @@ import { PodSelection, RightSizerProps, SizingPolicy } from './props';
 import { rightsizingRules } from './rules';
 import { Identity } from '../cluster/identity';
 import { emit, lazy } from '../cluster/objects';
-import { propsOf } from '../cluster/props';
-import { expectInteger, expectMap, expectSwitch } from '../document/expect';
+import { propsOf, validateProps } from '../cluster/props';
 import { AGENT_PORT } from '../kube/agent-port';
 import { PodSpec } from '../kube/shapes';
 import { joinCluster } from '../synthesis/boundaries';
 import { checkAtSynthesis } from '../synthesis/validation';
+import { emitCriticalQuota } from '../workload/admission';
 import { agentEndpoint } from '../workload/agent-endpoint';
 import { AGENT_PORT_NAME, agentProgram } from '../workload/agent-program';
-import { withOptions } from '../workload/containers';
-import { discover } from '../workload/discovery';
+import { discover, serviceLabels } from '../workload/discovery';
 import { emitConstraints, emitNamespace, EVERY_REAL_NODE, ROLLING_UPDATE } from '../workload/host-access';
-import { WORKLOAD_KEYS } from '../workload/options';
 import { podTemplate } from '../workload/pods';
 import { BoundRole, Rbac } from '../workload/rbac';
+import { strategyOf } from '../workload/rollout';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
 const COMPONENT = 'agent';
-const MOST_RESIZES_PER_MINUTE = 600;
+
+/** While the agent is preempted or finds no room, nothing raises a size that it lowered. */
+const PRIORITY_CLASS = 'system-node-critical';
 
 /**
  * Holds running containers at the size that they need, without restarting them. It needs Kubernetes 1.33 and cgroup v2.
@@ -49,6 +51,9 @@ export class RightSizer extends Construct implements IScrapeTarget {
   /** The Namespace, with `createNamespace`. */
   public readonly namespace?: ApiObject;
 
+  /** Admits its pods' system priority on GKE. It limits nothing. */
+  public readonly resourceQuota?: ApiObject;
+
   /** Admits its pods on OpenShift. */
   public readonly securityContextConstraints?: ApiObject;
 
@@ -62,46 +67,45 @@ export class RightSizer extends Construct implements IScrapeTarget {
   public readonly discovery: ScrapeDiscovery;
 
   private readonly rbac: Rbac;
+  private readonly histories: HistoryStore;
   private readonly ownPods: PodIdentity;
-  private readonly enrolments: Array<{ pods: Enrolled; policy: GivenPolicy }> = [];
+  private readonly enrolments: Array<{ pods: EnrolledPods; policy: GivenPolicy }> = [];
   private readonly modesByNamespace = new Map<string, Set<string>>();
 
   public constructor(scope: Construct, id: string, props: RightSizerProps = {}) {
     super(scope, id);
-    const given = propsOf(this, props);
-    expectMap(given, [...WORKLOAD_KEYS, 'metadata', 'resizesPerMinute', 'createNamespace']);
-    const resizesPerMinute = expectInteger(given.get('resizesPerMinute'), 1, MOST_RESIZES_PER_MINUTE);
-    const createNamespace = given.get('createNamespace');
-    const identity = new Identity(this, { application: 'right-sizer', metadata: props.metadata });
+    const options = { priorityClassName: PRIORITY_CLASS, ...validateProps(this, 'RightSizerProps', props) };
+    const at = propsOf(this, options);
+    const identity = new Identity(this, { application: 'right-sizer', metadata: options.metadata });
     const metadata = identity.metadata(COMPONENT);
     const selector = identity.selector(COMPONENT);
-    // Refuses a faulty option before any object is added.
-    podTemplate(this, given, { selector, needs: EVERY_REAL_NODE, spec: { containers: [withOptions({ name: COMPONENT }, given)] } });
 
     const program = agentProgram(this, identity.metadata(COMPONENT, { name: identity.nameFor('bundle') }));
     this.bundle = program.configMap;
-    this.namespace = expectSwitch(createNamespace) ? emitNamespace(this, identity, COMPONENT, createNamespace) : undefined;
+    this.namespace = options.createNamespace ? emitNamespace(this, identity, COMPONENT, at.get('createNamespace')) : undefined;
     this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
     this.rbac = new Rbac(this, { identity, component: COMPONENT, serviceAccountName: identity.name });
+    this.histories = new HistoryStore(this, identity, COMPONENT);
+    this.resourceQuota = emitCriticalQuota(this, identity, COMPONENT, options.priorityClassName);
     this.configMap = emit(this, 'Orders', 'ConfigMap', identity.metadata(COMPONENT, { name: identity.nameFor('orders') }), {
       data: { [ORDERS_FILE]: lazy(() => this.ordersText()) },
     });
 
     this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
-    this.discovery = discover(this, {
-      identity, component: COMPONENT, endpoint: this.metricsEndpoint, service: { labels: selector, portName: AGENT_PORT_NAME },
-    });
+    const service = { labels: serviceLabels(identity, COMPONENT), portName: AGENT_PORT_NAME };
+    this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service });
 
-    const plan = { program, resizesPerMinute, serviceAccountName: identity.name, configMapName: this.configMap.name };
-    const [reader, writer] = [false, true].map(writes => agentPod(this, given, { ...plan, writesCgroups: writes }));
+    const { name, namespace } = identity;
+    const plan = { program, name, namespace, resizesPerMinute: options.resizesPerMinute, configMapName: this.configMap.name };
+    const [reader, writer] = [false, true].map(writes => agentPod(this, options, { ...plan, writesCgroups: writes }));
     // Which of the two is needed depends on policies that are still to come.
     const pod = (): PodSpec => this.enrolments.some(({ policy }) => writesCgroups(policy.resolved)) ? writer : reader;
     this.securityContextConstraints = emitConstraints(this, { identity, component: COMPONENT, pods: () => [pod()] });
     this.daemonSet = emit(this, 'DaemonSet', 'DaemonSet', metadata, {
       spec: {
         selector: { matchLabels: selector },
-        updateStrategy: ROLLING_UPDATE,
-        template: podTemplate(this, given, {
+        updateStrategy: strategyOf('DaemonSet', options, at) ?? ROLLING_UPDATE,
+        template: podTemplate(this, options, {
           selector,
           // The orders stay out of the checksum: a new agent would not know the start-up peaks that the old one saw.
           configMaps: this.bundle && [this.bundle],
@@ -111,16 +115,22 @@ export class RightSizer extends Construct implements IScrapeTarget {
         }),
       },
     });
-    this.ownPods = { namespace: identity.namespace, labels: { ...props.podLabels, ...selector } };
-    this.service = emit(this, 'Service', 'Service', metadata, {
+    this.ownPods = { namespace, labels: { ...options.podLabels, ...selector } };
+    this.service = emit(this, 'Service', 'Service', identity.metadata(COMPONENT, { labels: service.labels }), {
       spec: { clusterIP: 'None', selector, ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
     });
 
+    this.node.defaultChild = this.daemonSet;
     joinCluster(Chart.of(this), this);
     checkAtSynthesis(this, rightsizingRules);
   }
 
-  /** The agent's Role in each namespace with enrolled pods. It has no other rights. */
+  /** One for each namespace with enrolled pods. The agent fills them with what the workloads there have used. */
+  public get historyConfigMaps(): ApiObject[] {
+    return [...this.histories.configMaps];
+  }
+
+  /** The agent's Role in each namespace with enrolled pods, and last that for its history. It has no other rights. */
   public get roles(): ApiObject[] {
     return this.boundRoles.map(({ role }) => role);
   }
@@ -138,31 +148,33 @@ export class RightSizer extends Construct implements IScrapeTarget {
    * @param name the workload's name, or `Kind/name`, where the construct holds several
    */
   public manage(workload: IConstruct, policy: SizingPolicy, name?: string): void {
-    const given = propsOf(this, { workload, policy, name });
-    this.enrol(expectWorkload(this, given.get('workload'), given.get('name')), expectPolicy(this, given.get('policy')));
+    const given = validateProps(this, 'SizingArguments', { policy });
+    this.enrol(workloadPods(this, workload, name), givenPolicy(this, given.policy));
   }
 
   /**
    * Sizes pods by namespace and labels, whatever installed them. Of two selections, the one that adds labels to the other's wins.
-   * The agent's own pods keep their declared size.
+   * Pods of system namespaces or with a system priority keep their declared size, as do the agent's own.
    *
    * @param selection which pods
    * @param policy how to size their containers
    */
   public manageSelected(selection: PodSelection, policy: SizingPolicy): void {
-    const given = propsOf(this, { selection, policy });
-    this.enrol(expectSelection(given.get('selection')), expectPolicy(this, given.get('policy')));
+    const given = validateProps(this, 'SizingArguments', { selection, policy });
+    this.enrol(selectedPods(this, given.selection), givenPolicy(this, given.policy));
   }
 
   private get boundRoles(): BoundRole[] {
-    return [...this.modesByNamespace.keys()].sort().flatMap(namespace => this.rbac.roleIn(namespace) ?? []);
+    const roles = [...this.modesByNamespace.keys()].sort().map(namespace => this.rbac.roleIn(namespace));
+    return [...roles, this.histories.access].filter(role => role !== undefined);
   }
 
-  private enrol(pods: Enrolled, policy: GivenPolicy): void {
+  private enrol(pods: EnrolledPods, policy: GivenPolicy): void {
     this.enrolments.push({ pods, policy });
     if (pods.object) joinCluster(pods.object.chart, this);
     for (const namespace of pods.namespaces) {
       const modes = this.modesByNamespace.get(namespace) ?? new Set();
+      if (modes.size === 0) this.histories.add(namespace);
       if (!modes.has(policy.resolved.mode)) this.rbac.grant(permissionsFor(policy.resolved, namespace));
       this.modesByNamespace.set(namespace, modes.add(policy.resolved.mode));
     }

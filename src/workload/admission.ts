@@ -33,7 +33,7 @@ export function emitCriticalQuota(
 
 export const podSecurityLevel: Rule = {
   id: 'pod-security-level',
-  formerIds: ['kepler-pod-security-level'],
+  formerIds: ['kepler-pod-security-level', 'rightsize-pod-security-level'],
   severity: Severity.ERROR,
   why: 'Only the privileged Pod Security level admits pods that reach into their node. '
     + 'Under another, the workload is accepted and gets no pods.',

@@ -6,7 +6,9 @@ import { synth } from '../support/synth';
 
 const build = (reclaim: boolean) => synth(chart => {
   const sizer = new RightSizer(chart, 'sizer', { createNamespace: true });
-  sizer.manageSelected({ namespaces: ['sized'], labels: { tier: 'backend' } }, { mode: SizingMode.REQUESTS_AND_LIMITS, reclaim });
+  sizer.manageSelected({ namespaces: ['sized'], labels: { tier: 'backend' } }, {
+    mode: SizingMode.REQUESTS_AND_LIMITS, memory: { min: '64Mi' }, reclaim,
+  });
   sizer.manageSelected({ namespaces: ['watched'] }, { mode: SizingMode.RECOMMEND });
 }, { cluster: { agentImage: 'registry.example.com/agents:1' }, chart: { namespace: 'sizing' } }).yaml;
 
@@ -31,6 +33,9 @@ const build = (reclaim: boolean) => synth(chart => {
       'create pods --subresource=eviction -n sized': false,
       'patch deployments.apps -n sized': false,
       'get secrets -n sized': false,
+      'patch configmaps/sizer-history.sized -n sizing': true,
+      'patch configmaps/sizer-orders -n sizing': false,
+      'create configmaps -n sizing': false,
     };
     const ask = async (question: string) => [question, await canI('sizing', 'sizer', ...question.split(' '))];
     expect(Object.fromEntries(await Promise.all(Object.keys(expected).map(ask)))).toEqual(expected);

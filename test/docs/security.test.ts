@@ -46,7 +46,7 @@ const CASES: Record<string, Record<string, Build>> = {
   RightSizer: {
     'Default': sizer({ mode: SizingMode.RECOMMEND }),
     'A mode that resizes': sizer({ mode: SizingMode.REQUESTS_AND_LIMITS }),
-    'Reclaim': sizer({ mode: SizingMode.REQUESTS_AND_LIMITS, reclaim: true }),
+    'Reclaim': sizer({ mode: SizingMode.REQUESTS_AND_LIMITS, reclaim: true, memory: { min: '64Mi' } }),
   },
   ProfileSwitcher: {
     'Default': chart => new library.ProfileSwitcher(chart, 'it'),

@@ -1,4 +1,5 @@
 // One story on one node. The workloads all run at once; each test waits for its own, and the later ones build on the earlier.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import { ensureGuest } from './support/guest';
 import { AGENT_IMAGE } from './support/images';
@@ -7,10 +8,10 @@ import { MIB } from '../../src/kube/quantity';
 import { RightSizer, SizedResource, SizingMode, SizingPolicy } from '../../src/rightsizing';
 import { parseSamples } from '../agents/support/agent-process';
 import { apply } from '../cluster/support/apply';
-import { ensureNamespace, eventually, kubectl } from '../cluster/support/cluster';
+import { api, ensureNamespace, eventually, kubectl } from '../cluster/support/cluster';
 import { synth } from '../support/synth';
 
-const NAMESPACES = ['efficiency', 'shop', 'tight'];
+const NAMESPACES = ['efficiency', 'shop', 'tight', 'calm'];
 const PATIENCE = 300;
 const HOT_SET = 40;
 const START_UP_PEAK = 100;
@@ -36,6 +37,20 @@ const READS_COLD = times(14, 'part', 'dd of=/cold$part bs=1M seek=10 count=0; dd
 const WRITES_HOT = times(HOT_SET / 10, 'part', `${zeros(10)} of=/hot$part conv=fsync; sleep 0.5`);
 const READS_HOT = 'for file in /hot*; do dd if=$file of=/dev/null bs=1M status=none; done';
 const READS_FILES = `cue; ${READS_COLD}; ${WRITES_HOT}; cue; while sleep 0.5; do ${READS_HOT}; done`;
+
+/** All at once, to the declared limit but for what the shell and the kernel's own pages take. */
+const BURST = 122;
+const BURSTS = `cue; ${holding(`${zeros(BURST)}; cue`)}; ${IDLE}`;
+const ROOMY = { requests: { memory: '120Mi', cpu: '20m' }, limits: { memory: '128Mi' } };
+
+/** Under the default policy. The last has a memory request that equals its limit. */
+const SETTLED: Record<string, [SizingMode, object]> = {
+  recommend: [SizingMode.RECOMMEND, ROOMY],
+  requests: [SizingMode.REQUESTS, ROOMY],
+  limits: [SizingMode.REQUESTS_AND_LIMITS, ROOMY],
+  restore: [SizingMode.RESTORE, ROOMY],
+  equal: [SizingMode.REQUESTS_AND_LIMITS, { ...ROOMY, requests: { cpu: '20m' } }],
+};
 
 /** Ten times as quick as the defaults, with larger steps. */
 const QUICK = {
@@ -77,6 +92,14 @@ function manifests(override?: Partial<SizingPolicy>) {
     new ApiObject(tight, 'quota', { apiVersion: 'v1', kind: 'ResourceQuota', spec: { hard: { 'limits.cpu': '450m' } } });
     workload(tight, 'Deployment', 'spinning', { containers: [busybox('main', SPINS, {})] });
     sizer.manageSelected({ namespaces: ['tight'] }, policy({ resources: [SizedResource.CPU] }));
+
+    // With an override, these leave their policies, while the namespace stays enrolled.
+    const calm = new Chart(chart.node.scope!, 'calm', { namespace: 'calm' });
+    sizer.manageSelected({ namespaces: ['calm'], labels: { app: 'absent' } }, { mode: SizingMode.REQUESTS });
+    for (const [name, [mode, resources]] of Object.entries(SETTLED)) {
+      const deployment = workload(calm, 'Deployment', name, { containers: [busybox('main', BURSTS, resources)] });
+      if (!override) sizer.manage(deployment, { mode });
+    }
   }, { cluster: { agentImage: AGENT_IMAGE }, chart: { namespace: 'efficiency' } }).yaml;
 }
 
@@ -85,6 +108,8 @@ const [idle, growing, reading, starting] = ['idle', 'growing', 'reading', 'start
 const sidecar = new Running('shop', 'app=burstable', 'sidecar');
 const spinning = new Running('tight', 'app=spinning');
 const everyone = { idle, growing, reading, starting, sidecar, spinning };
+
+const settled = Object.fromEntries(Object.keys(SETTLED).map(name => [name, new Running('calm', `app=${name}`)]));
 
 const until = <T>(attempt: () => Promise<T>) => eventually(attempt, PATIENCE);
 const forEveryone = async <T>(read: (each: Running) => Promise<T>) =>
@@ -97,9 +122,19 @@ async function agentSamples() {
 
 async function untilAgentSizesEveryone() {
   await until(async () => {
-    const pods = (await agentSamples()).filter(({ name }) => name === 'efficiency_rightsize_current').map(({ labels }) => labels.pod);
+    const pods = (await agentSamples())
+      .filter(({ name, labels }) => name === 'efficiency_rightsize_current' && labels.namespace !== 'calm').map(({ labels }) => labels.pod);
     expect(new Set(pods).size).toBe(Object.keys(everyone).length);
   });
+}
+
+const historyOf = (namespace: string) => `/api/v1/namespaces/efficiency/configmaps/sizer-history.${namespace}`;
+
+/** Stands in for the week that the test cannot wait: six days in which these containers used next to nothing. */
+function storeQuietWeek(namespace: string, keys: string[]) {
+  const now = Math.floor(Date.now() / 1000);
+  const days = [1, 2, 3, 4, 5, 6].map(ago => [Math.floor(now / 86_400) - ago, 86_400, MIB, 1].join());
+  return api('PATCH', historyOf(namespace), { data: Object.fromEntries(keys.map(key => [key, [now, ...days].join(' ')])) });
 }
 
 let identities: Record<string, string>;
@@ -108,6 +143,8 @@ beforeAll(async () => {
   await ensureGuest();
   await Promise.all(NAMESPACES.map(namespace => ensureNamespace(namespace)));
   await apply(manifests());
+  await storeQuietWeek('shop', ['sidecar.Deployment.burstable']);
+  await storeQuietWeek('calm', Object.keys(SETTLED).map(name => `main.Deployment.${name}`));
   await until(() => forEveryone(async each => expect((await each.status()).state).toHaveProperty('running')));
   identities = await forEveryone(identityOf);
   await untilAgentSizesEveryone();
@@ -139,9 +176,9 @@ test('an over-provisioned container\'s memory and CPU limits fall to less than h
 });
 
 test('the mode requests lowers a native sidecar\'s requests, and leaves its limit and the excluded container', async () => {
-  await until(async () => expect((await sidecar.size()).requests.memory).toBeLessThan(128));
+  await until(async () => expect((await sidecar.size()).requests.cpu).toBeLessThan(100));
   const { requests, limits } = await sidecar.size();
-  expect(requests.cpu).toBeLessThan(100);
+  expect(requests.memory).toBeLessThan(128);
   expect(limits.memory).toBe(256);
   expect((await sidecar.pod()).spec.containers[0].resources).toEqual(BURSTABLE);
 });
@@ -177,14 +214,36 @@ test('with reclaim, a cache-heavy container settles near its hot set', async () 
   await until(async () => expect(await reading.mebibytesIn('memory.current')).toBeGreaterThan(HOT_SET));
 });
 
-test('killed midway, the agent does no harm: the next one knows the declared sizes, and carries on', async () => {
+test('under the default policy, a settled container survives a sudden rise to its declared limit, in every mode', async () => {
+  for (const each of [settled.requests, settled.limits]) {
+    await eventually(async () => expect((await each.size()).requests.memory).toBeLessThan(80), PATIENCE + 120);
+  }
+  for (const each of Object.values(settled)) {
+    const before = await identityOf(each);
+    expect(await each.mebibytesIn('memory.max')).toBe(128);
+    await each.cue();
+    await until(async () => expect(await each.mebibytesIn('memory.current')).toBeGreaterThan(BURST));
+    // Long enough for a sample.
+    await sleep(4000);
+    await each.cue();
+    expect(await each.inCgroup('cat memory.events')).toContain('oom_kill 0');
+    expect(await identityOf(each)).toBe(before);
+  }
+  await until(async () => {
+    const { data } = await api('GET', historyOf('calm'));
+    const peaks = data['main.Deployment.recommend'].split(' ').slice(1).map((day: string) => Number(day.split(',')[2]) / MIB);
+    expect(Math.max(...peaks)).toBeGreaterThan(BURST - 1);
+  });
+}, 900_000);
+
+test('killed midway, the agent does no harm: the next one knows the declared sizes and the peaks', async () => {
   await agent.kill();
   await until(async () => expect(await agent.status()).toMatchObject({ restartCount: 1, lastState: { terminated: { exitCode: 137 } } }));
   await untilAgentSizesEveryone();
-  const { requests } = await sidecar.size();
 
   const limits = (await agentSamples())
     .filter(({ name, labels }) => name === 'efficiency_rightsize_declared' && labels.setting === 'limit' && labels.resource === 'memory')
+    .filter(({ labels }) => labels.namespace !== 'calm')
     .map(({ labels, value }) => [`${labels.workload_kind}/${labels.workload}`, value / MIB]);
   expect(Object.fromEntries(limits)).toEqual({
     'Deployment/idle': 256,
@@ -194,7 +253,12 @@ test('killed midway, the agent does no harm: the next one knows the declared siz
     'Deployment/burstable': 256,
     'Deployment/spinning': 32,
   });
-  await until(async () => expect((await sidecar.size()).requests.memory).toBeLessThan(requests.memory));
+  await until(async () => {
+    const labels = { workload: 'recommend', setting: 'request', resource: 'memory' };
+    const advice = (await agentSamples()).filter(({ name }) => name === 'efficiency_rightsize_recommended');
+    const [{ value }] = advice.filter(sample => Object.entries(labels).every(([key, wanted]) => sample.labels[key] === wanted));
+    expect(value / MIB).toBeGreaterThan(BURST);
+  });
   expect((await starting.size()).limits.memory).toBeGreaterThan(START_UP_PEAK);
   expect(await forEveryone(identityOf)).toEqual(identities);
 });
@@ -215,4 +279,12 @@ test('restore undoes it all, and no container was restarted but the one that was
   expect(await idle.mebibytesIn('memory.max')).toBe(256);
   expect(await agent.pod()).toMatchObject({ metadata: { name } });
   expect(await forEveryone(identityOf)).toEqual(identities);
+});
+
+test('pods that left their policy are restored, and applying the manifests kept the history', async () => {
+  for (const each of [settled.requests, settled.limits]) {
+    await until(async () => expect((await each.size()).requests).toEqual({ memory: 120, cpu: 20 }));
+    await until(async () => expect(await each.events('Restored')).not.toEqual([]));
+  }
+  expect(Object.keys((await api('GET', historyOf('calm'))).data)).toHaveLength(Object.keys(SETTLED).length);
 });

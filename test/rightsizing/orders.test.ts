@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { describeFault, formatOrders, namespacesOf, orderFor, parseOrders, policyFor } from '../../src/rightsizing/model/orders';
 import { DEFAULT_POLICY } from '../../src/rightsizing/model/policy';
@@ -7,39 +9,8 @@ const POD = { namespace: 'shop', labels: { app: 'web', tier: 'backend' }, worklo
 const order = (target: object, mode: string, settings = {}) => ({ namespaces: ['shop'], ...target, policy: { mode, ...settings } });
 const read = (...orders: Array<ReturnType<typeof order>>) => parseOrders(formatOrders(orders));
 
-/** Users commit this text. Every later release must read it as this test does. */
-const VERSION_1 = `{
-  "version": 1,
-  "orders": [
-    {
-      "namespaces": [
-        "shop"
-      ],
-      "workload": "Deployment/web",
-      "policy": {
-        "containers": {
-          "cache": {
-            "memory": {
-              "min": "256Mi"
-            },
-            "reclaim": true
-          }
-        },
-        "cpu": {
-          "max": "1.5"
-        },
-        "excludeContainers": [
-          "proxy"
-        ],
-        "memory": {
-          "intervalSeconds": 5
-        },
-        "mode": "requests-and-limits"
-      }
-    }
-  ]
-}
-`;
+/** As the first release wrote it. Users commit this text, so every later release must read it. */
+const VERSION_1 = readFileSync(join(__dirname, 'stored/overrides-orders.json'), 'utf8');
 
 describe('version 1', () => {
   test('is written byte for byte', () => {
@@ -56,7 +27,10 @@ describe('version 1', () => {
     const shared = {
       mode: 'requests-and-limits',
       resources: ['memory', 'cpu'],
+      keptAtDeclared: { memory: ['limit'], cpu: ['limit'] },
       headroom: 0.25,
+      requestMargin: { memory: 1.15, cpu: 1.1 },
+      minHistorySeconds: { resizing: 86_400, recommending: 518_400 },
       reclaim: false,
       memory: {
         minBytes: 50e6, targetPressureMicros: 10_000, intervalSeconds: 5, maxIncrease: 0.5, maxDecrease: 0.02,
@@ -66,7 +40,9 @@ describe('version 1', () => {
     };
     expect(policyFor(found, 'app')).toEqual(shared);
     expect(policyFor(found, 'constructor')).toEqual(shared);
-    expect(policyFor(found, 'cache')).toEqual({ ...shared, reclaim: true, memory: { ...shared.memory, minBytes: 256 * 2 ** 20 } });
+    expect(policyFor(found, 'cache')).toEqual({
+      ...shared, reclaim: true, keptAtDeclared: { memory: [], cpu: ['limit'] }, memory: { ...shared.memory, minBytes: 256 * 2 ** 20 },
+    });
     expect(policyFor(found, 'proxy')).toBeUndefined();
   });
 

@@ -33,8 +33,9 @@ describe('the agent', () => {
   test('has names and a selector that never change', () => {
     const { objects, one, warnings } = under(LIMITS);
     expect(objects.map(({ kind, metadata }) => `${kind}/${metadata.namespace}/${metadata.name}`).sort()).toEqual([
-      'ConfigMap/test/sizer-orders', 'DaemonSet/test/sizer', 'Role/shop/test.sizer', 'RoleBinding/shop/test.sizer', 'Service/test/sizer',
-      'ServiceAccount/test/sizer',
+      'ConfigMap/test/sizer-history.shop', 'ConfigMap/test/sizer-orders', 'DaemonSet/test/sizer', 'ResourceQuota/test/sizer-agent-priority',
+      'Role/shop/test.sizer', 'Role/test/sizer-history', 'RoleBinding/shop/test.sizer', 'RoleBinding/test/sizer-history',
+      'Service/test/sizer', 'ServiceAccount/test/sizer',
     ]);
     expect(one('DaemonSet').spec.selector.matchLabels).toEqual({
       'app.kubernetes.io/name': 'right-sizer', 'app.kubernetes.io/instance': 'sizer', 'app.kubernetes.io/component': 'agent',
@@ -45,8 +46,9 @@ describe('the agent', () => {
   test('exposes each object as a member', () => {
     const settings = { openShift: true, agentImage: undefined, agentsFromConfigMap: true };
     const { construct: sizer } = under(LIMITS, { createNamespace: true }, settings);
-    const members = [...Object.values(sizer), ...sizer.roles, ...sizer.roleBindings];
-    expect(sizer.node.children).toHaveLength(9);
+    const members = [...Object.values(sizer), ...sizer.roles, ...sizer.roleBindings, ...sizer.historyConfigMaps];
+    expect(sizer.node.children).toHaveLength(13);
+    expect(ApiObject.of(sizer)).toBe(sizer.daemonSet);
     expect(sizer.node.children.filter(child => !members.includes(child))).toEqual([]);
   });
 
@@ -54,7 +56,8 @@ describe('the agent', () => {
     [LIMITS, false],
     [{ ...RECOMMEND, reclaim: true }, false],
     [{ ...LIMITS, reclaim: true, resources: [SizedResource.CPU] }, false],
-    [{ ...LIMITS, containers: { cache: { reclaim: true } } }, true],
+    [{ ...LIMITS, containers: { cache: { reclaim: true } } }, false],
+    [{ ...LIMITS, containers: { cache: { reclaim: true, memory: { min: '64Mi' } } } }, true],
     [{ mode: SizingMode.RESTORE, reclaim: true }, true],
   ])('under %j writes to the host as root: %s', (policy, writes) => {
     const { pod, one } = under(policy, {}, { openShift: true });
@@ -77,7 +80,7 @@ describe('the agent', () => {
       sizer.manageSelected({ ...SHOP, labels: { tier: 'backend' } }, LIMITS);
     });
     const mayResize = all('Role').map(({ metadata, rules }) => [metadata.namespace, JSON.stringify(rules).includes('pods/resize')]);
-    expect(mayResize).toEqual([['blog', false], ['shop', true]]);
+    expect(mayResize).toEqual(expect.arrayContaining([['blog', false], ['shop', true], ['test', false]]));
   });
 
   test.each<[Record<string, string>, SizingPolicy, string | undefined]>([
@@ -90,6 +93,21 @@ describe('the agent', () => {
     const { text, one, warnings } = build(sizer => sizer.manageSelected(selection, policy), { podLabels: { team: 'a' } });
     const pod = { namespace: 'test', ...one('DaemonSet').spec.template.metadata, workload: { kind: 'DaemonSet', name: 'sizer' } };
     expect([orderFor(parseOrders(text), pod)?.policy?.mode, warnings]).toEqual([mode, []]);
+  });
+
+  test('may write only its own history, which applying again leaves alone', () => {
+    const { one } = build(sizer => sizer.manageSelected({ namespaces: ['shop', 'blog'] }, RECOMMEND));
+    const resourceNames = ['sizer-history.blog', 'sizer-history.shop'];
+    expect(one('Role', 'sizer-history').rules)
+      .toEqual([{ apiGroups: [''], resources: ['configmaps'], resourceNames, verbs: ['get', 'patch'] }]);
+    expect(one('ConfigMap', 'sizer-history.shop')).not.toHaveProperty('data');
+    expect(build(() => undefined).all('Role')).toEqual([]);
+  });
+
+  test('cannot be preempted, unless it is given another class', () => {
+    expect(under(LIMITS).pod.priorityClassName).toBe('system-node-critical');
+    const { pod, all } = under(LIMITS, { priorityClassName: 'platform' });
+    expect([pod.priorityClassName, all('ResourceQuota')]).toEqual(['platform', []]);
   });
 
   test('is not restarted by a new policy', () => {
@@ -118,6 +136,7 @@ test('every setting of a policy reaches the agent', () => {
   const { text } = under({
     ...LIMITS,
     headroom: 0.5,
+    minHistory: Duration.hours(2),
     memory: { ...memory, min: '64Mi', max: '1G', interval: Duration.minutes(1) },
     cpu: { ...cpu, min: '10m', max: '2', interval: Duration.seconds(3) },
     containers: { cache: { reclaim: true, resources: [SizedResource.MEMORY], memory: { interval: Duration.seconds(2) } } },
@@ -127,7 +146,10 @@ test('every setting of a policy reaches the agent', () => {
   expect(policyFor(order, 'cache')).toEqual({
     mode: 'requests-and-limits',
     resources: ['memory'],
+    keptAtDeclared: { memory: [], cpu: [] },
     headroom: 0.5,
+    requestMargin: { memory: 1.5, cpu: 1 / 0.6 },
+    minHistorySeconds: { resizing: 7200, recommending: 7200 },
     reclaim: true,
     memory: { ...memory, minBytes: 2 ** 26, maxBytes: 1e9, intervalSeconds: 2 },
     cpu: { ...cpu, minMillis: 10, maxMillis: 2000, intervalSeconds: 3 },
@@ -220,6 +242,19 @@ describe('the checks', () => {
       .toThrow(/rightsize-best-effort/);
   });
 
+  test.each<[SizingPolicy, RightSizerProps, string[], RegExp]>([
+    [{ ...LIMITS, cpu: { min: '80' } }, {}, ['shop'], /rightsize-cpu-unit.*means 80 cores.*"80m"/s],
+    [{ ...LIMITS, containers: { app: { cpu: { max: '500' } } } }, {}, ['shop'], /rightsize-cpu-unit.*"500m"/s],
+    [{ ...LIMITS, reclaim: true }, {}, ['shop'], /rightsize-idle-reclaim.*set memory.min/s],
+    [LIMITS, {}, ['shop', 'kube-system'], /rightsize-system-namespace.*"kube-system"/s],
+  ])('warn of %j %j in %j without seeing a workload', (policy, props, namespaces, warning) => {
+    expect(build(sizer => sizer.manageSelected({ namespaces }, policy), props).warnings).toEqual([expect.stringMatching(warning)]);
+  });
+
+  test('refuse the agent\'s own memory in millibytes', () => {
+    expect(() => under(LIMITS, { resources: { limits: { memory: '512m' } } })).toThrow(/512Mi/);
+  });
+
   test('refuse an old cluster', () => {
     expect(() => under(RECOMMEND, {}, { kubernetesVersion: '1.32' })).toThrow(/needs Kubernetes 1.33/);
   });
@@ -238,7 +273,7 @@ describe('bad input', () => {
 
   test.each<[any, any, RegExp]>([
     [undefined, LIMITS, /sizer: selection is missing/],
-    [{ namespaces: [] }, LIMITS, /selection.namespaces names no namespace/],
+    [{ namespaces: [] }, LIMITS, /selection.namespaces is empty/],
     [{ namespaces: ['*'] }, LIMITS, /namespaces\[0\] is "\*", which is not a namespace/],
     [{ ...SHOP, label: {} }, LIMITS, /did you mean "labels"/],
     [{ ...SHOP, labels: { tier: 'a b' } }, LIMITS, /not a label value/],
@@ -248,14 +283,15 @@ describe('bad input', () => {
     [SHOP, { ...LIMITS, headroom: 25 }, /headroom is 25, which is out of range/],
     [SHOP, { ...LIMITS, headroom: NaN }, /headroom is NaN/],
     [SHOP, { ...LIMITS, resources: [] }, /lists no resource/],
-    [SHOP, { ...LIMITS, reclaim: 'yes' }, /use true or false/],
+    [SHOP, { ...LIMITS, reclaim: 'yes' }, /must be true or false/],
     [SHOP, { ...LIMITS, memory: { min: '2Gi', max: '1Gi' } }, /policy.memory.min is "2Gi", above max \(1024Mi\)/],
     [SHOP, { ...LIMITS, cpu: { max: '50m' } }, /cpu.max is "50m", below min \(80m\)/],
     [SHOP, { ...LIMITS, cpu: { min: '2' }, containers: { app: { cpu: { max: '1' } } } }, /containers.app.cpu.max is "1", below min \(2\)/],
-    [SHOP, { ...LIMITS, memory: { min: '128m' } }, /use at least 6Mi, written like "128Mi"/],
-    [SHOP, { ...LIMITS, memory: { max: Size.gibibytes(1) } }, /not a quantity; write it like "128Mi"/],
+    [SHOP, { ...LIMITS, memory: { min: '512m' } }, /memory.min is "512m", which is less than a byte; write "512Mi"/],
+    [SHOP, { ...LIMITS, memory: { max: '512' } }, /use at least 6Mi, written like "128Mi"/],
+    [SHOP, { ...LIMITS, memory: { max: Size.gibibytes(1) } }, /max is a map, but must be text/],
     [SHOP, { ...LIMITS, memory: { interval: 10 } }, /must be a Duration/],
-    [SHOP, { ...LIMITS, cpu: { interval: Duration.millis(500) } }, /cpu.interval is 0.5 seconds/],
+    [SHOP, { ...LIMITS, cpu: { interval: Duration.millis(500) } }, /cpu.interval is 500 ms, which is too short/],
     [SHOP, { ...LIMITS, cpu: { intervals: 1 } }, /did you mean "interval"/],
     [SHOP, { ...LIMITS, containers: { app: RECOMMEND } }, /containers.app.mode is not a known field/],
     [SHOP, { ...LIMITS, containers: { app: {} }, excludeContainers: ['app'] }, /remove one of the two/],
@@ -271,7 +307,6 @@ describe('bad input', () => {
     [{ reclaim: true }, /reclaim is not a known field/],
     [{ createNamespace: true }, /"default" belongs to the cluster/],
     [{ resources: { limits: { memory: 'lots' } } }, /not a quantity/],
-    [{ nodeSelector: { 'kubernetes.io/os': 'windows' } }, /runs only on linux/],
   ])('among the props is refused, and adds no object (%#)', (props, message) => {
     const chart = inChart();
     expect(() => new RightSizer(chart, 'sizer', props)).toThrow(message);

@@ -1,3 +1,4 @@
+import { asName, MOST_CONTAINERS } from './bounds';
 import { Workload } from './owners';
 import { Field } from '../../../src/kube/field';
 import { operatorNames } from '../../../src/kube/otel-operator';
@@ -19,7 +20,8 @@ export function horizontalAutoscalersIn(items: readonly Field[]): HorizontalAuto
     utilizations: item.get('spec', 'metrics').items()
       .flatMap(metric => [metric.get('resource'), metric.get('containerResource')])
       .filter(source => source.get('target', 'averageUtilization').exists)
-      .map(source => ({ resource: source.get('name').text, container: source.get('container').text })),
+      .slice(0, MOST_CONTAINERS)
+      .map(source => ({ resource: asName(source.get('name').text), container: asName(source.get('container').text) })),
   }));
 }
 
@@ -37,5 +39,5 @@ export function scales({ target }: Autoscaler, owners: ReadonlyArray<Workload | 
 
 function autoscalerIn(item: Field, reference: string): Autoscaler {
   const { kind, name } = item.get('spec', reference).textMap();
-  return { name: item.get('metadata', 'name').text ?? '', target: { kind, name } };
+  return { name: item.get('metadata', 'name').text ?? '', target: { kind: asName(kind), name: asName(name) } };
 }

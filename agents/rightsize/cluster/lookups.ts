@@ -1,7 +1,6 @@
-import pLimit from 'p-limit';
-import { Field } from '../../../src/kube/field';
+import pLimit, { Limit } from 'p-limit';
 import { AgentContext } from '../../runtime/agent';
-import { ApiError, ApiRequest } from '../../runtime/api-client';
+import { ApiClient, ApiError, ApiRequest } from '../../runtime/api-client';
 import { backoffMs } from '../../runtime/backoff';
 import { describeError } from '../../runtime/log';
 
@@ -11,13 +10,16 @@ const LONGEST_BACKOFF_MS = 300_000;
 const FAILURES_WORTH_TELLING = 3;
 const FORGET_AFTER_SECONDS = 600;
 
-export interface Question<T> extends Pick<ApiRequest, 'path' | 'query'> {
+export interface Question<T> {
+  readonly path: string;
+  readonly namespace?: string;
+
   /** Tells apart the objects that have had the same path. */
   readonly uid?: string;
   readonly maxAgeSeconds: number;
 
-  /** What to keep of the reply, which has no value after a 404. Throwing counts as a failure. */
-  keep(reply: Field): T;
+  /** Makes the request, and gives what to keep of the reply. */
+  read(api: ApiClient, request: ApiRequest): Promise<T>;
 }
 
 /** It has neither field until the API server has replied, or has failed several times. */
@@ -42,6 +44,9 @@ export class Lookups {
   private readonly entries = new Map<string, Entry>();
   private readonly limit = pLimit(MOST_AT_ONCE);
 
+  /** A namespace takes one of those places at a time, so that its many or slow reads hold up no other's. */
+  private readonly queues = new Map<string | undefined, Limit>();
+
   public constructor(private readonly context: AgentContext) {}
 
   /** Returns what is known, and starts a request if that is too little or too old. */
@@ -63,13 +68,12 @@ export class Lookups {
 
   private async read<T>(question: Question<T>, entry: Entry): Promise<void> {
     const { api, log, signal } = this.context;
-    const { path, query } = question;
+    const { path, namespace } = question;
+    const queue = this.queues.get(namespace) ?? pLimit(1);
+    this.queues.set(namespace, queue);
     entry.retryAt = Infinity;
     try {
-      const reply = await this.limit(() => api.get({ path, query, timeoutMs: TIMEOUT_MS, signal })).catch((error: unknown) => {
-        if (!(error instanceof ApiError && error.code === 404)) throw error;
-      });
-      entry.answer = { value: question.keep(Field.of(reply)) };
+      entry.answer = { value: await queue(() => this.limit(() => question.read(api, { path, timeoutMs: TIMEOUT_MS, signal }))) };
       entry.answeredAt = entry.retryAt = entry.askedAt;
       entry.failures = 0;
     } catch (error) {
@@ -80,4 +84,10 @@ export class Lookups {
       entry.retryAt = entry.askedAt + Math.max(askedSeconds, backoffMs(entry.failures, LONGEST_BACKOFF_MS, Math.random()) / 1000);
     }
   }
+}
+
+/** For `catch`: makes a 404 an empty reply. */
+export function unlessMissing(error: unknown): undefined {
+  if (error instanceof ApiError && error.code === 404) return undefined;
+  throw error;
 }

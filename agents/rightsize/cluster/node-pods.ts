@@ -9,10 +9,15 @@ const STALE_AFTER_MS = 180_000;
 export class NodePods {
   private readonly watches = new Map<string, { readonly informer: Informer<KubeObject, Pod>; readonly stop: AbortController }>();
 
-  public constructor(private readonly context: AgentContext, private readonly node: string) {}
+  public constructor(private readonly context: AgentContext, private readonly node: string, private readonly fieldManager: string) {}
 
+  /** A namespace that was deleted took the agent's Role with it. That must not make every agent unready, and stall their rollout. */
   public get areAllCurrent(): boolean {
-    return [...this.watches.values()].every(({ informer }) => informer.isCurrent);
+    return [...this.watches.values()].every(({ informer }) => informer.isCurrent || informer.isForbidden);
+  }
+
+  public get forbiddenNamespaces(): string[] {
+    return [...this.watches].filter(([, { informer }]) => informer.isForbidden).map(([namespace]) => namespace);
   }
 
   public isCurrent(namespace: string): boolean {
@@ -20,7 +25,9 @@ export class NodePods {
   }
 
   public *values(): Iterable<Pod> {
-    for (const { informer } of this.watches.values()) yield* informer.values();
+    for (const { informer } of this.watches.values()) {
+      if (!informer.isForbidden) yield* informer.values();
+    }
   }
 
   /** Follows these namespaces, and no longer any other. */
@@ -38,7 +45,7 @@ export class NodePods {
         namespace,
         fieldSelector: `spec.nodeName=${this.node}`,
         staleAfterMs: STALE_AFTER_MS,
-        keep: digestPod,
+        keep: pod => digestPod(pod, this.fieldManager),
       });
       this.watches.set(namespace, { informer, stop });
       void informer.run();

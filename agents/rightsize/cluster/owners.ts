@@ -1,4 +1,5 @@
-import { Question } from './lookups';
+import { asName, MOST_CONTAINERS } from './bounds';
+import { Question, unlessMissing } from './lookups';
 import { controllerIn, Owner, Pod } from './pod';
 import { amountIn, sizesFrom, sizesIn } from './sizes';
 import { Field } from '../../../src/kube/field';
@@ -30,39 +31,39 @@ export function originQuestion(pod: Pod): Question<Origin> | undefined {
   const isRevision = address.resource === 'controllerrevisions';
   return {
     path: apiPath({ ...address, namespace }),
+    namespace,
     uid: controller.uid,
     maxAgeSeconds: Infinity,
-    keep(reply) {
+    async read(api, request) {
+      const reply = Field.of(await api.get(request).catch(unlessMissing));
       const above = controllerIn(reply.get('metadata'));
       // An owner that was deleted and made again may declare other sizes.
       if ((isRevision ? above?.uid : reply.get('metadata', 'uid').text) !== controller.uid) {
         throw new Error(`nothing that belongs to this pod's ${controller.kind}`);
       }
       const spec = (isRevision ? reply.get('data') : reply).get('spec', 'template', 'spec');
-      const containers = [...spec.get('initContainers').items(), ...spec.get('containers').items()];
-      const template = new Map(containers.map(each => [each.get('name').text ?? '', sizesIn(each.get('resources'))]));
+      const containers = [...spec.get('initContainers').items(), ...spec.get('containers').items()].slice(0, MOST_CONTAINERS);
+      const template = new Map(containers.map(each => [asName(each.get('name').text) ?? '', sizesIn(each.get('resources'))]));
       return { workload: above ?? controller, template };
     },
   };
 }
 
-/** The sizes that a namespace's LimitRanges give a container that names none. */
-export function defaultsIn(limitRanges: readonly Field[]): Sizes {
-  const limits = limitRanges.flatMap(range => range.get('spec', 'limits').items()).filter(limit => limit.get('type').text === 'Container');
-  return sizesFrom((resource, setting) => limits
-    .map(limit => amountIn(limit.get(setting === 'limit' ? 'default' : 'defaultRequest'), resource))
-    .find(amount => amount !== undefined));
+/** The sizes that each LimitRange gives a container that names none. */
+export function defaultsIn(limitRanges: readonly Field[]): Sizes[] {
+  return limitRanges.flatMap(range => range.get('spec', 'limits').items().find(limit => limit.get('type').text === 'Container') ?? [])
+    .map(limit => sizesFrom((resource, setting) => amountIn(limit.get(setting === 'limit' ? 'default' : 'defaultRequest'), resource)));
 }
 
 /** A template's sizes as the API server admits them. Only the values that the container has count, since none can be added. */
-export function declaredSizes(template: Sizes, spec: Sizes, defaults: Sizes | undefined): Sizes {
-  return sizesFrom((resource, setting) =>
-    spec[resource][setting] && (template[resource][setting] ?? template[resource].limit ?? defaults?.[resource][setting]));
+export function declaredSizes(template: Sizes, spec: Sizes, defaults: readonly Sizes[] = []): Sizes {
+  return sizesFrom((resource, setting) => spec[resource][setting]
+    && (template[resource][setting] ?? template[resource].limit ?? defaults.map(each => each[resource][setting]).find(amount => amount)));
 }
 
 /** Whether a container has a value that its template does not explain. */
 export function needsDefaults(template: Sizes, spec: Sizes): boolean {
-  const declared = declaredSizes(template, spec, undefined);
+  const declared = declaredSizes(template, spec);
   return RESOURCES.some(resource => (spec[resource].request && !declared[resource].request)
     || (spec[resource].limit && !declared[resource].limit));
 }

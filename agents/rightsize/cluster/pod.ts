@@ -1,6 +1,8 @@
+import { asName, MOST_CONTAINERS, MOST_LABELS } from './bounds';
 import { sizesIn } from './sizes';
 import { Field } from '../../../src/kube/field';
-import { Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
+import { fixedHeapOf } from '../../../src/rightsizing/model/fixed-heap';
+import { Resource, RESOURCES, Setting, SETTINGS } from '../../../src/rightsizing/model/policy';
 import { ContainerObservation, PodObservation, Termination } from '../control';
 
 export interface Owner {
@@ -10,7 +12,7 @@ export interface Owner {
   readonly uid: string;
 }
 
-export interface Container extends Omit<ContainerObservation, 'policy' | 'declared' | 'sample'> {
+export interface Container extends Omit<ContainerObservation, 'policy' | 'declared' | 'history' | 'sample'> {
   readonly isInit: boolean;
 
   /** The runtime's id, while it runs. */
@@ -18,6 +20,12 @@ export interface Container extends Omit<ContainerObservation, 'policy' | 'declar
 
   /** The resources whose `resizePolicy` is `RestartContainer`. */
   readonly restartsFor: readonly Resource[];
+
+  /** The values that this sizer was the last to write, as the API server records it. */
+  readonly written: ReadonlyArray<{ readonly resource: Resource; readonly setting: Setting }>;
+
+  /** Set if its runtime sizes its heap once. */
+  readonly heapBytes?: number;
 }
 
 /** What the agent keeps of a pod. */
@@ -31,6 +39,10 @@ export interface Pod extends Pick<PodObservation, 'pending' | 'inProgress'> {
   readonly controller?: Owner;
   readonly qos?: string;
   readonly containers: readonly Container[];
+
+  /** It then has no containers here, and only some of its labels. */
+  readonly isOversize: boolean;
+  readonly isCritical: boolean;
   readonly isStatic: boolean;
   readonly isWindows: boolean;
   readonly hasPodLevelResources: boolean;
@@ -42,10 +54,25 @@ export interface Pod extends Pick<PodObservation, 'pending' | 'inProgress'> {
   readonly resizingSince?: number;
 }
 
-/** Nothing for a pod that has ended or is being deleted. */
-export function digestPod(raw: unknown): Pod | undefined {
+/** How the API server's `managedFields` know the agent, or one that is not told its RightSizer's name. */
+export const FIELD_MANAGER = 'cdk8s-efficiency-rightsize';
+
+/** Nothing for a pod that its kubelet has yet to admit, that has ended, or that is being deleted. */
+export function digestPod(raw: unknown, fieldManager: string): Pod | undefined {
   const [metadata, spec, status] = ['metadata', 'spec', 'status'].map(key => Field.of(raw).get(key));
-  if (metadata.get('deletionTimestamp').exists || ['Succeeded', 'Failed'].includes(status.get('phase').text ?? '')) return undefined;
+  const phase = status.get('phase').text;
+  const isLive = phase === 'Running' || (phase === 'Pending' && status.get('startTime').exists);
+  if (!isLive || metadata.get('deletionTimestamp').exists) return undefined;
+
+  const labels = Object.entries(metadata.get('labels').textMap());
+  const lists = ['initContainers', 'containers'];
+  const isOversize = labels.length > MOST_LABELS || lists.flatMap(list => spec.get(list).items()).length > MOST_CONTAINERS;
+  const ours = metadata.get('managedFields').items().filter(each => [FIELD_MANAGER, fieldManager].includes(each.get('manager').text ?? ''));
+  const containersOf = (list: string): Container[] => spec.get(list).items().map(container => {
+    const key = `k:{"name":"${container.get('name').text}"}`;
+    const written = ours.map(each => each.get('fieldsV1', 'f:spec', `f:${list}`, key, 'f:resources'));
+    return digestContainer(container, status, list === 'initContainers', written);
+  });
 
   const generation = metadata.get('generation').number ?? 0;
   const conditionOf = (type: string): Field | undefined => status.get('conditions').items().find(each => each.get('type').text === type);
@@ -61,13 +88,12 @@ export function digestPod(raw: unknown): Pod | undefined {
     uid: metadata.get('uid').text ?? '',
     resourceVersion: metadata.get('resourceVersion').text ?? '',
     generation,
-    labels: metadata.get('labels').textMap(),
+    labels: Object.fromEntries(labels.slice(0, MOST_LABELS)),
     controller: controllerIn(metadata),
     qos: status.get('qosClass').text,
-    containers: [
-      ...spec.get('initContainers').items().map(each => digestContainer(each, status.get('initContainerStatuses'), true)),
-      ...spec.get('containers').items().map(each => digestContainer(each, status.get('containerStatuses'), false)),
-    ],
+    containers: isOversize ? [] : lists.flatMap(containersOf),
+    isOversize,
+    isCritical: /^system-(?:node|cluster)-critical$/.test(spec.get('priorityClassName').text ?? ''),
     isStatic: metadata.get('annotations', 'kubernetes.io/config.mirror').exists,
     isWindows: spec.get('os', 'name').text === 'windows',
     hasPodLevelResources: ['requests', 'limits'].some(key => spec.get('resources', key).keys().length > 0),
@@ -79,13 +105,14 @@ export function digestPod(raw: unknown): Pod | undefined {
 }
 
 export function controllerIn(metadata: Field): Owner | undefined {
-  const reference = metadata.get('ownerReferences').items().find(each => each.get('controller').boolean)?.textMap();
-  return reference && { apiVersion: reference.apiVersion, kind: reference.kind, name: reference.name, uid: reference.uid };
+  const reference = metadata.get('ownerReferences').items().find(each => each.get('controller').boolean);
+  const [apiVersion, kind, name, uid] = ['apiVersion', 'kind', 'name', 'uid'].map(key => asName(reference?.get(key).text));
+  return apiVersion && kind && name && uid ? { apiVersion, kind, name, uid } : undefined;
 }
 
-function digestContainer(spec: Field, statuses: Field, isInit: boolean): Container {
+function digestContainer(spec: Field, podStatus: Field, isInit: boolean, written: readonly Field[]): Container {
   const name = spec.get('name').text ?? '';
-  const status = statuses.named(name) ?? Field.of(undefined);
+  const status = podStatus.get(isInit ? 'initContainerStatuses' : 'containerStatuses').named(name) ?? Field.of(undefined);
   const startedAt = secondsOf(status.get('state', 'running', 'startedAt'));
   const restarting = spec.get('resizePolicy').items().filter(policy => policy.get('restartPolicy').text === 'RestartContainer');
   return {
@@ -93,6 +120,10 @@ function digestContainer(spec: Field, statuses: Field, isInit: boolean): Contain
     isInit,
     runsToCompletion: isInit && spec.get('restartPolicy').text !== 'Always',
     restartsFor: RESOURCES.filter(resource => restarting.some(policy => policy.get('resourceName').text === resource)),
+    written: RESOURCES.flatMap(resource => SETTINGS
+      .filter(setting => written.some(fields => fields.get(`f:${setting}s`, `f:${resource}`).exists))
+      .map(setting => ({ resource, setting }))),
+    heapBytes: fixedHeapOf(spec)?.bytes,
     spec: sizesIn(spec.get('resources')),
     applied: status.get('resources').exists ? sizesIn(status.get('resources')) : undefined,
     runningId: startedAt === undefined ? undefined : status.get('containerID').text,

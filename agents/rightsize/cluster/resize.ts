@@ -22,7 +22,7 @@ export interface WriteResult {
 }
 
 /** Patches `pods/resize`, on condition that the pod is still exactly the one that the decision was made for. Never rejects. */
-export async function writeResize({ api, signal }: AgentContext, pod: Pod, resize: Resize): Promise<WriteResult> {
+export async function writeResize({ api, signal }: AgentContext, pod: Pod, resize: Resize, fieldManager: string): Promise<WriteResult> {
   const { namespace, name, uid, resourceVersion } = pod;
   const changes = (isInit: boolean): object[] | undefined => nonEmpty(pod.containers.flatMap(container => {
     const sizes = resize.containers.find(each => each.name === container.name)?.sizes;
@@ -32,12 +32,12 @@ export async function writeResize({ api, signal }: AgentContext, pod: Pod, resiz
     const stored = await api.write({
       verb: 'strategic-merge-patch',
       path: apiPath({ namespace, resource: 'pods', name, subresource: 'resize' }),
-      query: { fieldManager: 'cdk8s-efficiency-rightsize' },
+      query: { fieldManager },
       body: { metadata: { uid, resourceVersion }, spec: { containers: changes(false), initContainers: changes(true) } },
       timeoutMs: TIMEOUT_MS,
       signal,
     });
-    return { outcome: 'accepted', pod: digestPod(stored) };
+    return { outcome: 'accepted', pod: digestPod(stored, fieldManager) };
   } catch (error) {
     return { outcome: (error instanceof ApiError && OUTCOME_OF_STATUS[error.code]) || 'failed', error: describeError(error) };
   }

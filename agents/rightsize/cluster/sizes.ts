@@ -1,10 +1,11 @@
+import { asName } from './bounds';
 import { milliOf } from '../../../src/kube/amounts';
 import { Field } from '../../../src/kube/field';
 import { nonEmpty } from '../../../src/kube/json';
 import { MIB } from '../../../src/kube/quantity';
-import { Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
-import { Size, Sizes } from '../control';
-import { Setting } from '../control/sizes';
+import { Resource, RESOURCES, Setting } from '../../../src/rightsizing/model/policy';
+import { Size } from '../../../src/rightsizing/model/qos';
+import { Sizes } from '../control';
 
 /** A container's `resources`, in bytes and millicores. */
 export function sizesIn(resources: Field): Sizes {
@@ -13,7 +14,7 @@ export function sizesIn(resources: Field): Sizes {
 
 /** Kubernetes treats a quantity of zero as none. */
 export function amountIn(quantities: Field, resource: Resource): number | undefined {
-  const milli = Number(milliOf(quantities.get(resource).scalar ?? 0));
+  const milli = Number(milliOf(asName(quantities.get(resource).scalar) ?? 0));
   return (resource === 'cpu' ? milli : Math.ceil(milli / 1000)) || undefined;
 }
 

@@ -1,18 +1,21 @@
-import { cpuTargets, CpuHistory, NO_CPU_HISTORY, watchCpu } from './cpu';
-import { memoryTargets, MemoryHistory, NO_MEMORY_HISTORY, watchMemory } from './memory';
+import { CpuHistory, cpuLimitTarget, NO_CPU_HISTORY, watchCpu } from './cpu';
+import { peakOf, Use } from './history';
+import { MemoryHistory, memoryLimitTarget, NO_MEMORY_HISTORY, recentKill, watchMemory } from './memory';
 import { ManagedContainer, PodObservation, Sizes } from './observation';
 import { proposalsOf } from './proposals';
+import { CpuMinutes, cpuNeed, NO_MINUTES, requestTarget, watchMinutes } from './requests';
 import { Proposal } from './resize';
 import { Obstacle, obstacleToRestore, restoringProposal } from './restore';
 import { exceeds, sameSize } from './sizes';
 import { Targets } from './targets';
-import { follows } from './timing';
-import { Usage } from './usage';
-import { boundsOf, calmSeconds, Resource } from '../../../src/rightsizing/model/policy';
+import { follows, smallestFactor } from './timing';
+import { Usage, workingSetOf } from './usage';
+import { boundsOf, calmSeconds, lowersLimit, Resource } from '../../../src/rightsizing/model/policy';
 
 export interface ContainerState {
   readonly memory: MemoryHistory;
   readonly cpu: CpuHistory;
+  readonly minutes: CpuMinutes;
 
   /** Since when the present run has been watched without a gap. */
   readonly watchedSince: number;
@@ -31,43 +34,67 @@ export interface Assessment {
   readonly proposals: readonly Proposal[];
   readonly mayReclaim: boolean;
   readonly obstacle?: Obstacle;
+
+  /** What to add to its workload's history. */
+  readonly use?: Use;
 }
 
 export interface Context {
   readonly pod: PodObservation;
   readonly leftover?: Usage;
   readonly shrunkAt: number;
+  readonly wasInfeasible: boolean;
   readonly now: number;
 }
 
 export function assess(previous: ContainerState | undefined, container: ManagedContainer, context: Context): Assessment {
-  const { pod, leftover, shrunkAt, now } = context;
+  const { pod, leftover, shrunkAt, wasInfeasible, now } = context;
   const { policy } = container;
   const calm = calmSeconds(policy);
   const before = noteChanges(previous, container, now);
   const watched = now - before.watchedSince;
 
-  const managesMemory = policy.resources.includes('memory');
-  const mayReclaim = policy.reclaim && managesMemory && policy.mode === 'requests-and-limits' && watched >= calm
+  const mayReclaim = policy.reclaim && lowersLimit(policy, 'memory') && watched >= calm && !wasInfeasible
     && pod.canLowerMemoryLimit && leftover !== undefined && container.spec.memory.limit !== undefined
     && boundsOf(policy, 'memory', container.declared?.memory.limit).max !== undefined;
   const state = {
     ...before,
     memory: watchMemory(before.memory, container, { sample: pod.sample, leftover, mayReclaim }, now),
     cpu: watchCpu(before.cpu, container, now),
+    minutes: watchMinutes(before.minutes, container, now),
   };
-  const targets = { memory: memoryTargets(state.memory, container, leftover, now), cpu: cpuTargets(state.cpu, container, now) };
+  const { targets, use } = targetsOf(state, container, context);
 
-  const obstacle = policy.mode === 'restore' && managesMemory
+  const obstacle = policy.mode === 'restore' && policy.resources.includes('memory')
     ? obstacleToRestore(state.memory, container, { pod, leftover, watchedEnough: watched >= calm })
     : undefined;
   const proposals = policy.resources.flatMap(resource => {
     const subject = { pod, container, resource, targets: targets[resource] };
     if (policy.mode === 'restore') return restoringProposal(subject, resource === 'memory' && obstacle !== undefined) ?? [];
-    const mayShrink = Math.min(watched, now - shrunkAt, now - state.grownAt[resource]) >= calm;
-    return proposalsOf(subject, mayShrink);
+    const mayShrink = !wasInfeasible && Math.min(watched, now - shrunkAt, now - state.grownAt[resource]) >= calm;
+    return proposalsOf(subject, { mayShrink, mayPassDeclared: !wasInfeasible });
   });
-  return { container, state, targets, proposals, mayReclaim, obstacle };
+  return { container, state, targets, proposals, mayReclaim, obstacle, use };
+}
+
+function targetsOf(state: ContainerState, container: ManagedContainer, { leftover, now }: Context): Pick<Assessment, 'targets' | 'use'> {
+  const { policy, sample, history } = container;
+  const kill = recentKill(state.memory, policy, now);
+  const workingSet = workingSetOf(sample);
+  // A kill shows a need that no sample does.
+  const use = workingSet === undefined ? undefined : { memory: Math.max(workingSet, kill?.limit ?? 0), cpu: state.minutes.hourMean ?? 0 };
+  const request = (resource: Resource, need: number | undefined, factor: number): Targets['request'] =>
+    requestTarget(container, { resource, need, factor, secondsSinceGrowth: now - state.grownAt[resource] });
+  const memory = {
+    // A request causes no pressure, so the law would always take its full step.
+    request: request('memory', use && peakOf([use, ...history.days]).memory, kill ? 1 : smallestFactor(policy, policy.memory)),
+    limit: memoryLimitTarget(state.memory, container, leftover, kill),
+  };
+  const cpu = {
+    request: request('cpu', cpuNeed(state.minutes, history), state.cpu.factor),
+    limit: cpuLimitTarget(state.cpu, container, now),
+  };
+  return { targets: { memory, cpu }, use };
 }
 
 /** Takes note of restarts, and of resizes by anyone. The laws' steps were relative to the old size, so they start again. */
@@ -75,7 +102,8 @@ function noteChanges(previous: ContainerState | undefined, container: ManagedCon
   const { spec, restartCount, startedAt } = container;
   const present = { spec, restartCount, seenAt: now, appliedMemoryLimit: container.applied?.memory.limit };
   if (!previous) {
-    return { ...present, memory: NO_MEMORY_HISTORY, cpu: NO_CPU_HISTORY, watchedSince: now, grownAt: { memory: now, cpu: now } };
+    const grownAt = { memory: now, cpu: now };
+    return { ...present, memory: NO_MEMORY_HISTORY, cpu: NO_CPU_HISTORY, minutes: NO_MINUTES, watchedSince: now, grownAt };
   }
 
   const { memory, cpu } = previous;
@@ -86,6 +114,7 @@ function noteChanges(previous: ContainerState | undefined, container: ManagedCon
     ...present,
     memory: memoryResized ? { ...memory, pressure: { ...memory.pressure, factor: 1 } } : memory,
     cpu: sameSize(spec.cpu, previous.spec.cpu) ? cpu : { ...cpu, factor: 1 },
+    minutes: previous.minutes,
     watchedSince: continues ? previous.watchedSince : now,
     grownAt: { memory: grownAt('memory'), cpu: grownAt('cpu') },
   };

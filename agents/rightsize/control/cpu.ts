@@ -1,9 +1,12 @@
 import { cpuChange, cpuError } from './laws';
 import { ManagedContainer } from './observation';
 import { highest, RecentPeak, withValue } from './recent-peak';
-import { Target, Targets, GROWTH_BAND, Raise } from './targets';
+import { Raise, Target } from './targets';
 import { follows, intervalEnded, lessonSeconds, smallestFactor } from './timing';
 import { calmSeconds } from '../../../src/rightsizing/model/policy';
+
+/** Use must be this far above the target for a limit to rise, unless it throttles. */
+const GROWTH_BAND = 0.1;
 
 /** Being throttled in more than this share of an interval raises the limit. */
 const THROTTLED_SHARE = 0.05;
@@ -22,7 +25,7 @@ export interface CpuHistory {
   /** The averages of recent intervals. */
   readonly averages: RecentPeak;
 
-  /** Lowered limits that throttled it. An average does not show bursts, and would lead straight back to them. */
+  /** Limits that throttled it. An average does not show bursts, and would lead straight back to them. */
   readonly tooLow: RecentPeak;
 
   /** The last whole interval at the applied size. */
@@ -58,12 +61,10 @@ export function watchCpu(history: CpuHistory, container: ManagedContainer, now: 
   const interval = { usedMillis: used / seconds / 1000, throttledShare: throttled / Math.max(periods, seconds * PERIODS_PER_SECOND) };
   const isThrottled = interval.throttledShare > THROTTLED_SHARE;
   const atEase = !values.includes(undefined) && !isThrottled && stalled / 1e6 / seconds <= STALLED_SHARE;
-  const limit = counters.limit ?? Infinity;
-  const lesson = isThrottled && limit < (container.declared?.cpu.limit ?? 0) ? limit : 0;
   return {
     factor: atEase ? Math.max(history.factor * (1 - policy.cpu.maxDecrease), smallestFactor(policy, policy.cpu)) : 1,
     averages: withValue(averages, interval.usedMillis, now, calmSeconds(policy)),
-    tooLow: withValue(tooLow, lesson, now, lessonSeconds(policy)),
+    tooLow: withValue(tooLow, isThrottled ? counters.limit ?? 0 : 0, now, lessonSeconds(policy)),
     interval,
     start: counters,
     last: counters,
@@ -77,13 +78,10 @@ function continues(last: Counters, next: Counters): boolean {
     && next.values.every((value, index) => counts(last.values[index], value));
 }
 
-export function cpuTargets(history: CpuHistory, container: ManagedContainer, now: number): Targets {
-  const limit = targetOf('limit', history, container);
+export function cpuLimitTarget(history: CpuHistory, container: ManagedContainer, now: number): Target {
+  const target = targetOfLaw(history, container);
   const restart = raiseForRestart(container, now);
-  return {
-    request: targetOf('request', history, container),
-    limit: restart && restart.to > (limit.raise?.to ?? 0) ? { settle: limit.settle, raise: restart } : limit,
-  };
+  return restart && restart.to > (target.raise?.to ?? 0) ? { settle: target.settle, raise: restart } : target;
 }
 
 /** Probes allow for a start at the declared limit. Climbing back by the law takes a minute or more, in which they kill it again. */
@@ -94,23 +92,22 @@ function raiseForRestart(container: ManagedContainer, now: number): Raise | unde
   return starts && (applied.cpu.limit ?? to) < to ? { to, why: 'it is starting again' } : undefined;
 }
 
-function targetOf(setting: keyof Targets, history: CpuHistory, { policy, spec, applied }: ManagedContainer): Target {
+function targetOfLaw(history: CpuHistory, { policy, spec, applied }: ManagedContainer): Target {
   const { averages, tooLow, interval, factor } = history;
-  const size = spec.cpu[setting];
+  const size = spec.cpu.limit;
   const average = highest(averages);
   if (size === undefined || average === undefined) return {};
 
   // The law's steps down end where the average meets its target. Taking the highest average keeps noise from undoing them.
-  const throttledAt = setting === 'limit' ? highest(tooLow) ?? 0 : 0;
-  const settle = Math.max(average, throttledAt) / policy.cpu.targetAverage;
+  const settle = Math.max(average, highest(tooLow) ?? 0) / policy.cpu.targetAverage;
   const target = { settle, lower: Math.max(settle, size * factor) };
 
   // Growth starts from the applied size, so that it does not pile up while the node defers it.
-  const base = applied?.cpu[setting];
+  const base = applied?.cpu.limit;
   if (!interval || !base) return target;
   const { usedMillis, throttledShare } = interval;
   const change = cpuChange(usedMillis, base, policy.cpu);
-  if (setting === 'limit' && throttledShare > THROTTLED_SHARE) {
+  if (throttledShare > THROTTLED_SHARE) {
     const step = Math.min(Math.max(change, throttledShare, GROWTH_BAND), policy.cpu.maxIncrease);
     return { settle, raise: { to: base * (1 + step), why: `it was throttled ${Math.round(throttledShare * 100)}% of the time` } };
   }

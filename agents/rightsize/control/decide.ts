@@ -1,15 +1,15 @@
 import { Backoff, withoutFailure, withFailure, withSuspects } from './backoff';
 import { assess, Assessment, ContainerState } from './container';
-import { Notice, Outcome, Reclaim, Recommendation, Resize } from './decision';
+import { Notice, Outcome, Reclaim, Resize } from './decision';
+import { Use } from './history';
 import { noticesOf } from './notices';
-import { isManaged, PodObservation, Size, withDeclaredRequests } from './observation';
+import { isManaged, PodObservation } from './observation';
 import { plan } from './plan';
-import { settledSize } from './proposals';
 import { reclaimsOf } from './reclaims';
-import { isSettled, sameSizes } from './sizes';
+import { isSettled, isTied, sameSizes } from './sizes';
 import { elapsed } from './timing';
 import { leftoverOf } from './usage';
-import { calmSeconds, Resource } from '../../../src/rightsizing/model/policy';
+import { calmSeconds } from '../../../src/rightsizing/model/policy';
 
 /** How long the watch may take to show a write that was accepted. */
 const ECHO_SECONDS = 10;
@@ -23,6 +23,9 @@ export interface PodState {
   readonly backoff: Backoff;
   readonly shrunkAt: number;
 
+  /** Whether the node has ever called a resize infeasible. From then on, sizes only return to the declared ones, which it admitted. */
+  readonly wasInfeasible: boolean;
+
   /** The last accepted write, until the node has applied it. */
   readonly sent?: { readonly resize: Resize; readonly at: number; readonly echoed: boolean };
   readonly unsettledSince?: number;
@@ -30,7 +33,7 @@ export interface PodState {
   readonly noticed: readonly string[];
 }
 
-export const NEW_POD: PodState = { containers: new Map(), backoff: {}, shrunkAt: -Infinity, noticed: [] };
+export const NEW_POD: PodState = { containers: new Map(), backoff: {}, shrunkAt: -Infinity, wasInfeasible: false, noticed: [] };
 
 export interface Decision {
   readonly state: PodState;
@@ -38,28 +41,32 @@ export interface Decision {
   /** It is proposed again until `afterWrite` hears of it, so it may be dropped. */
   readonly resize?: Resize;
   readonly reclaims: readonly Reclaim[];
-  readonly recommendations: readonly Recommendation[];
+
+  /** By container, for the histories. */
+  readonly uses: ReadonlyMap<string, Use>;
   readonly notices: readonly Notice[];
 }
 
 /** Decides what to do about one pod, given one more sample. It expects one about every second. */
 export function decide(previous: PodState, observed: PodObservation, now: number): Decision {
-  const { pod, state: written } = withLastWrite(previous, withDeclaredRequests(observed), now);
+  const { pod, state: written } = withLastWrite(previous, observed, now);
   const leftover = leftoverOf(pod);
-  const context = { pod, leftover, shrunkAt: written.shrunkAt, now };
+  const wasInfeasible = previous.wasInfeasible || pod.pending === 'Infeasible';
+  const context = { pod, leftover, shrunkAt: written.shrunkAt, wasInfeasible, now };
   const assessments = pod.containers.filter(isManaged).map(container => assess(written.containers.get(container.name), container, context));
 
-  const notices = [...noticesOf(assessments, pod)];
+  const notices = [...noticesOf(assessments, pod, wasInfeasible)];
   const state: PodState = {
     ...written,
     containers: new Map(assessments.map(({ container, state }) => [container.name, state])),
+    wasInfeasible,
     noticed: notices.map(keyOf),
   };
   return {
     state,
     resize: nextResize(state, assessments, pod, now),
     reclaims: reclaimsOf(assessments, pod, leftover),
-    recommendations: assessments.map(assessment => recommendationOf(assessment, pod)),
+    uses: new Map(assessments.flatMap(({ container, use }) => use ? [[container.name, use]] : [])),
     notices: notices.filter(notice => !previous.noticed.includes(keyOf(notice))),
   };
 }
@@ -113,23 +120,20 @@ function nextResize(state: PodState, assessments: readonly Assessment[], pod: Po
   const resizable = assessments.map(({ container }) => container).filter(({ policy }) => policy.mode !== 'recommend');
   const calm = Math.min(...resizable.map(({ policy }) => calmSeconds(policy)));
   const overdue = now - (unsettledSince ?? now) >= calm;
-  const resize = plan({ pod, resizable, proposals, backoff, calm, overdue, wantsCpu: assessments.some(wantsCpu), now });
+  const wantsCpu = assessments.some(assessment => stillWantsCpu(assessment, pod));
+  const resize = plan({ pod, resizable, proposals, backoff, calm, overdue, wantsCpu, now });
   if (!resize || !failures) return resize;
   const wait = Math.min(2 ** (failures.count - 1), resize.urgent ? RETRY_SECONDS.urgent : RETRY_SECONDS.other);
   return elapsed(failures.at, now) >= wait ? resize : undefined;
 }
 
-function wantsCpu({ container: { policy, spec, applied }, targets: { cpu } }: Assessment): boolean {
+function stillWantsCpu({ container, targets: { cpu } }: Assessment, pod: PodObservation): boolean {
+  const { policy, spec, applied } = container;
   if (policy.mode === 'restore') return true;
   // A leap to the declared limit must not shut out the law's smaller steps, for which the node may have room.
   if (cpu.limit.raise) return (spec.cpu.limit ?? 0) <= Math.ceil((applied?.cpu.limit ?? Infinity) * (1 + policy.cpu.maxIncrease));
-  return (cpu.request.settle ?? Infinity) > (applied?.cpu.request ?? Infinity);
-}
-
-function recommendationOf({ container, targets }: Assessment, pod: PodObservation): Recommendation {
-  const sizeOf = (resource: Resource): Size =>
-    container.policy.resources.includes(resource) ? settledSize({ pod, container, resource, targets: targets[resource] }) : {};
-  return { container: container.name, sizes: { memory: sizeOf('memory'), cpu: sizeOf('cpu') } };
+  const { settle = Infinity } = isTied(pod, container, 'cpu') ? cpu.limit : cpu.request;
+  return settle > (applied?.cpu.request ?? Infinity);
 }
 
 function keyOf({ reason, container = '' }: Notice): string {

@@ -34,12 +34,6 @@ export interface Reclaim {
   readonly bytes: number;
 }
 
-/** The sizes at which a container would settle. A value is left out while it is unknown. */
-export interface Recommendation {
-  readonly container: string;
-  readonly sizes: Sizes;
-}
-
 /** Something to record as an Event. It is given once, and again only if it has stopped being true in between. */
 export interface Notice {
   readonly type: 'Normal' | 'Warning';

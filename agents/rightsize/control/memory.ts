@@ -3,9 +3,8 @@ import { ManagedContainer, Sample } from './observation';
 import { lifetimePeak, NO_PEAKS, Peaks, recentNeed, watchPeaks } from './peaks';
 import { NO_PRESSURE, Pressure, watchPressure } from './pressure';
 import { Probe, stepProbe } from './probe';
-import { highest } from './recent-peak';
-import { Target, Targets, DEAD_BAND, GROWTH_BAND, Raise } from './targets';
-import { lessonSeconds, smallestFactor } from './timing';
+import { DEAD_BAND, Raise, Target } from './targets';
+import { lessonSeconds } from './timing';
 import { totalOf, Usage, usageOf } from './usage';
 import { showMebibytes } from '../../../src/kube/quantity';
 import { ContainerPolicy } from '../../../src/rightsizing/model/policy';
@@ -61,27 +60,12 @@ export function peakFloor({ peaks, kills }: MemoryHistory, policy: ContainerPoli
   return peak === undefined ? undefined : Math.max(peak, kills.highestLimit) * (1 + policy.headroom);
 }
 
-export function memoryTargets(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, now: number): Targets {
-  const { latest } = history.kills;
-  const kill = latest && now - latest.at < lessonSeconds(container.policy) ? latest : undefined;
-  const request = requestTarget(history, container);
-  const limit = limitTarget(history, container, leftover, kill);
-  return kill ? { request: { ...request, lower: undefined }, limit: { ...limit, lower: undefined } } : { request, limit };
+/** An OOM kill that is recent enough to stop memory from shrinking. */
+export function recentKill({ kills: { latest } }: MemoryHistory, policy: ContainerPolicy, now: number): Kill | undefined {
+  return latest && now - latest.at < lessonSeconds(policy) ? latest : undefined;
 }
 
-function requestTarget({ peaks }: MemoryHistory, { policy, spec, sample }: ManagedContainer): Target {
-  const workingSet = highest(peaks.workingSet);
-  const { request } = spec.memory;
-  if (workingSet === undefined || request === undefined || !usageOf(sample)) return {};
-  const settle = workingSet * (1 + policy.headroom);
-  if (settle > request * (1 + GROWTH_BAND)) {
-    return { settle, raise: { to: settle, why: `the working set reached ${showMebibytes(workingSet)}` } };
-  }
-  // A request causes no pressure, so the law would always take its full step.
-  return { settle, lower: Math.max(settle, request * smallestFactor(policy, policy.memory)) };
-}
-
-function limitTarget(history: MemoryHistory, container: ManagedContainer, leftover: Usage | undefined, kill: Kill | undefined): Target {
+export function memoryLimitTarget(history: MemoryHistory, container: ManagedContainer, leftover?: Usage, kill?: Kill): Target {
   const { policy, sample } = container;
   const { limit } = container.spec.memory;
   if (limit === undefined) return {};
@@ -95,7 +79,7 @@ function limitTarget(history: MemoryHistory, container: ManagedContainer, leftov
   // These floors may consist of page cache, so they stop a limit from falling but never raise it.
   const proven = Math.max(recentNeed(history.peaks) ?? 0, kill?.limit ?? 0) * (1 + policy.headroom);
   const settle = Math.max(Math.min(lowest, limit), raise ? proven : 0);
-  return { raise, settle, lower: Math.max(lowest, limit * history.pressure.factor) };
+  return { raise, settle, lower: kill ? undefined : Math.max(lowest, limit * history.pressure.factor) };
 }
 
 function raiseOf({ peaks, pressure }: MemoryHistory, container: ManagedContainer, limit: number, kill?: Kill): Raise | undefined {

@@ -1,11 +1,11 @@
 import { Assessment } from './container';
 import { Notice } from './decision';
 import { PodObservation } from './observation';
-import { exceeds, settingsOf, showAmount } from './sizes';
-import { boundsOf, RESOURCES } from '../../../src/rightsizing/model/policy';
+import { isTied, settingsOf, showAmount } from './sizes';
+import { boundsOf, lowersLimit } from '../../../src/rightsizing/model/policy';
 
 /** Everything that is worth an Event and true now. */
-export function* noticesOf(assessments: readonly Assessment[], pod: PodObservation): Generator<Notice> {
+export function* noticesOf(assessments: readonly Assessment[], pod: PodObservation, wasInfeasible: boolean): Generator<Notice> {
   for (const assessment of assessments) {
     const container = assessment.container.name;
     for (const [type, reason, message] of containerNotices(assessment, pod)) {
@@ -16,8 +16,10 @@ export function* noticesOf(assessments: readonly Assessment[], pod: PodObservati
   if (pod.pending === 'Deferred') {
     yield { type: 'Warning', reason: 'ResizeDeferred', message: 'the node has no room for the new size now; the kubelet will retry' };
   }
-  if (pod.pending === 'Infeasible') {
-    yield { type: 'Warning', reason: 'ResizeInfeasible', message: 'the node cannot apply the new size; recreate the pod if it needs it' };
+  if (wasInfeasible) {
+    const message = 'the node cannot apply the new size, as with swap, a static CPU or memory manager, or a size beyond its capacity; '
+      + 'the resize is withdrawn, and not tried again';
+    yield { type: 'Warning', reason: 'ResizeInfeasible', message };
   }
   if (pod.inProgress === 'Error') {
     yield { type: 'Normal', reason: 'ResizeStuck', message: 'the kubelet could not apply the new size, and will retry' };
@@ -27,14 +29,10 @@ export function* noticesOf(assessments: readonly Assessment[], pod: PodObservati
 type Line = [Notice['type'], reason: string, message: string];
 
 function* containerNotices(assessment: Assessment, pod: PodObservation): Generator<Line> {
-  const { container: { policy, spec, declared, sample }, state, targets, obstacle } = assessment;
+  const { container, state, targets, obstacle } = assessment;
+  const { policy, spec, declared, sample } = container;
   const { mode, resources } = policy;
-  const abandoned = RESOURCES.filter(resource =>
-    (mode === 'recommend' || !resources.includes(resource)) && declared && exceeds(declared[resource], spec[resource]));
-  if (abandoned.length > 0) {
-    yield ['Warning', 'LeftShrunk', `it has less ${abandoned.join(' and ')} than declared, which its policy will not raise; `
-      + 'restore that resource, or delete the pod'];
-  }
+  if (mode === 'recommend') return;
   if (mode === 'requests' && pod.qos === 'Guaranteed') {
     yield ['Warning', 'GuaranteedPod', 'a Guaranteed pod\'s requests cannot change alone; manage its requests and limits'];
     return;
@@ -55,17 +53,26 @@ function* containerNotices(assessment: Assessment, pod: PodObservation): Generat
   }
   if (mode === 'restore') return;
 
-  if (mode !== 'recommend' && sample?.currentBytes !== undefined && sample.memoryStallMicros === undefined) {
+  if (sample?.currentBytes !== undefined && sample.memoryStallMicros === undefined) {
     yield ['Warning', 'PressureUnknown', 'the kernel reports no pressure, so its limits and CPU request do not shrink; boot with psi=1'];
+  }
+  const kept = resources.filter(resource => policy.keptAtDeclared[resource].length === 1 && isTied(pod, container, resource));
+  if (kept.length > 0) {
+    yield ['Normal', 'LimitKept', `its request of ${kept.join(' and ')} equals its limit, so neither falls below the declared size; `
+      + 'set min in the policy to allow that'];
+  }
+  if (resources.includes('memory') && policy.keptAtDeclared.memory.includes('request')) {
+    yield ['Normal', 'FixedHeap', 'its runtime sizes its heap once, so its memory does not fall below the declared size'];
   }
   const { limit } = spec.memory;
   if (mode === 'requests' || !resources.includes('memory') || limit === undefined) return;
 
-  if (state.memory.peaks.last && !state.memory.peaks.complete) {
-    yield ['Normal', 'StartUpUnknown', 'its start-up was not seen and the kernel records no peak, so its memory limit does not shrink'];
+  if (lowersLimit(policy, 'memory')) {
+    if (state.memory.peaks.last && !state.memory.peaks.complete) {
+      yield ['Normal', 'StartUpUnknown', 'its start-up was not seen and the kernel records no peak, so its memory limit does not shrink'];
+    }
+    if (!pod.canLowerMemoryLimit) yield ['Normal', 'MemoryLimitKept', 'Kubernetes 1.33 cannot lower a memory limit, so it only grows'];
   }
-  if (mode === 'recommend') return;
-  if (!pod.canLowerMemoryLimit) yield ['Normal', 'MemoryLimitKept', 'Kubernetes 1.33 cannot lower a memory limit, so it only grows'];
   const { raise } = targets.memory.limit;
   if (raise && limit >= (boundsOf(policy, 'memory', declared?.memory.limit).max ?? Infinity)) {
     yield ['Warning', 'AtMaximum', `${raise.why}, but ${showAmount('memory', limit)} is its maximum; raise that, or the declared size`];

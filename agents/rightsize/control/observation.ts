@@ -1,11 +1,8 @@
+import { History } from './history';
 import { ContainerPolicy, Resource } from '../../../src/rightsizing/model/policy';
+import { Size } from '../../../src/rightsizing/model/qos';
 
 // Memory is in bytes, CPU in millicores, and times in seconds since the epoch. Whatever could not be read is left out, never zero.
-
-export interface Size {
-  readonly request?: number;
-  readonly limit?: number;
-}
 
 export type Sizes = Readonly<Record<Resource, Size>>;
 
@@ -65,6 +62,9 @@ export interface ContainerObservation {
   /** What the owner's template asks for. */
   readonly declared?: Sizes;
 
+  /** What it has used in all the pods of its workload. */
+  readonly history: History;
+
   /** When the present run began; unset unless the container is running. */
   readonly startedAt?: number;
   readonly restartCount: number;
@@ -102,14 +102,4 @@ export type ManagedContainer = ContainerObservation & { readonly policy: Contain
 
 export function isManaged(container: ContainerObservation): container is ManagedContainer {
   return container.policy !== undefined && !container.runsToCompletion;
-}
-
-/** A template's request defaults to its limit, but the API server fills that in only in pods. */
-export function withDeclaredRequests(pod: PodObservation): PodObservation {
-  const filled = ({ limit, request = limit }: Size): Size => ({ request, limit });
-  const containers = pod.containers.map(container => {
-    const { declared } = container;
-    return declared ? { ...container, declared: { memory: filled(declared.memory), cpu: filled(declared.cpu) } } : container;
-  });
-  return { ...pod, containers };
 }

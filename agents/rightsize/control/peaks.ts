@@ -1,6 +1,6 @@
 import { ManagedContainer, Sample } from './observation';
 import { highest, RecentPeak, withValue } from './recent-peak';
-import { follows, lessonSeconds } from './timing';
+import { follows } from './timing';
 import { totalOf, Usage, usageOf } from './usage';
 import { MIB } from '../../../src/kube/quantity';
 import { calmSeconds } from '../../../src/rightsizing/model/policy';
@@ -24,7 +24,6 @@ export interface Peaks {
 
   /** Unreclaimable memory as sampled, with no guess that could mistake page cache for it. */
   readonly unreclaimable: RecentPeak;
-  readonly workingSet: RecentPeak;
   readonly last?: Reading;
 }
 
@@ -37,7 +36,7 @@ interface Reading {
   readonly kernelPeak?: number;
 }
 
-export const NO_PEAKS: Peaks = { complete: false, ownBytes: 0, lastingBytes: 0, fittedBytes: 0, unreclaimable: [], workingSet: [] };
+export const NO_PEAKS: Peaks = { complete: false, ownBytes: 0, lastingBytes: 0, fittedBytes: 0, unreclaimable: [] };
 
 export function watchPeaks(peaks: Peaks, container: ManagedContainer, pod: { sample?: Sample; leftover?: Usage }, now: number): Peaks {
   const { sample, startedAt, restartCount, policy } = container;
@@ -61,22 +60,14 @@ export function watchPeaks(peaks: Peaks, container: ManagedContainer, pod: { sam
   const ownBytes = Math.max(peaks.ownBytes, usage.unreclaimable - shared, unsampledPeak(reading, previous), unseenPast ?? 0);
   const lastingBytes = Math.max(peaks.lastingBytes, shared + leftover);
   const room = (container.applied?.memory.limit ?? 0) / (1 + policy.headroom) - lastingBytes;
-  const workingSet = Math.max(totalOf(usage) - (sample.inactiveFileBytes ?? 0), peaks.last ? 0 : earlierWorkingSet(container, unseenPast));
   return {
     complete: !blindDuringStart && (unseenPast !== undefined || seenStarting),
     ownBytes,
     lastingBytes,
     fittedBytes: Math.max(peaks.fittedBytes, Math.min(ownBytes, room)),
     unreclaimable: withValue(peaks.unreclaimable, usage.unreclaimable + leftover, now, calmSeconds(policy)),
-    workingSet: withValue(peaks.workingSet, workingSet, now, lessonSeconds(policy)),
     last: reading,
   };
-}
-
-/** A request that is not the declared one tells what an earlier agent saw, unless the kernel never saw that much. */
-function earlierWorkingSet({ spec, declared, policy }: ManagedContainer, kernelPeak: number = Infinity): number {
-  const { request = 0 } = spec.memory;
-  return request === (declared?.memory.request ?? request) ? 0 : Math.min(Math.floor(request / (1 + policy.headroom)), kernelPeak);
 }
 
 /** What the kernel's peak, which includes page cache, says about unreclaimable memory since the previous sample. */

@@ -2,8 +2,8 @@ import { mayTry, Backoff, stepShare } from './backoff';
 import { Move, Resize } from './decision';
 import { ManagedContainer, PodObservation } from './observation';
 import { Proposal, resizeOf } from './resize';
-import { awaits, isSettled, isTied, mapSize, roundUp, Setting, SETTINGS, settingsOf } from './sizes';
-import { Resource } from '../../../src/rightsizing/model/policy';
+import { awaits, isSettled, isTied, mapSize, roundUp, settingsOf } from './sizes';
+import { Resource, Setting, SETTINGS } from '../../../src/rightsizing/model/policy';
 
 /** The most pressing first: a limit kills or throttles, while a request only ranks the pod among its neighbours. */
 const GROWTHS: readonly Move[] = ['memory-up', 'cpu-up', 'memory-request-up', 'cpu-request-up'];

@@ -1,7 +1,8 @@
 import { Move, Resize } from './decision';
-import { ContainerObservation, ManagedContainer, PodObservation, Size, Sizes } from './observation';
-import { lowestLimit, mapSize, sameSize, sameSizes, SETTINGS, showAmount, UNIT } from './sizes';
-import { boundsOf, resizes, Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
+import { ContainerObservation, ManagedContainer, PodObservation, Sizes } from './observation';
+import { lowestLimit, mapSize, sameSize, sameSizes, showAmount, UNIT } from './sizes';
+import { boundsOf, resizes, Resource, SETTINGS } from '../../../src/rightsizing/model/policy';
+import { qosClassOf, Size } from '../../../src/rightsizing/model/qos';
 
 /** A new size for one resource of one container, with the move that it makes or takes back. */
 export interface Proposal {
@@ -31,7 +32,7 @@ export function resizeOf(pod: PodObservation, made: readonly Proposal[], undone:
     }), pod));
   }
 
-  if (pod.qos === 'Burstable' && [...sizes.values()].every(isGuaranteed)) {
+  if (pod.qos === 'Burstable' && qosClassOf([...sizes.values()].flatMap(({ memory, cpu }) => [memory, cpu])) === 'Guaranteed') {
     // The class cannot change, so a request that was below its limit stays just below.
     const change = [...made, ...undone].find(({ container: { spec }, resource }) => spec[resource].request !== spec[resource].limit);
     const limit = change && sizesOf(change.container)[change.resource].limit;
@@ -69,10 +70,6 @@ function justApart({ container: { policy, spec }, resource }: Proposal, limit: n
   const limitGivesWay = resizes(policy) && limit - unit < boundsOf(policy, resource, undefined).min
     && limit < (spec[resource].limit ?? 0) && limit <= (spec[resource].request ?? 0);
   return limitGivesWay ? { limit: limit + unit, request: limit } : { limit, request: limit - unit };
-}
-
-function isGuaranteed(sizes: Sizes): boolean {
-  return RESOURCES.every(resource => sizes[resource].limit && sizes[resource].request === sizes[resource].limit);
 }
 
 function reasonFor(made: readonly Proposal[]): Resize['reason'] {

@@ -1,10 +1,11 @@
 import { MemoryHistory } from './memory';
-import { ContainerObservation, ManagedContainer, PodObservation } from './observation';
+import { ManagedContainer, PodObservation } from './observation';
 import { recentNeed } from './peaks';
 import { Subject } from './proposals';
 import { Proposal } from './resize';
 import { exceeds, isTied, mapSize, showAmount, UNIT } from './sizes';
 import { totalOf, Usage, usageOf } from './usage';
+import { qosClassOf } from '../../../src/rightsizing/model/qos';
 
 /** The declared limit is the owner's choice, so it needs to leave only this much room, and not the policy's headroom. */
 const MARGIN = 1.05;
@@ -45,7 +46,7 @@ export function restoringProposal({ pod, container, resource }: Subject, blocked
   const request = pod.qos === 'Guaranteed' ? limit : spec.request && Math.min(declaredRequest || spec.request, limit || Infinity);
   // A template that has become Guaranteed since cannot be matched exactly.
   const oneUnitShort = limit === spec.limit && request === limit && spec.request === (limit ?? 0) - UNIT[resource];
-  if (pod.qos === 'Burstable' && oneUnitShort && pod.containers.every(wouldBeGuaranteed)) return undefined;
+  if (pod.qos === 'Burstable' && oneUnitShort && wouldBeGuaranteed(pod)) return undefined;
 
   const size = { request, limit };
   const why = 'that is the declared size';
@@ -55,6 +56,7 @@ export function restoringProposal({ pod, container, resource }: Subject, blocked
   return { container, resource, move, size: mapSize(spec, (amount, setting) => Math.max(amount, size[setting] ?? 0)), why };
 }
 
-function wouldBeGuaranteed({ spec, declared, policy }: ContainerObservation): boolean {
-  return Object.values(policy && declared ? declared : spec).every(({ limit, request }) => limit && request === limit);
+function wouldBeGuaranteed({ containers }: PodObservation): boolean {
+  const sizes = containers.map(({ spec, declared, policy }) => policy && declared ? declared : spec);
+  return qosClassOf(sizes.flatMap(({ memory, cpu }) => [memory, cpu])) === 'Guaranteed';
 }

@@ -1,9 +1,7 @@
-import { ContainerObservation, ManagedContainer, PodObservation, Size, Sizes } from './observation';
+import { ContainerObservation, ManagedContainer, PodObservation, Sizes } from './observation';
 import { MIB, showMebibytes } from '../../../src/kube/quantity';
-import { Mode, Resource, RESOURCES } from '../../../src/rightsizing/model/policy';
-
-export const SETTINGS = ['limit', 'request'] as const;
-export type Setting = typeof SETTINGS[number];
+import { Mode, Resource, RESOURCES, Setting, SETTINGS } from '../../../src/rightsizing/model/policy';
+import { Size } from '../../../src/rightsizing/model/qos';
 
 /** What a mode looks after. */
 export function settingsOf(mode: Mode): readonly Setting[] {
@@ -17,7 +15,8 @@ export const UNIT = { memory: MIB, cpu: 1 };
 const ROUNDING = { memory: 65_536, cpu: 1 };
 
 export function roundUp(resource: Resource, amount: number): number {
-  return Math.ceil(amount / UNIT[resource]) * UNIT[resource];
+  // Floating-point dust must not cost a whole unit.
+  return Math.max(Math.ceil(amount / UNIT[resource] - 1e-9), 0) * UNIT[resource];
 }
 
 export function showAmount(resource: Resource, amount: number): string {
@@ -52,8 +51,12 @@ export function exceeds(left: Size, right: Size, tolerance: number = 0, settings
 }
 
 /** Whether the spec asks for more (`up`) or less (`down`) than the node has applied. */
-export function awaits(container: ContainerObservation, resource: Resource, direction: 'up' | 'down', only?: readonly Setting[]): boolean {
-  const { spec, applied } = container;
+export function awaits(
+  { spec, applied }: Pick<ContainerObservation, 'spec' | 'applied'>,
+  resource: Resource,
+  direction: 'up' | 'down',
+  only?: readonly Setting[],
+): boolean {
   if (!applied) return false;
   const [more, less] = direction === 'up' ? [spec, applied] : [applied, spec];
   return exceeds(more[resource], less[resource], ROUNDING[resource], only);

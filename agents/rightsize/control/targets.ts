@@ -22,6 +22,3 @@ export interface Targets {
 
 /** A shrink by less than this fraction is not worth a write. */
 export const DEAD_BAND = 0.03;
-
-/** Nor is growth by less than this, unless the container is about to be killed, or is stalled or throttled. */
-export const GROWTH_BAND = 0.1;

@@ -14,6 +14,12 @@ export function usageOf(sample: Sample | undefined): Usage | undefined {
   return { cache, unreclaimable: currentBytes - cache };
 }
 
+/** What the kubelet counts when it evicts. */
+export function workingSetOf(sample: Sample | undefined): number | undefined {
+  const usage = usageOf(sample);
+  return usage && totalOf(usage) - (sample?.inactiveFileBytes ?? 0);
+}
+
 /** What the pod's cgroup holds beyond its containers: the pages of ended runs, which still count against the sum of the limits. */
 export function leftoverOf(pod: PodObservation): Usage | undefined {
   const whole = usageOf(pod.sample);

@@ -1,6 +1,7 @@
 // The file in which a RightSizer tells its agent which pods to size, and how. The agent bundles this, so it imports no cdk8s.
 import {
-  ContainerPolicy, CPU_RANGES, DEFAULT_POLICY, HEADROOM_RANGE, inRange, MEMORY_RANGES, Mode, MODES, Range, Resource, RESOURCES,
+  ContainerPolicy, CPU_RANGES, DEFAULT_POLICY, HEADROOM_RANGE, HISTORY_RANGE, inRange, MEMORY_RANGES, Mode, MODES, Range, Resource,
+  RESOURCES, Setting,
 } from './policy';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText } from '../../kube/json';
@@ -12,10 +13,10 @@ import { listed, show, suggest } from '../../kube/wording';
 /** The key in the ConfigMap. */
 export const ORDERS_FILE = 'orders.json';
 
-/** Users commit the file, so the meaning of a version never changes, its defaults included. */
+/** Users commit the file, so every later release must read each version. */
 export const ORDERS_VERSION = 1;
 
-const SETTING_KEYS = ['resources', 'headroom', 'reclaim', 'memory', 'cpu'];
+const SETTING_KEYS = ['resources', 'headroom', 'minHistorySeconds', 'reclaim', 'memory', 'cpu'];
 const POLICY_KEYS = ['mode', ...SETTING_KEYS, 'containers', 'excludeContainers'];
 const USE_A_NAME = 'use lower-case letters, digits and inner hyphens';
 
@@ -152,6 +153,11 @@ export function covers({ namespaces, workload, labels = {} }: PodTarget, pod: Po
   return Object.entries(labels).every(([key, value]) => pod.labels?.[key] === value);
 }
 
+/** Namespaces whose pods the cluster itself needs. A selection does not resize them, though an order that names one does. */
+export function isSystemNamespace(namespace: string): boolean {
+  return /^(?:kube-|openshift(?:$|-))/.test(namespace);
+}
+
 function outranks(order: PodTarget, other: PodTarget): boolean {
   if (order.workload !== undefined || other.workload !== undefined) return other.workload === undefined;
   const [keys, otherKeys] = [order, other].map(({ labels = {} }) => Object.keys(labels));
@@ -207,13 +213,24 @@ function readPolicy(field: Field): PodPolicy {
 function readSettings(field: Field, base: ContainerPolicy): ContainerPolicy {
   const [resources, reclaim] = [field.get('resources'), field.get('reclaim')];
   if (reclaim.exists && reclaim.boolean === undefined) fail(reclaim, `is ${show(reclaim.value)}`, 'use true or false');
+  const headroom = readNumber(field.get('headroom'), HEADROOM_RANGE);
+  const history = readNumber(field.get('minHistorySeconds'), HISTORY_RANGE);
+  const memory = readLaw(field.get('memory'), base.memory, MEMORY_RANGES, 'memory');
+  const cpu = readLaw(field.get('cpu'), base.cpu, CPU_RANGES, 'cpu');
+  const kept = (resource: Resource): readonly Setting[] => field.get(resource, 'min').exists ? [] : base.keptAtDeclared[resource];
   return {
     mode: base.mode,
     resources: resources.exists ? readResources(resources) : base.resources,
-    headroom: readNumber(field.get('headroom'), HEADROOM_RANGE) ?? base.headroom,
+    keptAtDeclared: { memory: kept('memory'), cpu: kept('cpu') },
+    headroom: headroom ?? base.headroom,
+    requestMargin: {
+      memory: headroom === undefined ? base.requestMargin.memory : 1 + headroom,
+      cpu: field.get('cpu', 'targetAverage').exists ? 1 / cpu.targetAverage : base.requestMargin.cpu,
+    },
+    minHistorySeconds: history === undefined ? base.minHistorySeconds : { resizing: history, recommending: history },
     reclaim: reclaim.boolean ?? base.reclaim,
-    memory: readLaw(field.get('memory'), base.memory, MEMORY_RANGES, 'memory'),
-    cpu: readLaw(field.get('cpu'), base.cpu, CPU_RANGES, 'cpu'),
+    memory,
+    cpu,
   };
 }
 
@@ -249,6 +266,9 @@ function readAmount(at: Field, range: Range, resource: Resource): number | undef
   const quantity = parseQuantity(at.value) ?? fail(at, `is ${show(at.value)}, which is not a quantity`, `write it like ${examples}`);
   const amount = Math.round(resource === 'memory' ? quantity : quantity * 1000);
   if (inRange(amount, range)) return amount;
+  if (resource === 'memory' && quantity < 1 && at.text?.endsWith('m')) {
+    fail(at, `is ${show(at.value)}, which is less than a byte`, `write "${at.text.slice(0, -1)}Mi"`);
+  }
   const bound = amount < range.min ? `at least ${showAmount(range.min, resource)}` : `at most ${showAmount(range.max, resource)}`;
   return fail(at, `is ${show(at.value)}, which is out of range`, `use ${bound}, written like ${examples}`);
 }

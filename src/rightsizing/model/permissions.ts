@@ -1,6 +1,6 @@
 // What the agent needs for a policy. The construct grants it, and the rules look for it.
 import { PodPolicy } from './orders';
-import { ContainerPolicy } from './policy';
+import { ContainerPolicy, lowersLimit } from './policy';
 import { may, Permission } from '../../kube/permissions';
 
 /** Its rights in one of the policy's namespaces. */
@@ -24,7 +24,7 @@ export function writesCgroups({ shared, containers }: PodPolicy): boolean {
   return [shared, ...containers.values()].some(reclaims);
 }
 
-function reclaims({ mode, reclaim, resources }: ContainerPolicy): boolean {
+function reclaims(policy: ContainerPolicy): boolean {
   // Restoring may have to lower a limit that has grown.
-  return reclaim && (mode === 'requests-and-limits' || mode === 'restore') && resources.includes('memory');
+  return policy.reclaim && (lowersLimit(policy, 'memory') || (policy.mode === 'restore' && policy.resources.includes('memory')));
 }

@@ -11,6 +11,9 @@ export function resizes({ mode }: { readonly mode: Mode }): boolean {
 export const RESOURCES = ['memory', 'cpu'] as const;
 export type Resource = typeof RESOURCES[number];
 
+export const SETTINGS = ['limit', 'request'] as const;
+export type Setting = typeof SETTINGS[number];
+
 /** The pressure law's settings. Increases and decreases are fractions of the size, for each interval. */
 export interface MemoryPolicy {
   readonly minBytes: number;
@@ -55,8 +58,17 @@ export interface ContainerPolicy {
   /** What may be resized. */
   readonly resources: readonly Resource[];
 
-  /** The memory kept free above the peak, as a fraction of it. */
+  /** What never falls below the declared size: a limit whose `min` the user did not write, and the memory of a fixed heap. */
+  readonly keptAtDeclared: Readonly<Record<Resource, readonly Setting[]>>;
+
+  /** The memory that a limit keeps free above the peak, as a fraction of it. */
   readonly headroom: number;
+
+  /** A request is its resource's peak times this. */
+  readonly requestMargin: Readonly<Record<Resource, number>>;
+
+  /** How long a workload must have been watched before a request falls, and before a size is recommended. */
+  readonly minHistorySeconds: { readonly resizing: number; readonly recommending: number };
 
   /** Whether to push out cold page cache through `memory.reclaim`. */
   readonly reclaim: boolean;
@@ -64,10 +76,16 @@ export interface ContainerPolicy {
   readonly cpu: CpuPolicy;
 }
 
+export const DAY_SECONDS = 86_400;
+
 /** The laws' defaults are kondense's, but for the maximum. There is no default mode. */
 export const DEFAULT_POLICY: Omit<ContainerPolicy, 'mode'> = {
   resources: RESOURCES,
+  keptAtDeclared: { memory: ['limit'], cpu: ['limit'] },
   headroom: 0.25,
+  requestMargin: { memory: 1.15, cpu: 1.1 },
+  // A resized request rises again when it must. One that is copied into git has to last, so it needs the week's pattern.
+  minHistorySeconds: { resizing: DAY_SECONDS, recommending: 6 * DAY_SECONDS },
   reclaim: false,
   memory: {
     minBytes: 50e6,
@@ -97,6 +115,7 @@ const DECREASE: Range = { min: 0.001, max: 0.99 };
 const COEFFICIENT: Range = { min: 0.01, max: 1000 };
 
 export const HEADROOM_RANGE: Range = { min: 0.05, max: 10 };
+export const HISTORY_RANGE: Range = { min: 300, max: 7 * DAY_SECONDS, whole: true };
 
 export const MEMORY_RANGES: Readonly<Record<keyof MemoryPolicy, Range>> = {
   minBytes: BYTES,
@@ -131,10 +150,15 @@ export function boundsOf(policy: ContainerPolicy, resource: Resource, declared: 
   return { min, max: max ?? (declared === undefined ? undefined : 2 * declared) };
 }
 
+/** Whether a limit may go below the declared one. That frees nothing unless the request equals it, and can kill or throttle. */
+export function lowersLimit({ mode, resources, keptAtDeclared }: ContainerPolicy, resource: Resource): boolean {
+  return mode === 'requests-and-limits' && resources.includes(resource) && !keptAtDeclared[resource].includes('limit');
+}
+
 /**
  * How long a container is watched before it shrinks, and the least time between two shrinks: five minutes by default.
  *
- * Every other wait derives from it, so shorter intervals speed up all of them.
+ * The other waits of limits derive from it, so shorter intervals speed up all of them.
  */
 export function calmSeconds({ resources, memory, cpu }: ContainerPolicy): number {
   const periods = { memory: 30 * memory.intervalSeconds, cpu: 50 * cpu.intervalSeconds };

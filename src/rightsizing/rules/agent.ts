@@ -104,18 +104,3 @@ function* barriersToWriting({ container, podSpec }: Sizer, mount: Field): Genera
   const user = (container.get('securityContext', 'runAsUser').exists ? container : podSpec).get('securityContext', 'runAsUser');
   if (user.number) yield { at: user, message: `is ${user.number}, ${reason} as root`, fix: 'set it to 0, or drop reclaim' };
 }
-
-export const podSecurityLevel: Rule = {
-  id: 'rightsize-pod-security-level',
-  severity: Severity.ERROR,
-  why: 'Only the privileged Pod Security level admits a hostPath volume. Under another, the DaemonSet is accepted and gets no pods.',
-  *check(manifests) {
-    for (const { daemonSet } of sizersIn(manifests)) {
-      const namespace = manifests.find('Namespace', undefined, daemonSet.namespace);
-      const at = namespace?.get('metadata', 'labels', 'pod-security.kubernetes.io/enforce');
-      if (at?.text !== 'baseline' && at?.text !== 'restricted') continue;
-      const message = `is ${show(at.text)}, which refuses the pods of RightSizer ${show(daemonSet.name)}: they read the host's cgroups`;
-      yield { at, related: [daemonSet], message, fix: 'set it to privileged, or give the RightSizer a namespace of its own' };
-    }
-  },
-};

@@ -1,11 +1,12 @@
-import { cgroupAccess, missingPermissions, oldCluster, podSecurityLevel, unreadableOrders } from './agent';
+import { cgroupAccess, missingPermissions, oldCluster, unreadableOrders } from './agent';
 import { minAboveMax, outsideLimitRange } from './bounds';
 import { fixedHeap } from './fixed-heap';
 import { bestEffort, modeCannotAct, noAgent, restartOnResize, unresizablePods } from './pods';
-import { idleReclaim, unknownContainer } from './policies';
+import { cpuWithoutUnit, idleReclaim, systemNamespace, unknownContainer } from './policies';
 import { horizontalAutoscaler, verticalAutoscaler } from './scalers';
 import { labelsNotOnPods, rivalPolicies, rivalSizers } from './selection';
 import { Rule } from '../../checks/engine/rule';
+import { podSecurityLevel } from '../../workload/admission';
 
 export const rightsizingRules: readonly Rule[] = [
   oldCluster,
@@ -21,6 +22,8 @@ export const rightsizingRules: readonly Rule[] = [
   minAboveMax,
   outsideLimitRange,
   idleReclaim,
+  cpuWithoutUnit,
+  systemNamespace,
   rivalPolicies,
   rivalSizers,
   labelsNotOnPods,

@@ -1,9 +1,11 @@
 import { about, describeOrder, enrolledIn, leaveOut, resizedIn, SizedContainer } from './view/enrolled';
-import { Declared, declaredSize, hasPodLevelResources, qosOf } from './view/workloads';
+import { declaredSize, hasPodLevelResources, qosOf } from './view/workloads';
 import { asksForInjection } from '../../autoscaling/scaled-pods';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { listed, show } from '../../kube/wording';
+import { lowersLimit } from '../model/policy';
+import { Size } from '../model/qos';
 
 export const bestEffort: Rule = {
   id: 'rightsize-best-effort',
@@ -100,8 +102,11 @@ export const modeCannotAct: Rule = {
 
       if (qos === 'Guaranteed' && mode === 'requests') {
         const message = `has requests equal to its limits, so the pods are Guaranteed, and ${who} cannot move the requests alone`;
-        const fix = 'use SizingMode.REQUESTS_AND_LIMITS, or declare a request below its limit';
+        const fix = 'use SizingMode.REQUESTS_AND_LIMITS with a min, or declare a request below its limit';
         yield { ...about(enrolled, !named || asksForInjection(workload)), at, message, fix };
+      } else if (named && qos === 'Guaranteed' && !containers.some(lowersAnyLimit)) {
+        const message = `has requests equal to its limits, which ${who} does not lower unasked, so the pods can only grow`;
+        yield { ...about(enrolled, true), at, message, fix: 'set cpu.min or memory.min, or declare a request below its limit' };
       } else if (named && sizes.every(({ request, limit }) => !request && !limit)) {
         const resources = listed(new Set(containers.flatMap(({ policy }) => policy.resources)), 'or');
         const message = `has no ${resources} request or limit, so ${who} has nothing to move`;
@@ -114,6 +119,10 @@ export const modeCannotAct: Rule = {
   },
 };
 
-function sizesOf(manifests: ManifestSet, namespace: string, { at, policy }: SizedContainer): Declared[] {
+function lowersAnyLimit({ policy }: SizedContainer): boolean {
+  return policy.resources.some(resource => lowersLimit(policy, resource));
+}
+
+function sizesOf(manifests: ManifestSet, namespace: string, { at, policy }: SizedContainer): Size[] {
   return policy.resources.map(resource => declaredSize(manifests, namespace, at, resource));
 }

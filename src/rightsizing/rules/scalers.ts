@@ -1,8 +1,8 @@
 import { about, describeOrder, describeWorkload, leaveOut, resizedIn } from './view/enrolled';
 import { Workload } from './view/workloads';
 import { ResourceMetric } from '../../autoscaling/model/resource-metrics';
-import { scalersNaming, verticalsNaming } from '../../autoscaling/scalers';
 import { isActive } from '../../autoscaling/model/vertical';
+import { scalersNaming, verticalsNaming } from '../../autoscaling/scalers';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Manifest } from '../../kube/manifest';

@@ -40,12 +40,13 @@ describe('skips, with one Event that says why', () => {
     ['NoTemplate', 'it has no owner', pod => delete pod.metadata.ownerReferences],
     ['NoTemplate', 'its ReplicaSet has no template', pod => pod.metadata.ownerReferences[0].apiVersion = 'example.com/v1'],
     ['SizeNotDeclared', 'main started with another size', pod => pod.spec.containers[0].resources = guaranteed('400Mi', '1')],
-    ['ClusterTooOld', '1.32.9', (_pod, node) => node.replies['/version'] = { gitVersion: 'v1.32.9+k3s1' }],
+    ['ClusterTooOld', '1.32.9', (_pod, node) => node.server.version = 'v1.32.9+k3s1'],
     ['ClusterTooOld', 'created before', pod => delete pod.metadata.generation],
-    ['VerticalAutoscaler', 'delete the pod to return it', (pod, node) => {
-      withVpa()(pod, node);
-      pod.metadata.generation = 2;
-    }],
+    ['SystemPod', 'manage() its workload', pod => pod.spec.priorityClassName = 'system-cluster-critical'],
+    ['OversizePod', 'more than 20 containers', pod => pod.spec.initContainers = Array(20).fill({ name: 'step' })],
+    ['OversizePod', '100 labels', pod => pod.metadata.labels = Object.fromEntries(Array.from({ length: 101 }, (_, key) => [key, 'a']))],
+    ['NoTemplate', 'it has no owner', pod => pod.metadata.ownerReferences[0].kind = 'K'.repeat(50_000)],
+    ['LookupFailed', 'more than 10 pages', (_pod, node) => node.replies[HPAS] = { metadata: { continue: 'more' }, items: [] }],
     ['VerticalAutoscaler', 'VerticalPodAutoscaler scaler', withVpa()],
     ['HorizontalAutoscaler', 'scaler scales on cpu', withHpa({ resource: UTILIZATION })],
     ['HorizontalAutoscaler', 'scaler scales on cpu', withHpa({ containerResource: { ...UTILIZATION, container: 'main' } })],
@@ -69,7 +70,7 @@ describe('skips, with one Event that says why', () => {
   });
 
   test('a pod whose autoscaler comes later, before its first shrink', async () => {
-    const node = await startNode({ mode: 'requests-and-limits' });
+    const node = await startNode({ mode: 'requests-and-limits', memory: { min: '50M' }, cpu: { min: '80m' } });
     const pod = node.addPod('web');
     const sizer = startSizer(node);
     await sizer.run(10);
@@ -107,7 +108,7 @@ test('recommends for a bare pod beside a VPA, since that changes nothing', async
     withVpa('Auto')(pod, double);
     delete pod.metadata.ownerReferences;
   }, { ...QUICK, mode: 'recommend' });
-  expect(await sizer.samples('recommended', { workload_kind: 'Pod', workload: 'web' })).toHaveLength(4);
+  expect(await sizer.samples('current', { workload_kind: 'Pod', workload: 'web' })).toHaveLength(4);
   expect([node.patches, node.events]).toEqual([[], []]);
 });
 
@@ -117,6 +118,7 @@ test.each<[string, Arrange]>([
   ['other labels', (_pod, node) =>
     writeFileSync(node.ordersFile, formatOrders([{ namespaces: ['shop'], labels: { app: 'db' }, policy: QUICK }]))],
   ['a pod that is being deleted', pod => pod.metadata.deletionTimestamp = '2026-01-01T00:00:00Z'],
+  ['a pod that its kubelet has not admitted', pod => pod.status.phase = 'Pending'],
   ['a pod that has ended', pod => pod.status.phase = 'Succeeded'],
 ])('passes over %s in silence', async (_name, arrange) => {
   const { node, sizer } = await meet(arrange);
@@ -134,7 +136,8 @@ describe('the declared size', () => {
   };
   const jobWith = (resources: object): Arrange => (pod, node) => {
     ownedBy(pod, 'batch/v1', 'Job');
-    const metadata = { uid: 'owner', ownerReferences: [{ kind: 'CronJob', name: 'web', controller: true }] };
+    const cronJob = { apiVersion: 'batch/v1', kind: 'CronJob', name: 'web', uid: 'web', controller: true };
+    const metadata = { uid: 'owner', ownerReferences: [cronJob] };
     node.replies['/apis/batch/v1/namespaces/shop/jobs/web'] = { metadata, ...template(resources) };
   };
   const withDefaults: Arrange = (pod, node) => {

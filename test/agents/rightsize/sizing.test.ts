@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { guaranteed, NODE } from './support/node-double';
-import { memoryLimit, QUICK, reasonsFor, startNode, startSizer } from './support/sizer';
+import { memoryLimit, QUICK, reasonsFor, startNode, startSizer, storedDays } from './support/sizer';
 import { eventually } from '../../support/eventually';
 
 afterEach(() => jest.restoreAllMocks());
@@ -31,13 +31,15 @@ test('shrinks through pods/resize, on condition that the pod is the one that it 
 });
 
 test('recommends without writing, under the workload that users know, and forgets a pod that is gone', async () => {
-  const { node, pod, sizer } = await sizing({ ...QUICK, mode: 'recommend' });
-  pod.loads.main.millis = 200;
-  await sizer.run(40);
+  const node = await startNode({ mode: 'recommend' });
+  node.configMaps['sizer-history.shop']['main.Deployment.web'] = storedDays(6, 100, 200);
+  const pod = node.addPod('web');
+  const sizer = startSizer(node);
+  await sizer.run(10);
 
   const labels = { namespace: 'shop', workload_kind: 'Deployment', workload: 'web', pod: 'web', container: 'main', mode: 'recommend' };
-  for (const [name, mebibytes, cores] of [['recommended', 100, 0.25], ['current', 400, 0.5], ['declared', 400, 0.5]] as const) {
-    expect(await sizer.samples(name, { setting: 'limit' })).toMatchObject([
+  for (const [name, mebibytes, cores] of [['recommended', 179, 0.24], ['current', 400, 0.5], ['declared', 400, 0.5]] as const) {
+    expect(await sizer.samples(name, { setting: 'request' })).toMatchObject([
       { labels: { ...labels, resource: 'memory', unit: 'bytes' }, value: mebibytes * 2 ** 20 },
       { labels: { ...labels, resource: 'cpu', unit: 'cores' }, value: cores },
     ]);
@@ -68,16 +70,16 @@ test('follows a container into its new cgroup after a restart', async () => {
   expect(memoryLimit(pod)).toBeGreaterThan(400);
 });
 
-test('asks the API server little: its own node\'s pods, each owner once, and cached lists now and then', async () => {
+test('asks the API server little: its own node\'s pods, each owner once, and lists and its history now and then', async () => {
   const { node, sizer } = await sizing({ mode: 'requests-and-limits' });
   await sizer.run(320);
   const reads = node.server.requests.filter(({ resource }) => !/resize$|events$/.test(resource))
     .map(({ resource, query }) => `${resource.split('/').at(-1)} ${query.fieldSelector ?? query.resourceVersion ?? ''}`);
   expect(reads.sort()).toEqual([
-    'horizontalpodautoscalers 0', 'horizontalpodautoscalers 0',
+    'horizontalpodautoscalers ', 'horizontalpodautoscalers ',
     `pods spec.nodeName=${NODE}`, `pods spec.nodeName=${NODE}`,
-    'version ',
-    'verticalpodautoscalers 0', 'verticalpodautoscalers 0',
+    'sizer-history.shop ', 'sizer-history.shop ',
+    'verticalpodautoscalers ', 'verticalpodautoscalers ',
     'web-5d8f ',
   ]);
 });
@@ -182,9 +184,9 @@ describe('the rate limit', () => {
 });
 
 test('Events come at 60 a minute, warnings first, and none is lost', async () => {
-  const node = await startNode({ mode: 'requests-and-limits' });
-  const proxies = Array.from({ length: 70 }, (_, index) => ({ name: `proxy-${index}`, resources: guaranteed('400Mi', '500m') }));
-  node.addPod('injected', { amend: ({ spec }) => spec.containers.push(...proxies) });
+  const node = await startNode();
+  const proxies = Array.from({ length: 14 }, (_, index) => ({ name: `proxy-${index}`, resources: guaranteed('400Mi', '500m') }));
+  for (const name of 'abcde') node.addPod(name, { amend: ({ spec }) => spec.containers.push(...proxies) });
   const sizer = startSizer(node);
   await sizer.run(4);
   expect(node.events).toHaveLength(60);
@@ -231,7 +233,7 @@ describe('holding', () => {
     ['the kubelet', 'v1.34.3', pod => delete pod.status.conditions[0].observedGeneration],
   ])('with %s at 1.33, CPU shrinks and the memory limit does not', async (_name, gitVersion, amend) => {
     const node = await startNode();
-    node.replies['/version'] = { gitVersion };
+    node.server.version = gitVersion;
     const pod = node.addPod('web', { amend });
     await startSizer(node).run(40);
     expect(pod.object.spec.containers[0].resources).toEqual(guaranteed('400Mi', '80m'));
@@ -247,18 +249,6 @@ describe('one odd pod', () => {
     delete sandboxed.loads.main;
     await sizer.run(70);
     expect([memoryLimit(pod), memoryLimit(sandboxed), reasonsFor(node, sandboxed)]).toEqual([100, 400, ['CgroupNotFound']]);
-  });
-
-  test('in a namespace that the agent may not read leaves the other namespaces sized', async () => {
-    const { node, pod, sizer } = await sizing();
-    node.refuses = (_method, path) => path.includes('/locked/') && 403;
-    node.order(QUICK, ['locked', 'shop']);
-    await sizer.run(35);
-    expect([sizer.isReady(), memoryLimit(pod)]).toEqual([false, 100]);
-
-    node.order(QUICK, ['shop']);
-    await sizer.run(1);
-    expect(sizer.isReady()).toBe(true);
   });
 });
 

@@ -1,5 +1,6 @@
 import { changing, LIMITS, managing, named, RECOMMEND, sizer, web } from './fixtures';
-import { cgroupAccess, missingPermissions, oldCluster, podSecurityLevel, unreadableOrders } from '../../../src/rightsizing/rules/agent';
+import { cgroupAccess, missingPermissions, oldCluster, unreadableOrders } from '../../../src/rightsizing/rules/agent';
+import { podSecurityLevel } from '../../../src/workload/admission';
 import { describeRule } from '../../support/check';
 
 const without = (objects: any[], ...kinds: string[]) => objects.filter(({ kind }) => !kinds.includes(kind));
@@ -48,7 +49,7 @@ describeRule(missingPermissions, {
   ],
 });
 
-const RECLAIM = { ...LIMITS, reclaim: true };
+const RECLAIM = { ...LIMITS, reclaim: true, memory: { min: '64Mi' } };
 const asRoot = (pod: any) => pod.securityContext.runAsUser = 0;
 const writable = (pod: any) => pod.containers[0].volumeMounts[1].readOnly = false;
 

@@ -27,9 +27,9 @@ export function sizer(orders: string | Parameters<typeof formatOrders>[0], props
     .map(object => object === construct.configMap ? { ...render(object), data } : render(object));
 }
 
-/** The objects, after a change to the one of a kind. */
+/** The objects, after a change to the one of a kind that is not for the history. */
 export function changing(objects: any[], kind: string, change: (object: any) => unknown) {
-  change(objects.find(object => object.kind === kind));
+  change(objects.find(object => object.kind === kind && !object.metadata.name.includes('history')));
   return objects;
 }
 

@@ -99,6 +99,7 @@ const requestsOnly = web({ resources: { requests: BURSTABLE.requests } });
 
 describeRule(modeCannotAct, {
   fails: [
+    ['a Guaranteed pod without a min', managing(LIMITS, web({ resources: GUARANTEED })), { severity: 'warning', fix: /set cpu.min/ }],
     ['requests on a Guaranteed pod', managing(REQUESTS, web({ resources: GUARANTEED })), { severity: 'error', fix: /REQUESTS_AND_LIMITS/ }],
     ['the same in a selection', selecting(REQUESTS, web({ resources: GUARANTEED })), { severity: 'warning' }],
     ['a pod that a LimitRange makes Guaranteed', managing(REQUESTS, unsized(), limitRange({ default: GUARANTEED.limits })),
@@ -109,7 +110,7 @@ describeRule(modeCannotAct, {
   ],
   passes: [
     ['requests on a Burstable pod', managing(REQUESTS, requestsOnly)],
-    ['limits on a Guaranteed pod', managing(LIMITS, web({ resources: GUARANTEED }))],
+    ['limits with a min on a Guaranteed pod', managing({ ...LIMITS, cpu: { min: '80m' } }, web({ resources: GUARANTEED }))],
     ['a pod that an init container makes Burstable',
       managing(REQUESTS, web({ resources: GUARANTEED }, { initContainers: [{ name: 'init' }] }))],
     ['a memory limit alone', managing(LIMITS, web({ resources: { requests: BURSTABLE.requests, limits: { memory: '1Gi' } } }))],
@@ -122,30 +123,31 @@ const above = (min: string) => ({ ...LIMITS, memory: { min } });
 
 describeRule(fixedHeap, {
   fails: [
-    ['-Xmx in a variable', managing(LIMITS, withVariable('OPTS', '-server -Xmx400m')),
-      { severity: 'warning', field: `${CONTAINER}.env[0].value`, message: /^has -Xmx400m/ }],
+    ['-Xmx in a variable', managing(above('50M'), withVariable('OPTS', '-server -Xmx400m')),
+      { severity: 'warning', field: `${CONTAINER}.env[0].value`, message: /^has -Xmx400m.*ignores memory.min/ }],
     ['a min below the heap', managing(above('300Mi'), withVariable('OPTS', '-Xmx400m')), { fix: /above that heap/ }],
     ['a share of the first limit', managing(above('400Mi'), web({ args: ['-XX:MaxRAMPercentage=75.0'] })),
       { fix: /to its declared limit/ }],
-    ['Node.js', selecting(LIMITS, withVariable('NODE_OPTIONS', '--max-old-space-size=384')), { message: /old-space-size=384/ }],
+    ['Node.js', selecting(above('50M'), withVariable('NODE_OPTIONS', '--max-old-space-size=384')), { message: /size=384/ }],
     ['GOMEMLIMIT from the limit',
-      managing(LIMITS, web({ env: [{ name: 'GOMEMLIMIT', valueFrom: { resourceFieldRef: { resource: 'limits.memory' } } }] })),
+      managing(above('50M'), web({ env: [{ name: 'GOMEMLIMIT', valueFrom: { resourceFieldRef: { resource: 'limits.memory' } } }] })),
       { message: /^sets GOMEMLIMIT,/ }],
-    ['.NET', managing(LIMITS, withVariable('DOTNET_GCHeapHardLimit', '0x10000000')), { message: /DOTNET/ }],
-    ['a JVM\'s options', managing(LIMITS, withVariable('ES_JAVA_OPTS', '-Dx=y')), { message: /for a JVM/ }],
-    ['the java command', managing(LIMITS, web({ command: ['/usr/bin/java', '-jar', 'web.jar'] })), { field: `${CONTAINER}.command[0]` }],
-    ['a JVM\'s image', managing(LIMITS, web({ image: 'gcr.io/distroless/java21-debian12' })), { field: `${CONTAINER}.image` }],
+    ['.NET', managing(above('50M'), withVariable('DOTNET_GCHeapHardLimit', '0x10000000')), { message: /DOTNET/ }],
+    ['a JVM\'s options', managing(above('50M'), withVariable('ES_JAVA_OPTS', '-Dx=y')), { message: /for a JVM/ }],
+    ['the java command', managing(above('50M'), web({ command: ['/usr/bin/java', '-jar'] })), { field: `${CONTAINER}.command[0]` }],
+    ['a JVM\'s image', managing(above('50M'), web({ image: 'gcr.io/distroless/java21-debian12' })), { field: `${CONTAINER}.image` }],
     ['a collector',
-      [...sizer([named(LIMITS, 'Deployment/gateway-collector')]), collector({ env: [{ name: 'GOMEMLIMIT', value: '400MiB' }] })],
+      [...sizer([named(above('50M'), 'Deployment/gateway-collector')]), collector({ env: [{ name: 'GOMEMLIMIT', value: '400MiB' }] })],
       { message: /"otc-container"/ }],
   ],
   passes: [
-    ['an unknown image', managing(LIMITS, web())],
-    ['an image that only sounds like one', managing(LIMITS, web({ image: 'danielqsj/kafka-exporter:v1.8.0' }))],
+    ['no min, since the limit then stays', managing(LIMITS, web({ image: 'eclipse-temurin:21' }))],
+    ['an unknown image', managing(above('50M'), web())],
+    ['an image that only sounds like one', managing(above('50M'), web({ image: 'danielqsj/kafka-exporter:v1.8.0' }))],
     ['a min above the heap', managing(above('450Mi'), withVariable('GOMEMLIMIT', '400MiB'))],
     ['a min at the limit', managing(above('512Mi'), web({ image: 'eclipse-temurin:21' }))],
-    ['sizing only CPU', managing({ ...LIMITS, resources: ['cpu'] }, web({ image: 'eclipse-temurin:21' }))],
+    ['sizing only CPU', managing({ ...above('50M'), resources: ['cpu'] }, web({ image: 'eclipse-temurin:21' }))],
     ['sizing only requests', managing(REQUESTS, web({ image: 'eclipse-temurin:21' }))],
-    ['no memory limit', managing(LIMITS, web({ image: 'eclipse-temurin:21', resources: { requests: BURSTABLE.requests } }))],
+    ['no memory limit', managing(above('50M'), web({ image: 'eclipse-temurin:21', resources: { requests: BURSTABLE.requests } }))],
   ],
 });

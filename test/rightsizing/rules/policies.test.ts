@@ -1,6 +1,6 @@
 import { app, limitRange, LIMITS, managing, named, RECOMMEND, REQUESTS, RESTORE, selected, selecting, sizer, web } from './fixtures';
 import { minAboveMax, outsideLimitRange } from '../../../src/rightsizing/rules/bounds';
-import { idleReclaim, unknownContainer } from '../../../src/rightsizing/rules/policies';
+import { cpuWithoutUnit, idleReclaim, systemNamespace, unknownContainer } from '../../../src/rightsizing/rules/policies';
 import { labelsNotOnPods, rivalPolicies, rivalSizers } from '../../../src/rightsizing/rules/selection';
 import { describeRule } from '../../support/check';
 
@@ -22,6 +22,23 @@ describeRule(unknownContainer, {
     ['excluding a mesh\'s proxy', managing(excluding('istio-proxy'), web())],
     ['a container that other selected pods may have', selecting(overriding('worker'), web())],
     ['a workload that is deployed elsewhere', managing(overriding('ap'))],
+  ],
+});
+
+describeRule(cpuWithoutUnit, {
+  fails: [['a min', managing({ ...REQUESTS, cpu: { min: '80' } }), { severity: 'warning', field: `${POLICY}.cpu.min`, fix: /"80m"/ }]],
+  passes: [
+    ['a few cores', managing({ ...REQUESTS, cpu: { min: '2', max: '64' } })],
+    ['many cores, with a unit', managing({ ...REQUESTS, cpu: { min: '80000m' } })],
+  ],
+});
+
+describeRule(systemNamespace, {
+  fails: [['a selection', sizer([{ ...selected(REQUESTS), namespaces: ['openshift-dns'] }]), { severity: 'warning' }]],
+  passes: [
+    ['recommending', sizer([{ ...selected(RECOMMEND), namespaces: ['kube-system'] }])],
+    ['a named workload', sizer([{ ...named(REQUESTS), namespaces: ['kube-system'] }])],
+    ['a name that only starts alike', sizer([{ ...selected(REQUESTS), namespaces: ['kubeflow'] }])],
   ],
 });
 
@@ -68,7 +85,7 @@ describeRule(idleReclaim, {
     ['Kubernetes 1.33', managing({ ...LIMITS, reclaim: true }), { message: /1\.33/ }, { kubernetesVersion: '1.33' }],
   ],
   passes: [
-    ['lowering limits', managing({ ...LIMITS, reclaim: true })],
+    ['lowering limits', managing({ ...LIMITS, reclaim: true, containers: { cache: { memory: { min: '64Mi' } } } })],
     ['a policy that only recommends so far', managing({ ...RECOMMEND, reclaim: true })],
   ],
 });

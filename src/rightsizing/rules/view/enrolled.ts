@@ -8,7 +8,7 @@ import { Manifest } from '../../../kube/manifest';
 import { requirementsFor } from '../../../kube/selectors';
 import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
-import { describeTarget, Order, policyFor, prevailing } from '../../model/orders';
+import { describeTarget, isSystemNamespace, Order, policyFor, prevailing } from '../../model/orders';
 import { ContainerPolicy, resizes, Resource } from '../../model/policy';
 
 /** A workload, and the orders of one sizer that cover its pods. */
@@ -52,7 +52,8 @@ export function enrolledIn(manifests: ManifestSet): readonly Enrolled[] {
 
 /** The workloads whose pods would leave their declared size. */
 export function resizedIn(manifests: ManifestSet): Enrolled[] {
-  return enrolledIn(manifests).filter(({ order, reached, containers }) => resizes(order.policy) && reached && containers.length > 0);
+  return enrolledIn(manifests).filter(({ order, reached, containers, named, namespace }) =>
+    resizes(order.policy) && reached && containers.length > 0 && (named || !isSystemNamespace(namespace)));
 }
 
 /** What a finding on an enrolled workload shares: it is reported at synthesis for the sizer's sake. */

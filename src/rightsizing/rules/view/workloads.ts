@@ -7,6 +7,7 @@ import { OPERATOR_CONTAINER, operatorNames, operatorSelector } from '../../../ku
 import { isNativeSidecar, limitOf, podTemplateOf, requestOf } from '../../../kube/pods';
 import { parseQuantity } from '../../../kube/quantity';
 import { Resource, RESOURCES } from '../../model/policy';
+import { QosClass, qosClassOf, Size } from '../../model/qos';
 import { workloadReference } from '../../model/workload-reference';
 
 /** The pods of a workload, or those that the operator makes of a collector. */
@@ -22,20 +23,13 @@ export interface Workload extends ScaledPods {
   readonly starters: readonly Field[];
 }
 
-type QosClass = 'BestEffort' | 'Burstable' | 'Guaranteed';
-
-/** A container's size once it is admitted, in cores or bytes. */
-export interface Declared {
-  readonly request?: number;
-  readonly limit?: number;
-}
-
 /** The workloads that users define, without what controllers made of them, as an export from a cluster holds it. */
 export function workloadsIn(manifests: ManifestSet): readonly Workload[] {
   return manifests.view(readWorkloads);
 }
 
-export function declaredSize(manifests: ManifestSet, namespace: string, container: Field, resource: Resource): Declared {
+/** A container's size once it is admitted, in cores or bytes. */
+export function declaredSize(manifests: ManifestSet, namespace: string, container: Field, resource: Resource): Size {
   return {
     request: (requestOf(container, resource) ?? defaultRequest(manifests, namespace, resource)) || undefined,
     limit: (limitOf(container, resource) ?? defaultLimit(manifests, namespace, resource)) || undefined,
@@ -46,9 +40,7 @@ export function declaredSize(manifests: ManifestSet, namespace: string, containe
 export function qosOf(manifests: ManifestSet, namespace: string, workload: Workload): QosClass | undefined {
   const containers = [...workload.containers.map(({ at }) => at), ...workload.starters];
   if (containers.length === 0 || hasPodLevelResources(workload) || containers.some(hasUnreadableSize)) return undefined;
-  const sizes = containers.flatMap(container => RESOURCES.map(resource => declaredSize(manifests, namespace, container, resource)));
-  if (sizes.every(({ request, limit }) => !request && !limit)) return 'BestEffort';
-  return sizes.every(({ request, limit }) => limit && request === limit) ? 'Guaranteed' : 'Burstable';
+  return qosClassOf(containers.flatMap(container => RESOURCES.map(resource => declaredSize(manifests, namespace, container, resource))));
 }
 
 export function hasPodLevelResources({ podSpec }: Workload): boolean {

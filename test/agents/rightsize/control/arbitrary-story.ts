@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { policyOf, ScriptedContainer, ScriptedPod, sizes, zeroCounters } from './scripted-pod';
 import { NEW_POD } from '../../../../agents/rightsize/control';
 import { MIB } from '../../../../src/kube/quantity';
-import { MODES } from '../../../../src/rightsizing/model/policy';
+import { MODES, Setting } from '../../../../src/rightsizing/model/policy';
 
 const oneOf = fc.constantFrom;
 const percent = (min: number, max: number) => fc.integer({ min, max }).map(value => value / 100);
@@ -13,6 +13,10 @@ const policy = fc.record({
   resources: oneOf<('memory' | 'cpu')[][]>(['memory', 'cpu'], ['memory', 'cpu'], ['memory', 'cpu'], ['memory'], ['cpu']),
   headroom: percent(5, 60),
   reclaim: fc.boolean(),
+  keptAtDeclared: fc.record({
+    memory: oneOf<Setting[][]>([], [], [], ['limit'], ['limit', 'request']),
+    cpu: oneOf<Setting[][]>([], ['limit']),
+  }),
   memory: fc.record({
     minBytes: oneOf(6 * MIB, 50e6, 300 * MIB),
     maxBytes: oneOf(undefined, undefined, 700e6, 3000 * MIB),

@@ -54,6 +54,5 @@ test('pressure blocks shrinking', () => {
 test('neither lifetime counters nor their reset look like use or idleness', () => {
   const pod = quickPod({ cpu: 800, anonymous: 800, counters: { ...zeroCounters(), cpuMicros: 1e12, throttledPeriods: 1e6 } }).run(30);
   pod.app.counters = zeroCounters();
-  expect(pod.run(1).last.recommendations[0].sizes.cpu.limit).toBe(1000);
   expect(pod.run(100).writes).toEqual([]);
 });

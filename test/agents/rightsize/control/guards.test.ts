@@ -120,13 +120,20 @@ const GUARDS: Record<string, (moment: Moment) => boolean | undefined> = {
     return m.decision.resize !== undefined || m.pod.now - (m.pod.writes.at(-1)?.at ?? 0) < 4;
   },
 
+  'what the policy keeps at the declared size never falls below it': m => {
+    const values = VALUES.filter(value => m.sizing && m.policy.keptAtDeclared[value.resource].includes(value.setting));
+    // A request may give way by one unit, to keep the pod Burstable.
+    const slack = (value: Value) => value.setting === 'request' ? UNIT[value.resource] : 0;
+    if (values.length === 0 || !m.decision.resize) return;
+    return values.every(value => !shrinks(m, value) || at(m.next, value) >= at(m.container.declared!, value) - slack(value));
+  },
   'limits move within their bounds': m => {
     const values = [MEMORY_LIMIT, CPU_LIMIT].filter(value => m.sizing && changes(m, value) && !getsLimitBack(m, value));
     if (values.length === 0) return;
     const minimum = { memory: m.policy.memory.minBytes, cpu: m.policy.cpu.minMillis };
     return values.every(value => grows(m, value)
       ? at(m.next, value) <= maximum(m, value)
-      : !shrinks(m, value) || at(m.next, value) >= minimum[value.resource]);
+      : !shrinks(m, value) || at(m.next, value) >= Math.min(minimum[value.resource], at(m.container.declared!, value)));
   },
   'the API server would accept the write': m => {
     if (!m.decision.resize) return;

@@ -28,7 +28,8 @@ describe('the average law', () => {
 
 describe('the policy', () => {
   test('has kondense\'s defaults, but no fixed maximum', () => {
-    expect(DEFAULT_POLICY).toEqual({
+    expect([DEFAULT_POLICY.memory.maxBytes, DEFAULT_POLICY.cpu.maxMillis]).toEqual([undefined, undefined]);
+    expect(DEFAULT_POLICY).toMatchObject({
       resources: ['memory', 'cpu'],
       headroom: 0.25,
       reclaim: false,

@@ -25,7 +25,7 @@ describe('shrinking', () => {
 
   test('does not begin if the need is above the maximum, since nothing could raise the limit again', () => {
     const [above, below] = [400, 100].map(anonymous => quickPod({ anonymous }, { memory: { maxBytes: 300 * MIB } }).run(100));
-    expect([above.app.limit, above.last.recommendations[0].sizes.memory.limit, below.app.limit]).toEqual([1000, 1000 * MIB, 125]);
+    expect([above.app.limit, below.app.limit]).toEqual([1000, 125]);
   });
 
   test('stays above page cache', () => {

@@ -1,56 +1,40 @@
-import { PolicyChanges, quick, quickPod, ScriptedPod, sizes } from './scripted-pod';
-import { NEW_POD } from '../../../../agents/rightsize/control';
-import { MIB } from '../../../../src/kube/quantity';
+import { quick, quickPod, ScriptedPod, sizes } from './scripted-pod';
+import { DEFAULT_POLICY } from '../../../../src/rightsizing/model/policy';
 
 const BURSTABLE = sizes([500, 1000], [500, 1000]);
 
-describe('recommend', () => {
-  test('changes nothing, and gives at once what managing the pod would settle at', () => {
-    const [watched, managed] = (['recommend', 'requests-and-limits'] as const).map(mode =>
-      quickPod({ declared: BURSTABLE, peak: 300 }, { mode, reclaim: true }));
-    const [{ sizes: early }] = watched.run(3).last.recommendations;
-    expect(early).toEqual(sizes([125, 375], 250));
-    expect([watched.run(200).writes, watched.reclaims]).toEqual([[], []]);
-    expect(managed.run(200).app.spec).toEqual(early);
+test('recommend changes nothing', () => {
+  const pod = quickPod({ declared: BURSTABLE, anonymous: 990, cache: 10 }, { mode: 'recommend', reclaim: true }).run(200);
+  expect([pod.writes, pod.reclaims]).toEqual([[], []]);
+});
+
+describe('without a minimum of the user\'s', () => {
+  const { keptAtDeclared } = DEFAULT_POLICY;
+
+  test('requests fall, and limits and page cache stay', () => {
+    const pod = quickPod({ declared: BURSTABLE, cache: 300 }, { keptAtDeclared, reclaim: true }).run(200);
+    expect([pod.app.spec, pod.reclaims]).toEqual([sizes([179, 1000], [240, 1000]), []]);
   });
 
-  test('gives more for a container that is short of memory, but not for its cache', () => {
-    const limitFor = (use: object) => quickPod(use, { mode: 'recommend' }).run(3).last.recommendations[0].sizes.memory.limit! / MIB;
-    expect([limitFor({ anonymous: 960 }), limitFor({ cache: 900 })]).toEqual([1200, 1000]);
+  test('a Guaranteed pod keeps its size, and says how to change that', () => {
+    const pod = quickPod({}, { keptAtDeclared }).run(200);
+    expect([pod.writes, pod.notices]).toMatchObject([[], [{ reason: 'LimitKept', message: expect.stringContaining('set min') }]]);
   });
 
-  test('gives nothing without samples', () => {
-    expect(quickPod({ hidden: ['sample'] }, { mode: 'recommend' }).run(3).last.recommendations[0].sizes).toEqual(sizes([], []));
+  test('limits that were lowered before come back at once, without a sample', () => {
+    const pod = quickPod({ spec: sizes(125, 250), hidden: ['sample'] }, { keptAtDeclared }).run(2);
+    expect([pod.app.spec, pod.writes[0].urgent]).toEqual([sizes(1000, 1000), true]);
+  });
+
+  test('a limit that had to grow returns as far as the declared one', () => {
+    const pod = quickPod({ cpu: 1000 }, { keptAtDeclared }).run(3);
+    expect(pod.app.spec.cpu.limit).toBeGreaterThan(1000);
+    pod.app.cpu = 10;
+    expect(pod.run(200).app.spec).toEqual(sizes(1000, 1000));
   });
 });
 
 describe('requests', () => {
-  test('follow the peak working set and the CPU average, while limits stay', () => {
-    const pod = quickPod({ declared: BURSTABLE, cache: 300, hot: 60 }, { mode: 'requests' }).run(40);
-    expect(pod.app.spec).toEqual(sizes([200, 1000], [250, 1000]));
-    pod.app.anonymous = 340;
-    expect(pod.run(1).writes.at(-1)).toMatchObject({ urgent: false });
-    pod.app.anonymous = 100;
-    expect(pod.run(300).app.spec.memory).toEqual(sizes([500, 1000], []).memory);
-    expect(pod.run(150).app.spec.memory.request).toBe(200 * MIB);
-  });
-
-  test('keep their peak for as long when the agent restarts, unless the kernel never saw as much', () => {
-    const pod = quickPod({ declared: BURSTABLE, anonymous: 320 }, { mode: 'requests' }).run(40);
-    pod.app.anonymous = 100;
-    pod.state = NEW_POD;
-    expect([pod.run(300).app.spec.memory.request, pod.run(150).app.spec.memory.request]).toEqual([400 * MIB, 125 * MIB]);
-    const midway = quickPod({ declared: BURSTABLE, spec: sizes([400, 1000], [500, 1000]) }, { mode: 'requests' });
-    expect(midway.run(40).app.spec.memory.request).toBe(125 * MIB);
-  });
-
-  test('do not fall on the one sample that follows a jump of the clock', () => {
-    const pod = quickPod({ declared: BURSTABLE, anonymous: 320 }, { mode: 'requests' }).run(40);
-    pod.app.anonymous = 100;
-    pod.now += 7200;
-    expect(pod.run(29).app.spec.memory.request).toBe(400 * MIB);
-  });
-
   test.each([[BURSTABLE, sizes([124, 1000], [250, 1000])], [sizes(1000, 1000), sizes(1000, 1000)]])(
     'give back the limits that an earlier mode lowered', (declared, expected) => {
       const pod = quickPod({ declared }).run(40);
@@ -58,19 +42,14 @@ describe('requests', () => {
       expect(pod.run(5).app.spec).toEqual(expected);
     });
 
-  test('that the template leaves to default to their limits follow too', () => {
-    const pod = quickPod({ declared: sizes([undefined, 1000], []), spec: sizes(1000, []) }, { mode: 'requests' }).run(40);
-    expect([pod.app.spec, pod.reasons]).toEqual([sizes([125, 1000], []), []]);
-  });
-
   test('add no limit or request', () => {
-    expect(quickPod({ declared: sizes([500], []) }, { mode: 'requests' }).run(40).app.spec).toEqual(sizes([125], []));
+    expect(quickPod({ declared: sizes([500], []) }, { mode: 'requests' }).run(40).app.spec).toEqual(sizes([179], []));
   });
 
   test('stop short of making the pod Guaranteed, and then rest', () => {
     const pod = quickPod({ declared: sizes([600, 1000], [600, 1000]), anonymous: 950, cpu: 990 }, { mode: 'requests' }).run(100);
     expect(pod.app.spec).toEqual(sizes(1000, [999, 1000]));
-    expect(pod.writes).toHaveLength(3);
+    expect(pod.writes).toHaveLength(2);
   });
 
   test('may reach their limits if another container keeps the pod Burstable', () => {
@@ -111,13 +90,6 @@ describe('requests and limits', () => {
     expect(quickPod({ throttled: 1 }, { resources: ['memory'] }).run(100).app.spec).toEqual(sizes(125, 1000));
   });
 });
-
-test.each<PolicyChanges>([{ mode: 'recommend' }, { resources: ['memory'] }, { mode: 'restore', resources: ['memory'] }])(
-  'a size that %j leaves shrunk is told once', policy => {
-    const pod = quickPod().run(40);
-    pod.app.policy = quick(policy);
-    expect([pod.run(100).reasons, pod.app.spec.cpu.limit]).toEqual([['LeftShrunk'], 250]);
-  });
 
 describe('restore', () => {
   const restoring = (container: object, reclaim = false) => quickPod(container, { mode: 'restore', reclaim });

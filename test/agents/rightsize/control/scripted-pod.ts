@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { afterWrite, decide, Decision, NEW_POD, Outcome, PodObservation, Sample, Sizes } from '../../../../agents/rightsize/control';
+import { History, NO_HISTORY, withUse } from '../../../../agents/rightsize/control/history';
 import { MIB } from '../../../../src/kube/quantity';
 import { ContainerPolicy, CpuPolicy, DEFAULT_POLICY, MemoryPolicy } from '../../../../src/rightsizing/model/policy';
 
 export type PolicyChanges = Partial<Omit<ContainerPolicy, 'memory' | 'cpu'>> & { memory?: Partial<MemoryPolicy>; cpu?: Partial<CpuPolicy> };
 
+/** As if the user had written both minimums, so that limits may fall, and had asked for no wait. */
+const EAGER = { keptAtDeclared: { memory: [], cpu: [] }, minHistorySeconds: { resizing: 0, recommending: 0 } };
+
 export function policyOf(changes: PolicyChanges = {}): ContainerPolicy {
   const [memory, cpu] = [{ ...DEFAULT_POLICY.memory, ...changes.memory }, { ...DEFAULT_POLICY.cpu, ...changes.cpu }];
-  return { ...DEFAULT_POLICY, mode: 'requests-and-limits', ...changes, memory, cpu };
+  return { ...DEFAULT_POLICY, ...EAGER, mode: 'requests-and-limits', ...changes, memory, cpu };
 }
 
 /** Memory in MiB and CPU in millicores: one number for an equal request and limit, or the two of them. */
@@ -27,6 +31,7 @@ export class ScriptedContainer {
   declared?: Sizes = sizes(1000, 1000);
   spec: Sizes;
   applied: Sizes;
+  history: History = NO_HISTORY;
 
   anonymous = 100;
   shared = 0;
@@ -78,13 +83,13 @@ export class ScriptedContainer {
   }
 
   observe(): PodObservation['containers'][number] {
-    const { name, policy, runsToCompletion, spec, declared, restartCount, lastTermination, crashLooping, hidden } = this;
+    const { name, policy, runsToCompletion, spec, declared, restartCount, lastTermination, crashLooping, hidden, history } = this;
     const memory = memorySample(this.current, this.cache, this.hot, this.peak);
     const sample: any = { ...memory, sharedBytes: this.shared * MIB, ...this.counters };
     for (const key of hidden) sample[key] = undefined;
     const running = this.running && !runsToCompletion;
     return {
-      name, policy, runsToCompletion, spec, declared, restartCount, lastTermination, crashLooping,
+      name, policy, runsToCompletion, spec, declared, restartCount, lastTermination, crashLooping, history,
       applied: hidden.includes('applied') ? undefined : this.applied,
       startedAt: running ? this.startedAt : undefined,
       sample: running && !hidden.includes('sample') ? sample : undefined,
@@ -192,12 +197,13 @@ export class ScriptedPod {
   }
 
   private decideOn(observed: PodObservation) {
-    const { state, resize, notices, reclaims } = this.last = decide(this.state, observed, this.now);
+    const { state, resize, notices, reclaims, uses } = this.last = decide(this.state, observed, this.now);
     this.onDecision?.(this.last, observed);
     this.state = state;
     this.notices.push(...notices);
     this.reclaims.push(...reclaims);
     const named = (name?: string) => this.containers.find(container => container.name === name);
+    for (const [name, use] of uses) named(name)!.history = withUse(named(name)!.history, use, this.now);
     for (const { container, bytes } of reclaims) {
       const holder = named(container) ?? this.leftover;
       holder.cache = Math.max(holder.cache - bytes / MIB, 0);

@@ -40,11 +40,17 @@ describe('a resize that is not applied', () => {
     expect([limits(pod), pod.writes[1].at]).toEqual([[125, 1000], 61]);
   });
 
-  test('is withdrawn if it is infeasible, and tried again with half the step', () => {
-    const pod = withKubelet('Infeasible', quickPod({ anonymous: 900, cpu: 800 })).run(2);
-    pod.kubelet = 'applies';
-    expect(limits(pod.run(5))).toEqual([1350, 1000, 1175]);
-    expect(pod.reasons).toEqual(['ResizeInfeasible']);
+  test.each([[{ anonymous: 900 }, 1350], [{}, 125]])('is withdrawn once if it is infeasible, and not tried again: %j', (use, limit) => {
+    const pod = withKubelet('Infeasible', quickPod(use)).run(1000);
+    expect([limits(pod), pod.app.spec, pod.reasons]).toEqual([[limit, 1000], sizes(1000, 1000), ['ResizeInfeasible']]);
+  });
+
+  test('does not keep a lowered limit from growing back after it was infeasible', () => {
+    const pod = withKubelet('Infeasible', quickPod().run(40));
+    pod.app.cpu = 250;
+    pod.run(3).kubelet = 'applies';
+    pod.app.anonymous = 900;
+    expect([pod.run(5).app.limit, pod.reasons]).toEqual([1000, ['ResizeInfeasible']]);
   });
 
   test('keeps its memory limit on 1.33, even if it is infeasible', () => {
@@ -57,16 +63,11 @@ describe('a resize that is not applied', () => {
     pod.app.spec = sizes(1000, 64_000);
     expect(pod.run(100).writes).toEqual([]);
   });
-
-  test('is tried ever less often if the node can never apply one', () => {
-    const pod = withKubelet('Infeasible', quickPod({}, { resources: ['memory'] })).run(1000);
-    expect(pod.writes.filter(({ reason }) => reason === 'Shrunk').map(({ at }) => at)).toEqual([31, 63, 124, 245, 486, 847]);
-  });
 });
 
 describe('a limit whose request has a law of its own', () => {
-  const burstable = () => quickPod({ declared: sizes([500, 1000], [500, 1000]), peak: 160 }).run(40);
-  const asksForRoom = ({ memory, cpu }: Sizes) => memory.request! > 125 * MIB || cpu.request! > 250;
+  const burstable = () => quickPod({ declared: sizes([500, 1000], [500, 1000]), peak: 160 }).run(100);
+  const asksForRoom = ({ memory, cpu }: Sizes) => memory.request! > 179 * MIB || cpu.request! > 250;
 
   /** As on a real node, only requests need room. */
   const onFullNode = (pod: ScriptedPod, seconds: number) => {
@@ -79,9 +80,9 @@ describe('a limit whose request has a law of its own', () => {
   test('rises on a full node, even behind a deferred request', () => {
     const pod = burstable();
     pod.app.anonymous = 150;
-    expect(onFullNode(pod, 5).app.spec.memory).toEqual(sizes([188, 200], []).memory);
+    expect(onFullNode(pod, 5).app.spec.memory).toEqual(sizes([199, 200], []).memory);
     pod.app.anonymous = 180;
-    expect(onFullNode(pod, 2).app.applied.memory).toEqual(sizes([125, 270], []).memory);
+    expect(onFullNode(pod, 2).app.applied.memory).toEqual(sizes([179, 270], []).memory);
     pod.app.throttled = 1;
     expect(onFullNode(pod, 4).app.applied.cpu.limit).toBeGreaterThan(250);
   });
@@ -97,7 +98,7 @@ describe('a limit whose request has a law of its own', () => {
   test('is restored on a full node, and the request when there is room', () => {
     const pod = burstable();
     pod.app.policy = quick({ mode: 'restore' });
-    expect(onFullNode(pod, 20).app.applied).toEqual(sizes([125, 1000], [250, 1000]));
+    expect(onFullNode(pod, 20).app.applied).toEqual(sizes([179, 1000], [250, 1000]));
     pod.kubelet = 'applies';
     expect(pod.run(60).app.applied).toEqual(pod.app.declared);
   });

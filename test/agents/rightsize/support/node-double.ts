@@ -42,7 +42,10 @@ export class NodeDouble {
   public kubeconfig = '';
 
   /** The replies to GET, by path. Any other path is not found. */
-  public readonly replies: Record<string, any> = { '/version': { gitVersion: 'v1.34.3-eks-1234' } };
+  public readonly replies: Record<string, any> = {};
+
+  /** The `data` of the ConfigMaps in the agent's namespace, by name. */
+  public readonly configMaps: Record<string, Record<string, string>> = { 'sizer-history.shop': {} };
   public readonly events: any[] = [];
   public readonly patches: Array<{ pod: string; body: any }> = [];
 
@@ -69,7 +72,7 @@ export class NodeDouble {
   }
 
   public get agentArguments() {
-    return ['rightsize', `--node=${NODE}`, `--orders=${this.ordersFile}`, `--cgroups=${this.cgroups}`];
+    return ['rightsize', `--node=${NODE}`, `--orders=${this.ordersFile}`, `--cgroups=${this.cgroups}`, '--sizer=efficiency/sizer'];
   }
 
   /** Enrols every pod of the namespaces. */
@@ -82,7 +85,7 @@ export class NodeDouble {
     const spec = { containers: containers ?? [{ name: 'main', resources: guaranteed('400Mi', '500m') }] };
     const owner = { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-5d8f`, uid: randomUUID(), controller: true };
     this.replies[`/apis/apps/v1/namespaces/${namespace}/replicasets/${owner.name}`] = {
-      metadata: { uid: owner.uid, ownerReferences: [{ apiVersion: 'apps/v1', kind: 'Deployment', name, controller: true }] },
+      metadata: { uid: owner.uid, ownerReferences: [{ apiVersion: 'apps/v1', kind: 'Deployment', name, uid: name, controller: true }] },
       spec: { template: { spec: structuredClone(spec) } },
     };
     const object: any = {
@@ -165,7 +168,7 @@ export class NodeDouble {
 
   private handle(resource: string, response: ServerResponse) {
     const { method = '', url = '' } = response.req;
-    const [path] = url.split('?');
+    const [path, query] = url.split('?');
     const reply = (status: number, body: object) => response.writeHead(status).end(JSON.stringify(body));
     const refusal = this.refuses(method, path);
     if (refusal) return reply(refusal, { message: 'the double refuses' });
@@ -176,22 +179,38 @@ export class NodeDouble {
       this.server.objects[resource] = pods.map(({ object }) => JSON.stringify(object));
       return false;
     }
-    if (method === 'GET') return this.replies[path] ? reply(200, this.replies[path]) : reply(404, { message: 'not found' });
+    if (path.includes('/configmaps/')) {
+      const data = this.configMaps[name];
+      if (!data || method === 'GET') return reply(data ? 200 : 404, { data });
+      return json(response.req).then((body: any) => reply(200, this.patchData(data, body.data)));
+    }
+    const stored = this.replies[path];
+    if (method === 'GET') return stored ? reply(200, { metadata: {}, ...stored }) : reply(404, { message: 'not found' });
     return json(response.req).then((body: any) => {
       if (path.endsWith('/events')) return reply(201, { count: this.events.push(body) });
       const pod = pods.find(({ object }) => object.metadata.name === name);
       if (!pod || !path.endsWith('/resize')) return reply(404, { message: 'not found' });
       const isOutdated = Object.entries(body.metadata ?? {}).some(([key, value]) => pod.object.metadata[key] !== value);
-      return isOutdated ? reply(409, { message: 'the object has been modified' }) : reply(200, this.resize(pod, body));
+      if (isOutdated) return reply(409, { message: 'the object has been modified' });
+      return reply(200, this.resize(pod, body, new URLSearchParams(query).get('fieldManager')));
     });
   }
 
-  private resize(pod: PodDouble, body: any) {
+  private patchData(data: Record<string, string>, patch: Record<string, string | null>) {
+    for (const [key, value] of Object.entries(patch)) {
+      if (value === null) Reflect.deleteProperty(data, key);
+      else data[key] = value;
+    }
+    return { data };
+  }
+
+  private resize(pod: PodDouble, body: any, manager: string | null) {
     const { metadata, spec, status } = pod.object;
     this.patches.push({ pod: metadata.name, body });
     for (const { name, resources } of body.spec.containers) {
       const target = spec.containers.find((container: any) => container.name === name).resources;
       for (const side of Object.keys(resources)) Object.assign(target[side], resources[side]);
+      markWritten(pod.object, manager!, name, resources);
     }
     metadata.generation++;
     this.publish(pod);
@@ -202,6 +221,14 @@ export class NodeDouble {
     }
     return stored;
   }
+}
+
+/** Records who wrote some resources, as the API server does. */
+export function markWritten({ metadata }: any, manager: string, container: string, resources: Record<string, object>) {
+  const sides = Object.entries(resources).map(([side, amounts]) =>
+    [`f:${side}`, Object.fromEntries(Object.keys(amounts).map(resource => [`f:${resource}`, {}]))]);
+  const containers = { [`k:{"name":"${container}"}`]: { 'f:resources': Object.fromEntries(sides) } };
+  (metadata.managedFields ??= []).push({ manager, subresource: 'resize', fieldsV1: { 'f:spec': { 'f:containers': containers } } });
 }
 
 function containerId() {

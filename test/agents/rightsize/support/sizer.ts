@@ -7,11 +7,11 @@ import { MIB, parseQuantity } from '../../../../src/kube/quantity';
 import { tempFolder } from '../../../support/synth';
 import { parseSamples } from '../../support/agent-process';
 
-/** Shrinks after 30 seconds, in one step. */
+/** Lowers limits after 30 seconds, in one step. */
 export const QUICK = {
   mode: 'requests-and-limits',
-  memory: { intervalSeconds: 1, maxDecrease: 0.5 },
-  cpu: { intervalSeconds: 1, maxDecrease: 0.5 },
+  memory: { min: '50M', intervalSeconds: 1, maxDecrease: 0.5 },
+  cpu: { min: '80m', intervalSeconds: 1, maxDecrease: 0.5 },
 };
 
 /** Knows when the agent has nothing left on the wire, so that simulated time can move on. */
@@ -21,6 +21,10 @@ class CountingClient extends ApiClient {
 
   public override get<T>(request: ApiRequest) {
     return this.counted(super.get<T>(request));
+  }
+
+  public override textWithin(longest: number, request: ApiRequest) {
+    return this.counted(super.textWithin(longest, request));
   }
 
   public override write<T>(request: ApiWrite) {
@@ -40,6 +44,8 @@ class CountingClient extends ApiClient {
   }
 }
 
+export const STARTS_AT = Date.parse('2026-01-02T00:00:00Z') / 1000;
+
 const cleanUps: Array<() => unknown> = [];
 afterEach(() => cleanUps.splice(0).forEach(cleanUp => cleanUp()));
 
@@ -58,12 +64,14 @@ export function startSizer(node: NodeDouble, resizesPerMinute = 30) {
   const stop = new AbortController();
   const logs: any[] = [];
   const log = (level: string, message: string, details?: object) => void logs.push({ level, message, ...details });
-  const settings = { node: NODE, ordersFile: node.ordersFile, cgroupMount: node.cgroups, resizesPerMinute };
+  const settings = {
+    node: NODE, sizer: { namespace: 'efficiency', name: 'sizer' }, ordersFile: node.ordersFile, cgroupMount: node.cgroups, resizesPerMinute,
+  };
   const sizer = new NodeSizer({ api, log, registry, signal: stop.signal }, settings);
   cleanUps.push(() => stop.abort());
   api.received = node.sent;
 
-  let now = Date.parse('2026-01-02T00:00:00Z') / 1000;
+  let now = STARTS_AT;
   const isQuiet = () => api.unanswered === 0 && api.received >= node.sent && logs
     .filter(({ message }) => message === 'listed').length <= node.server.requests.filter(({ query }) => query.watch).length;
   const settle = async () => {
@@ -96,6 +104,11 @@ export function startSizer(node: NodeDouble, resizesPerMinute = 30) {
 /** The memory limit in a container's spec, in MiB. */
 export function memoryLimit({ object }: PodDouble, index = 0) {
   return parseQuantity(object.spec.containers[index].resources.limits.memory)! / MIB;
+}
+
+/** A stored history of whole days up to yesterday, each with these peaks in MiB and millicores. */
+export function storedDays(count: number, memory: number, cpu: number, until = STARTS_AT) {
+  return [until, ...Array.from({ length: count }, (_, ago) => [STARTS_AT / 86_400 - 1 - ago, 86_400, memory * MIB, cpu].join())].join(' ');
 }
 
 export function reasonsFor(node: NodeDouble, { object }: PodDouble) {
