@@ -45,6 +45,7 @@ import type { OtlpReceiverOptions } from '../src/otel/components/receiver';
 import type { PodLogsPresetOptions } from '../src/otel/components/preset-options';
 import type { PodRequestMetricsProps } from '../src/requests/pod-request-metrics';
 import type { PodsMetricOptions } from '../src/autoscaling/metric-options';
+import type { ProfileSwitchOptions } from '../src/tuned/switching/props';
 import type { ProfileSwitcherProps } from '../src/tuned/switching/props';
 import type { PrometheusExporterOptions } from '../src/otel/components/exporter-options';
 import type { PrometheusReceiverOptions } from '../src/otel/components/receiver';
@@ -57,6 +58,36 @@ import type { SizingArguments } from '../src/rightsizing/props';
 import type { SuppressArguments } from '../src/stack/checks-arguments';
 import type { SuppressOptions } from '../src/stack/checks';
 import type { TargetClusterProps } from '../src/stack/target-cluster';
+import type { TunedAcpiOptions } from '../src/tuned/options/processor';
+import type { TunedAudioOptions } from '../src/tuned/options/devices';
+import type { TunedBootloaderOptions } from '../src/tuned/options/system';
+import type { TunedCpuOptions } from '../src/tuned/options/processor';
+import type { TunedDiskOptions } from '../src/tuned/options/devices';
+import type { TunedEeepcSheOptions } from '../src/tuned/options/devices';
+import type { TunedFileMetadata } from '../src/tuned/file';
+import type { TunedFileOptions } from '../src/tuned/props';
+import type { TunedIrqOptions } from '../src/tuned/options/processor';
+import type { TunedIrqbalanceOptions } from '../src/tuned/options/processor';
+import type { TunedMatch } from '../src/tuned/model/operator';
+import type { TunedMountsOptions } from '../src/tuned/options/devices';
+import type { TunedNetOptions } from '../src/tuned/options/devices';
+import type { TunedNodeLabel } from '../src/tuned/props';
+import type { TunedNodesArguments } from '../src/tuned/arguments';
+import type { TunedProfileProps } from '../src/tuned/props';
+import type { TunedProfileReference } from '../src/tuned/arguments';
+import type { TunedSchedulerOptions } from '../src/tuned/options/scheduler';
+import type { TunedScriptOptions } from '../src/tuned/options/system';
+import type { TunedScsiHostOptions } from '../src/tuned/options/devices';
+import type { TunedSectionArguments } from '../src/tuned/arguments';
+import type { TunedSectionOptions } from '../src/tuned/options/section';
+import type { TunedSelinuxOptions } from '../src/tuned/options/system';
+import type { TunedSettings } from '../src/tuned/props';
+import type { TunedSystemdOptions } from '../src/tuned/options/processor';
+import type { TunedUncoreOptions } from '../src/tuned/options/processor';
+import type { TunedUsbOptions } from '../src/tuned/options/devices';
+import type { TunedVideoOptions } from '../src/tuned/options/devices';
+import type { TunedVmOptions } from '../src/tuned/options/system';
+import type { TypeMeta } from '../src/document/manifests';
 import type { UtilizationArguments } from '../src/autoscaling/metric';
 import type { ValidationPluginProps } from '../src/cli/plugin';
 
@@ -106,6 +137,7 @@ export interface Interfaces {
   PodLogsPresetOptions: PodLogsPresetOptions;
   PodRequestMetricsProps: PodRequestMetricsProps;
   PodsMetricOptions: PodsMetricOptions;
+  ProfileSwitchOptions: ProfileSwitchOptions;
   ProfileSwitcherProps: ProfileSwitcherProps;
   PrometheusExporterOptions: PrometheusExporterOptions;
   PrometheusReceiverOptions: PrometheusReceiverOptions;
@@ -118,6 +150,36 @@ export interface Interfaces {
   SuppressArguments: SuppressArguments;
   SuppressOptions: SuppressOptions;
   TargetClusterProps: TargetClusterProps;
+  TunedAcpiOptions: TunedAcpiOptions;
+  TunedAudioOptions: TunedAudioOptions;
+  TunedBootloaderOptions: TunedBootloaderOptions;
+  TunedCpuOptions: TunedCpuOptions;
+  TunedDiskOptions: TunedDiskOptions;
+  TunedEeepcSheOptions: TunedEeepcSheOptions;
+  TunedFileMetadata: TunedFileMetadata;
+  TunedFileOptions: TunedFileOptions;
+  TunedIrqOptions: TunedIrqOptions;
+  TunedIrqbalanceOptions: TunedIrqbalanceOptions;
+  TunedMatch: TunedMatch;
+  TunedMountsOptions: TunedMountsOptions;
+  TunedNetOptions: TunedNetOptions;
+  TunedNodeLabel: TunedNodeLabel;
+  TunedNodesArguments: TunedNodesArguments;
+  TunedProfileProps: TunedProfileProps;
+  TunedProfileReference: TunedProfileReference;
+  TunedSchedulerOptions: TunedSchedulerOptions;
+  TunedScriptOptions: TunedScriptOptions;
+  TunedScsiHostOptions: TunedScsiHostOptions;
+  TunedSectionArguments: TunedSectionArguments;
+  TunedSectionOptions: TunedSectionOptions;
+  TunedSelinuxOptions: TunedSelinuxOptions;
+  TunedSettings: TunedSettings;
+  TunedSystemdOptions: TunedSystemdOptions;
+  TunedUncoreOptions: TunedUncoreOptions;
+  TunedUsbOptions: TunedUsbOptions;
+  TunedVideoOptions: TunedVideoOptions;
+  TunedVmOptions: TunedVmOptions;
+  TypeMeta: TypeMeta;
   UtilizationArguments: UtilizationArguments;
   ValidationPluginProps: ValidationPluginProps;
 }
@@ -358,7 +420,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "name": {"type":["string"],"form":"service-name"},
     "namespace": {"type":["string"],"form":"namespace"},
     "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
-    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"]}},
+    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"pattern":"^[^\\uFFFD]*$","fix":"save the file as UTF-8"}},
     "storageType": {"enum":["local","claim","ephemeral"]},
     "seconds": {"type":["integer"],"maximum":2147483647,"minimum":1},
   }},
@@ -684,8 +746,16 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "idleWattsPerCpu": {"type":["number"],"minimum":0},
     "maxWattsPerCpu": {"type":["number"],"exclusiveMinimum":0},
   }},
+  "ProfileSwitchOptions": {"type":["object"],"required":["profile","nodes"],"additionalProperties":false,"properties":{
+    "profile": {"type":["object"],"instanceOf":[{"interface":"ITunedProfile","members":["profileName"]}],"fix":"pass a TunedProfile, or TunedProfile.fromName(name, label)"},
+    "nodes": {"$ref":"k8s.LabelSelector"},
+    "exclusive": {"type":["boolean"]},
+    "timeout": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000}]},
+    "deadline": {"type":["object"],"instanceOf":[{"class":"Duration","members":["toMilliseconds"],"minimum":1000}]},
+    "jobName": {"type":["string"]},
+  }},
   "ProfileSwitcherProps": {"type":["object"],"additionalProperties":false,"properties":{
-    "replicas": {"type":["number"]},
+    "replicas": {"type":["integer"],"maximum":2147483647,"minimum":1},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "nodeSelector": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
     "affinity": {"$ref":"k8s.Affinity"},
@@ -810,6 +880,435 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "argoCdSyncWaves": {"type":["boolean"]},
     "failOnWarnings": {"type":["boolean"]},
     "checkAllObjects": {"type":["boolean"]},
+  }},
+  "TunedAcpiOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "platformProfile": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedAudioOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "timeout": {"type":["number"]},
+    "resetController": {"type":["boolean"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedBootloaderOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "cmdline": {"type":["array"],"items":{"$ref":"TunedKernelArguments"}},
+    "initrdAddImg": {"type":["string"]},
+    "initrdAddDir": {"type":["string"]},
+    "initrdDstImg": {"type":["string"]},
+    "initrdRemoveDir": {"type":["boolean"]},
+    "grub2CfgFile": {"type":["string"]},
+    "skipGrubConfig": {"type":["boolean"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedCpuOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "governor": {"type":["string"]},
+    "energyPerfBias": {"type":["string"]},
+    "energyPerformancePreference": {"type":["string"]},
+    "boost": {"type":["boolean"]},
+    "noTurbo": {"type":["boolean"]},
+    "minPerfPct": {"type":["number"]},
+    "maxPerfPct": {"type":["number"]},
+    "forceLatency": {"type":["string"]},
+    "pmQosResumeLatencyUs": {"type":["string"]},
+    "samplingDownFactor": {"type":["number"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedDiskOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "elevator": {"type":["string"]},
+    "readahead": {"type":["string"]},
+    "readaheadMultiply": {"type":["number"]},
+    "schedulerQuantum": {"type":["number"]},
+    "apm": {"type":["number"]},
+    "spindown": {"type":["number"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedEeepcSheOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "loadThresholdNormal": {"type":["number"]},
+    "loadThresholdPowersave": {"type":["number"]},
+    "sheNormal": {"type":["number"]},
+    "shePowersave": {"type":["number"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedFileMetadata": {"type":["object"],"required":["name"],"additionalProperties":false,"extensible":true,"properties":{
+    "name": {"type":["string"]},
+    "namespace": {"type":["string"],"form":"namespace"},
+    "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"]}},
+  }},
+  "TunedFileOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"]},
+    "include": {"type":["array"],"items":{"type":["string"],"form":"tuned-include"}},
+    "profileName": {"type":["string"],"form":"tuned-profile"},
+    "nodes": {"type":["object"],"instanceOf":[{"class":"TunedNodes","members":["_none"]}]},
+    "priority": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "deferred": {"enum":["always","update"]},
+    "reapplySysctl": {"type":["boolean"]},
+    "debug": {"type":["boolean"]},
+    "verbosity": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+  }},
+  "TunedIrqOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "affinity": {"type":["string"]},
+    "mode": {"type":["string"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedIrqbalanceOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "bannedCpus": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedKernelArguments": {"type":["object"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"form":"tuned-word"},
+    "add": {"type":["array"],"items":{"type":["string"],"form":"kernel-argument"}},
+    "remove": {"type":["array"],"items":{"type":["string"],"form":"kernel-argument"}},
+  }},
+  "TunedMatch": {"type":["object"],"required":["label"],"additionalProperties":false,"properties":{
+    "label": {"type":["string"]},
+    "value": {"type":["string"]},
+    "type": {"enum":["node","pod"]},
+    "match": {"type":["array"],"items":{"$ref":"TunedMatch"}},
+  }},
+  "TunedMountsOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "disableBarriers": {"type":["string"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedNetOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "channels": {"type":["string"]},
+    "coalesce": {"type":["string"]},
+    "features": {"type":["string"]},
+    "pause": {"type":["string"]},
+    "ring": {"type":["string"]},
+    "mtu": {"type":["number"]},
+    "txqueuelen": {"type":["number"]},
+    "wakeOnLan": {"type":["string"]},
+    "nfConntrackHashsize": {"type":["number"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedNodeLabel": {"type":["object"],"required":["key","value"],"additionalProperties":false,"properties":{
+    "key": {"type":["string"],"form":"label-key"},
+    "value": {"type":["string"],"form":"label-value"},
+  }},
+  "TunedNodesArguments": {"type":["object"],"additionalProperties":false,"properties":{
+    "selector": {"$ref":"k8s.LabelSelector"},
+    "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+  }},
+  "TunedProfileProps": {"type":["object"],"additionalProperties":false,"properties":{
+    "summary": {"type":["string"]},
+    "include": {"type":["array"],"items":{"type":["string"],"form":"tuned-include"}},
+    "variables": {"type":["array"],"items":{"$ref":"TunedVariable"}},
+    "sysctl": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "sysfs": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "modules": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "cpu": {"$ref":"TunedCpuOptions"},
+    "vm": {"$ref":"TunedVmOptions"},
+    "disk": {"$ref":"TunedDiskOptions"},
+    "net": {"$ref":"TunedNetOptions"},
+    "scheduler": {"$ref":"TunedSchedulerOptions"},
+    "bootloader": {"$ref":"TunedBootloaderOptions"},
+    "sections": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"TunedSection","members":["_plugin"]}]}},
+    "deferred": {"enum":["always","update"]},
+    "reapplySysctl": {"type":["boolean"]},
+    "debug": {"type":["boolean"]},
+    "verbosity": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+    "profileName": {"type":["string"],"form":"tuned-profile"},
+    "nodes": {"type":["object"],"instanceOf":[{"class":"TunedNodes","members":["_none"]}]},
+    "priority": {"type":["integer"],"maximum":2147483647,"minimum":0},
+  }},
+  "TunedProfileReference": {"type":["object"],"required":["profileName"],"additionalProperties":false,"properties":{
+    "profileName": {"type":["string"],"form":"tuned-profile"},
+  }},
+  "TunedSchedulerOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "isolatedCores": {"type":["string"]},
+    "defaultIrqSmpAffinity": {"type":["string"]},
+    "irqProcess": {"type":["boolean"]},
+    "kthreadProcess": {"type":["boolean"]},
+    "psWhitelist": {"type":["string"]},
+    "psBlacklist": {"type":["string"]},
+    "cgroupPsBlacklist": {"type":["string"]},
+    "groups": {"type":["array"],"items":{"$ref":"TunedThreadGroup"}},
+    "cgroups": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "cgroupForIsolatedCores": {"type":["string"]},
+    "cgroupMountPoint": {"type":["string"]},
+    "cgroupMountPointInit": {"type":["boolean"]},
+    "cgroupGroupsInit": {"type":["boolean"]},
+    "runtime": {"type":["boolean"]},
+    "perfProcessFork": {"type":["boolean"]},
+    "perfMmapPages": {"type":["number"]},
+    "schedBaseSliceNs": {"type":["number"]},
+    "schedLatencyNs": {"type":["number"]},
+    "schedMinGranularityNs": {"type":["number"]},
+    "schedWakeupGranularityNs": {"type":["number"]},
+    "schedMigrationCostNs": {"type":["number"]},
+    "schedNrMigrate": {"type":["number"]},
+    "schedTunableScaling": {"type":["number"]},
+    "numaBalancingScanDelayMs": {"type":["number"]},
+    "numaBalancingScanPeriodMinMs": {"type":["number"]},
+    "numaBalancingScanPeriodMaxMs": {"type":["number"]},
+    "numaBalancingScanSizeMb": {"type":["number"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedScriptOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "script": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedScsiHostOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "alpm": {"type":["string"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedSectionArguments": {"type":["object"],"required":["plugin"],"additionalProperties":false,"properties":{
+    "plugin": {"type":["string"],"form":"tuned-word"},
+    "settings": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedSectionOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedSelinuxOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "avcCacheThreshold": {"type":["number"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedSettings": {"type":["object"],"additionalProperties":false,"properties":{
+    "summary": {"type":["string"]},
+    "include": {"type":["array"],"items":{"type":["string"],"form":"tuned-include"}},
+    "variables": {"type":["array"],"items":{"$ref":"TunedVariable"}},
+    "sysctl": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "sysfs": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "modules": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "cpu": {"$ref":"TunedCpuOptions"},
+    "vm": {"$ref":"TunedVmOptions"},
+    "disk": {"$ref":"TunedDiskOptions"},
+    "net": {"$ref":"TunedNetOptions"},
+    "scheduler": {"$ref":"TunedSchedulerOptions"},
+    "bootloader": {"$ref":"TunedBootloaderOptions"},
+    "sections": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"TunedSection","members":["_plugin"]}]}},
+    "deferred": {"enum":["always","update"]},
+    "reapplySysctl": {"type":["boolean"]},
+    "debug": {"type":["boolean"]},
+    "verbosity": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "metadata": {"$ref":"k8s.ApiObjectMetadata"},
+  }},
+  "TunedSystemdOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "cpuAffinity": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedThreadGroup": {"type":["object"],"required":["name","regex"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"form":"tuned-word"},
+    "regex": {"type":["string"]},
+    "policy": {"enum":["f","r","b","i","o"]},
+    "priority": {"type":["integer"],"maximum":99,"minimum":0},
+    "affinity": {"type":["string"],"pattern":"^[^:]+$","title":"CPU mask or cgroup"},
+    "rulePriority": {"type":["integer"],"maximum":2147483647,"minimum":0},
+  }},
+  "TunedUncoreOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "minFreqKhz": {"type":["string"]},
+    "maxFreqKhz": {"type":["string"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedUsbOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "autosuspend": {"type":["boolean"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedVariable": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"],"pattern":"^\\w+$","title":"name of letters, digits and \"_\""},
+    "value": {"type":["string"]},
+    "expression": {"type":["string"]},
+  }},
+  "TunedVideoOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "radeonPowersave": {"type":["string"]},
+    "panelPowerSavings": {"type":["number"]},
+    "devices": {"type":["array"],"minItems":1,"items":{"type":["string"],"form":"tuned-device"}},
+    "devicesUdevRegex": {"type":["string"]},
+    "scriptPre": {"type":["string"]},
+    "scriptPost": {"type":["string"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TunedVmOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "transparentHugepages": {"enum":["always","madvise","never"]},
+    "transparentHugepageDefrag": {"type":["string"]},
+    "dirtyBytes": {"type":["string"]},
+    "dirtyBackgroundBytes": {"type":["string"]},
+    "dirtyRatio": {"type":["number"]},
+    "dirtyBackgroundRatio": {"type":["number"]},
+    "name": {"type":["string"],"form":"tuned-word"},
+    "enabled": {"type":["boolean"]},
+    "replace": {"type":["boolean"]},
+    "drop": {"type":["array"],"items":{"type":["string"],"form":"tuned-dropped-key"}},
+    "priority": {"type":["integer"],"maximum":2147483647},
+    "unameRegex": {"type":["string"]},
+    "cpuinfoRegex": {"type":["string"]},
+    "options": {"type":["object"],"additionalProperties":{"type":["string"]}},
+  }},
+  "TypeMeta": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "apiVersion": {"type":["string"],"pattern":"^([^/]+/)?[^/]+$","title":"group and version","fix":"write it like \"apps/v1\""},
+    "kind": {"type":["string"],"pattern":"^[a-zA-Z][-a-zA-Z0-9]*$","title":"kind","fix":"use ASCII letters and digits, as in \"ConfigMap\""},
   }},
   "UpdateStrategy": {"type":["object"],"additionalProperties":false,"properties":{
     "type": {"type":["string"]},

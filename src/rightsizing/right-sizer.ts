@@ -93,7 +93,7 @@ export class RightSizer extends Construct implements IScrapeTarget {
 
     this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
     const service = { labels: serviceLabels(identity, COMPONENT), portName: AGENT_PORT_NAME };
-    this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service });
+    this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service, onlyScrapers: true });
 
     const { name, namespace } = identity;
     const plan = { program, name, namespace, resizesPerMinute: options.resizesPerMinute, configMapName: this.configMap.name };
