@@ -95,14 +95,3 @@ function entriesOf(map: Field, read: (value: Field) => string): Record<string, s
   const declared = map.entries().filter(([, value]) => value.declared);
   return Object.fromEntries(declared.map(([key, value]) => [expectLabelKey(value, key), read(value)]));
 }
-
-/** Refuses a document with a value that would come out of synthesis changed. */
-export function expectLossless(document: Field): void {
-  for (const leaf of document.leaves()) {
-    const { number, text } = leaf;
-    if (number !== undefined && !(Math.abs(number) <= Number.MAX_SAFE_INTEGER)) {
-      refuse(leaf, `is a number that cannot be written back exactly (about ${number})`, 'quote it');
-    }
-    if (text?.includes('\uFFFD')) refuse(leaf, `is ${show(text)}, with bytes that are not UTF-8`, 'save the file as UTF-8');
-  }
-}

@@ -43,7 +43,7 @@ export interface TypeMeta {
 }
 
 /** A document that must be a Kubernetes object. `fixIfMissing` is for one without an `apiVersion` or a `kind`. */
-export function expectManifest(document: Field, fixIfMissing: string): Manifest {
+export function manifestAt(document: Field, fixIfMissing: string): Manifest {
   const typeMeta = validateDocument(document, 'TypeMeta');
   for (const key of ['apiVersion', 'kind'] as const) if (!typeMeta[key]) refuse(document.get(key), 'is missing', fixIfMissing);
   return new Manifest(document.value, document);

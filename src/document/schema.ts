@@ -44,7 +44,7 @@ export function schemaViolations(manifest: Manifest, schemas: Schemas = OUR_SCHE
 }
 
 /** Refuses an object that breaks its schema. */
-export function expectSchema(manifest: Manifest): void {
+export function validateManifest(manifest: Manifest): void {
   const [first] = schemaViolations(manifest);
   if (first) throw InputError.of(first);
 }

@@ -6,9 +6,9 @@ import { isEnabled, MAIN, PLUGINS, typeOf, VARIABLES } from './model/plugins';
 import { checkFormat, checkOneOf } from '../cluster/foreign-props';
 import { refusePlainSecret } from '../cluster/secrets';
 import { InputError, refuse } from '../document/error';
-import { expectLossless } from '../document/expect';
-import { expectManifest, unlisted, withoutServerFields } from '../document/manifests';
-import { expectSchema } from '../document/schema';
+import { refuseLossy } from '../document/lossless';
+import { manifestAt, unlisted, withoutServerFields } from '../document/manifests';
+import { validateManifest } from '../document/schema';
 import { validateDocument } from '../document/validate';
 import { parseYaml } from '../document/yaml';
 import { Field } from '../kube/field';
@@ -84,10 +84,10 @@ export function propsOfManifest({ value, knownKind, namespace = OPERATOR_NAMESPA
 function readObject(document: Field): Manifest {
   if (!document.isMap) refuse(document, `holds ${show(document.value)}, which is no object`, 'give a Tuned resource or a tuned.conf');
   const apiVersion = apiVersionOf('Tuned');
-  const manifest = withoutServerFields(expectManifest(document, `add it; a Tuned has apiVersion ${apiVersion} and kind Tuned`));
+  const manifest = withoutServerFields(manifestAt(document, `add it; a Tuned has apiVersion ${apiVersion} and kind Tuned`));
   if (manifest.kind === 'Tuned') checkOneOf(manifest.apiVersion, [apiVersion], manifest.get('apiVersion'));
   if (manifest.apiVersion === apiVersion) checkOneOf(manifest.kind, ['Tuned', 'Profile'], manifest.get('kind'));
-  expectLossless(manifest);
+  refuseLossy(manifest);
   refusePlainSecret(manifest);
   if (manifest.knownKind === 'Tuned') checkTuned(manifest);
   validateDocument(manifest.get('metadata'), 'TunedFileMetadata');
@@ -95,7 +95,7 @@ function readObject(document: Field): Manifest {
 }
 
 function checkTuned(tuned: Manifest): void {
-  expectSchema(tuned);
+  validateManifest(tuned);
   if (tuned.name) checkFormat(tuned.name, 'object-name', tuned.get('metadata', 'name'));
   for (const definition of definitionsIn(tuned)) {
     const fault = faultIn(definition.ini);

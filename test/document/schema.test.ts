@@ -1,5 +1,5 @@
 import { manifestsIn } from '../../src/document/manifests';
-import { expectSchema, schemaViolations } from '../../src/document/schema';
+import { validateManifest, schemaViolations } from '../../src/document/schema';
 import { parseYaml } from '../../src/document/yaml';
 import { Manifest } from '../../src/kube/manifest';
 import { autoscaler, collector, configMap, tuned } from '../checks/rules/objects';
@@ -51,5 +51,5 @@ test('gives every problem', () => {
 test('refuses with the file and the line', () => {
   const yaml = 'apiVersion: tuned.openshift.io/v1\nkind: Tuned\nspec:\n  profiles: []\n';
   const [manifest] = manifestsIn(parseYaml(yaml, { file: 'a.yaml', dialect: 'kubernetes' }));
-  expect(() => expectSchema(manifest)).toThrow('a.yaml:4: spec.profiles is not a known field; did you mean "profile"?');
+  expect(() => validateManifest(manifest)).toThrow('a.yaml:4: spec.profiles is not a known field; did you mean "profile"?');
 });

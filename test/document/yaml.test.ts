@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { stringify } from 'yaml';
 import { InputError } from '../../src/document/error';
-import { expectLossless } from '../../src/document/expect';
+import { refuseLossy } from '../../src/document/lossless';
 import { manifestsIn, withoutServerFields } from '../../src/document/manifests';
 import { documentsIn, parseYaml, readYaml } from '../../src/document/yaml';
 import { Dialect } from '../../src/kube/scalars';
@@ -171,7 +171,7 @@ describe('errors', () => {
     ['id: 12345678901234567890', /:1: id is a number that cannot be written back exactly .*; quote it$/],
     ['name: caf\xe9', /:1: name is "caf\uFFFD", with bytes that are not UTF-8/],
   ])('%p would not survive synthesis', (text, message) => {
-    expect(() => readYaml(tempFile(Buffer.from(text, 'latin1')), 'kubernetes').forEach(expectLossless)).toThrow(message);
+    expect(() => readYaml(tempFile(Buffer.from(text, 'latin1')), 'kubernetes').forEach(refuseLossy)).toThrow(message);
   });
 });
 

@@ -1,7 +1,7 @@
 import { checkOneOf } from '../../cluster/foreign-props';
 import { InputError, refuse } from '../../document/error';
 import { without } from '../../document/manifests';
-import { expectSchema } from '../../document/schema';
+import { validateManifest } from '../../document/schema';
 import { validateDocument } from '../../document/validate';
 import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
@@ -44,7 +44,7 @@ export function autoscalerAsV2(autoscaler: Manifest): Manifest {
   const reshaped = version === 'autoscaling/v1' || version === 'autoscaling/v2beta1' ? fromOldShape(autoscaler) : {};
   const object = { ...without(autoscaler, []), ...reshaped, apiVersion: apiVersionOf('HorizontalPodAutoscaler') };
   const converted = new Manifest(plainData(Field.of(object)), autoscaler);
-  expectSchema(converted);
+  validateManifest(converted);
   return converted;
 }
 

@@ -1,5 +1,5 @@
 import { InputError } from '../../document/error';
-import { expectLossless } from '../../document/expect';
+import { refuseLossy } from '../../document/lossless';
 import { without } from '../../document/manifests';
 import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
@@ -10,7 +10,7 @@ import { Settings } from '../model/settings';
 export function embeddedConfig(text: Field): Field {
   const config = embeddedYaml(text, 'collector');
   if (!(config instanceof Field)) throw InputError.of(config);
-  expectLossless(config);
+  refuseLossy(config);
   return config;
 }
 

@@ -1,5 +1,5 @@
 import { InputError, refuse } from '../../document/error';
-import { expectLossless } from '../../document/expect';
+import { refuseLossy } from '../../document/lossless';
 import { validateDocument } from '../../document/validate';
 import { parseYaml, readYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
@@ -49,7 +49,7 @@ export function configIn(file: string, text?: string): Field {
   const [config, second] = documents.filter(document => !document.isMap || document.keys().length > 0);
   if (!config) throw new InputError({ file }, 'is empty', 'write a collector\'s config in it');
   if (second) refuse(second, 'has a second document, but a config is one', 'merge the two, or split the file');
-  expectLossless(config);
+  refuseLossy(config);
   return config;
 }
 

@@ -5,9 +5,9 @@ import { checkOneOf } from '../../cluster/foreign-props';
 import { refusePlainSecret } from '../../cluster/secrets';
 import { keepTextAsText } from '../../cluster/yaml-text';
 import { refuse } from '../../document/error';
-import { expectLossless } from '../../document/expect';
-import { expectManifest, without, withoutServerFields } from '../../document/manifests';
-import { expectSchema } from '../../document/schema';
+import { refuseLossy } from '../../document/lossless';
+import { manifestAt, without, withoutServerFields } from '../../document/manifests';
+import { validateManifest } from '../../document/schema';
 import { validateDocument } from '../../document/validate';
 import { Field } from '../../kube/field';
 import { groupBy, isRecord, nonEmpty } from '../../kube/json';
@@ -103,7 +103,7 @@ export function checkWritable(document: Field): void {
 }
 
 function readObject(document: Field): Manifest {
-  const manifest = expectManifest(document, 'add it; beside Kubernetes objects, a file cannot hold a bare config');
+  const manifest = manifestAt(document, 'add it; beside Kubernetes objects, a file cannot hold a bare config');
   const { apiVersion, kind } = manifest;
   if (kind === COLLECTOR_KIND) checkOneOf(apiVersion, Object.values(CollectorApiVersion), document.get('apiVersion'));
   const meant = nearest(kind, [COLLECTOR_KIND, 'HorizontalPodAutoscaler']);
@@ -116,7 +116,7 @@ function readObject(document: Field): Manifest {
 
 function withCheckedMetadata(object: Manifest): Manifest {
   refusePlainSecret(object);
-  expectLossless(object);
+  refuseLossy(object);
   checkWritable(object);
   const at = object.get('metadata');
   // An empty namespace is none.
@@ -144,13 +144,13 @@ function collectorAsV1beta1(collector: Manifest): Manifest {
   const config = given.exists && (!old || given.text !== undefined) ? readWholeConfig(old ? embeddedConfig(given) : given) : undefined;
   // The API server drops a null field, and fills in `managementState`, before it validates.
   const pruned = changed(collector, { spec: { ...withoutNulls(spec.value) as Settings, ...old || !config ? {} : { config } } });
-  expectSchema(changed(pruned, { spec: { managementState: 'managed', ...without(pruned.spec, []) } }));
+  validateManifest(changed(pruned, { spec: { managementState: 'managed', ...without(pruned.spec, []) } }));
   if (!old) return pruned;
   const converted = changed(pruned, {
     apiVersion: CollectorApiVersion.V1BETA1,
     spec: plainData(Field.of({ ...specAsV1beta1(pruned.spec), config })),
   });
-  expectSchema(converted);
+  validateManifest(converted);
   return converted;
 }
 
