@@ -5,6 +5,7 @@ import { Benchmark, ROUNDS } from './measure';
 import { podRequestMetrics } from './requests';
 import { rightsizeAgentCost } from './rightsize-agent';
 import { rightSizing } from './rightsizing';
+import { profileSwitching } from './switch-profiles';
 import { synthesis } from './synthesis';
 
 const BENCHMARKS = new Map<string, Benchmark>([
@@ -13,6 +14,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['requests', podRequestMetrics],
   ['rightsizing', rightSizing],
   ['rightsize-agent', rightsizeAgentCost],
+  ['switch-profiles', profileSwitching],
 ]);
 
 async function main(names: string[]): Promise<void> {

@@ -83,10 +83,14 @@ export class Observer {
       this.orders.readAfresh(), this.failures.readAfresh(), this.tuneds.readAfresh(), this.nodes.readAfresh(), this.profiles.readAfresh(),
     ]);
     const [jobs, pods]: [Job[][], Pod[][]] = [[], []];
+    const holders = this.namespacesOf(undefined, nodes);
     for (const namespace of this.namespacesOf(orders, nodes)) {
       const workloads = this.workloads.get(namespace) ?? this.workloadsIn(namespace);
-      jobs.push(await workloads.jobs.readAfresh());
-      pods.push(await workloads.pods.readAfresh());
+      const own = await workloads.jobs.readAfresh();
+      // No write rests on the pods of a namespace that has no job under way, and they may be many.
+      const isActive = holders.has(namespace) || own.some(({ endedAt }) => endedAt === undefined);
+      jobs.push(own);
+      pods.push(isActive ? await workloads.pods.readAfresh() : [...workloads.pods.values()]);
     }
     return {
       orders: new Map(orders),

@@ -177,7 +177,7 @@ export function digestJob(object: object): Job {
 
 export function digestPod(object: object): Pod {
   const pod = Field.of(object);
-  const gates = pod.get('spec', 'schedulingGates').items().map(gate => gate.get('name').text ?? '');
+  const gates = (pod.get('spec', 'schedulingGates').value as Array<{ name: string }> | undefined)?.map(({ name }) => name) ?? [];
   const gated = gates.includes(PROFILE_GATE);
   const terms = pod.get('spec', 'affinity', 'nodeAffinity', REQUIRED_AFFINITY, 'nodeSelectorTerms');
   const owner = pod.get('metadata', 'ownerReferences').items().find(reference => reference.get('controller').boolean);

@@ -21,11 +21,14 @@ const WARNINGS: Record<string, string[]> = {
   'nto-example-realtime.yaml': ['tuned-bootloader-without-pool'],
 };
 
+const FLUX_OPT_OUT = 'kustomize.toolkit.fluxcd.io/substitute';
+
 /** The API server drops nulls, and a map that held only nulls means the same as none. */
 function meaningOf(value: any): any {
   if (Array.isArray(value)) return value.map(meaningOf);
   if (typeof value !== 'object' || value === null) return value ?? undefined;
-  const entries = Object.entries(value).map(([key, item]) => [key, meaningOf(item)]).filter(([, item]) => item !== undefined);
+  const entries = Object.entries(value).map(([key, item]) => [key, meaningOf(item)])
+    .filter(([key, item]) => item !== undefined && key !== FLUX_OPT_OUT);
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 

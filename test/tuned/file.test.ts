@@ -36,7 +36,8 @@ describe('a tuned.conf', () => {
 
   test('gets the options\' includes before its own, once', () => {
     const dataOf = (text: string) => read(text, { include: ['openshift-node'] }).one('Tuned').spec.profile[0].data;
-    expect(dataOf('[main]\ninclude=powersave\nsummary=x\n')).toBe('[main]\nsummary=x\ninclude=openshift-node,powersave\n\n[cpu]\ndrop=min_perf_pct\n');
+    expect(dataOf('[main]\ninclude=powersave\nsummary=x\n'))
+      .toBe('[main]\nsummary=x\ninclude=openshift-node,powersave\n\n[cpu]\ndrop=min_perf_pct\n');
     expect(dataOf(CONF)).toBe(CONF);
   });
 

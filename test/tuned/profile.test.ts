@@ -91,7 +91,9 @@ describe('the object', () => {
     expect([warningsOn(false), warningsOn(true)]).toEqual([[expect.stringContaining('tuned-without-operator')], []]);
   });
 
-  test.each([{ 'vm.swappiness': '\u201C10\u201D' }, { 'vm.swappiness': '1\u200B0' }, { 'vm.\u200Bswappiness': '10' }])('refuses %j', sysctl => {
+  test.each([
+    { 'vm.swappiness': '\u201C10\u201D' }, { 'vm.swappiness': '1\u200B0' }, { 'vm.\u200Bswappiness': '10' },
+  ])('refuses %j', sysctl => {
     expect(() => synth(chart => new TunedProfile(chart, 'p', { sysctl }))).toThrow(/object-pasted-character[^]*U\+20(1C|0B)/);
   });
 
@@ -217,7 +219,8 @@ describe('what it includes', () => {
       new TunedProfile(chart, 'base', { nodes: TunedNodes.none(), cpu: { minPerfPct: 20 }, sysctl: { 'vm.max_map_count': '524288' } });
     });
     const { profile, recommend } = one('Tuned', 'child').spec;
-    expect(afterMain(profile[0].data)).toEqual(['[cpu]', 'governor=powersave', 'drop=boost,energy_perf_bias,energy_performance_preference']);
+    expect(afterMain(profile[0].data))
+      .toEqual(['[cpu]', 'governor=powersave', 'drop=boost,energy_perf_bias,energy_performance_preference']);
     expect([recommend[0].operand, warnings]).toEqual([{ tunedConfig: { reapply_sysctl: false } }, []]);
   });
 

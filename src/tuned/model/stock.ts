@@ -16,7 +16,7 @@ export interface StockProfile {
 const PERFORMANCE_CPU = { governor: 'performance', energy_perf_bias: 'performance', min_perf_pct: '100', boost: '1' };
 const THROUGHPUT_CPU = { ...PERFORMANCE_CPU, energy_performance_preference: 'performance' };
 const PERFORMANCE = { cpu: PERFORMANCE_CPU };
-const SCALING = { governor: 'schedutil', energy_perf_bias: 'normal', energy_performance_preference: 'balance_performance' };
+const BALANCED_CPU = { governor: 'schedutil', energy_perf_bias: 'normal', energy_performance_preference: 'balance_performance' };
 
 /** The value of each option of `[cpu]` that saves nothing. */
 export const FULL_SPEED: Readonly<Record<string, string>> = { ...THROUGHPUT_CPU, max_perf_pct: '100', no_turbo: '0' };
@@ -27,7 +27,7 @@ export const STOCK_PROFILES: ReadonlyMap<string, StockProfile> = new Map(Object.
   'atomic-guest': { include: ['virtual-guest'], sections: ['selinux', 'net', 'sysctl'] },
   'atomic-host': { include: ['throughput-performance'], sections: ['selinux', 'net', 'sysctl'] },
   'aws': { include: ['throughput-performance'], sections: ['bootloader.thunderx', 'bootloader'] },
-  'balanced': { sections: ['modules', 'cpu', 'acpi', 'audio', 'video', 'disk', 'scsi_host'], settings: { cpu: { ...SCALING, boost: '1' } } },
+  'balanced': { sections: ['modules', 'cpu', 'acpi', 'audio', 'video', 'disk', 'scsi_host'], settings: { cpu: BALANCED_CPU } },
   'balanced-battery': { include: ['balanced'], sections: ['cpu', 'video'] },
   'cpu-partitioning': {
     include: ['network-latency'],
