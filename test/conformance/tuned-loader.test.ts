@@ -15,10 +15,10 @@ const sectionsOf = ({ sections }: Ini) =>
   [...sections.values()].map(({ name, entries }) => [name, [...entries.values()].map(({ key, value }) => [key, value])]);
 
 /** The profile's text as the API server would get it, unless the props are refused. */
-function textOf(props: TunedProfileProps): string | undefined {
+function textOf(props: TunedProfileProps | (() => TunedProfileProps)): string | undefined {
   try {
     // Hostile keys are no real sysctls, so the object is written without the rules.
-    const { resource } = new TunedProfile(new Chart(new App(), 'chart'), 'case', props);
+    const { resource } = new TunedProfile(new Chart(new App(), 'chart'), 'case', typeof props === 'function' ? props() : props);
     return parseYaml(Yaml.stringify(resource.toJson()), { dialect: 'kubernetes' })[0].get('spec', 'profile', 0, 'data').text;
   } catch (error) {
     if (error instanceof InputError) return undefined;
@@ -100,14 +100,14 @@ describe('TuneD reads back', () => {
       argument: hostileText.map(text => `a${text}`),
     });
     const cases = fc.sample(given, { seed: 2, numRuns: 4000 }).flatMap(each => {
-      const text = textOf({
+      const text = textOf(() => ({
         summary: each.summary,
         variables: [{ name: 'v', value: each.variable }],
         sysctl: each.sysctl,
         cpu: { governor: each.governor },
         bootloader: { cmdline: [{ name: 'z', add: [each.argument] }, { name: 'a', remove: ['quiet'] }] },
         sections: [TunedSection.sysfs(each.sysfs, { name: 'files', unameRegex: each.unameRegex, drop: each.drop })],
-      });
+      }));
       return text === undefined ? [] : [{ ...each, text }];
     });
     expect(cases.length).toBeGreaterThan(500);

@@ -96,7 +96,7 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
     const endpoint = this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
     const labels = serviceLabels(identity, COMPONENT);
     const service = { labels, portName: AGENT_PORT_NAME };
-    this.discovery = discover(this, { identity, component: COMPONENT, endpoint, service });
+    this.discovery = discover(this, { identity, component: COMPONENT, endpoint, service, onlyScrapers: true });
     [this.deployment, this.bundle] = this.emitAgent(checked);
     this.service = emit(this, 'Service', 'Service', identity.metadata(COMPONENT, { labels }), {
       spec: { selector: identity.selector(COMPONENT), ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
