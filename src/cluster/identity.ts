@@ -4,7 +4,7 @@ import { checkFormat, checkLabelKey, checkLabelValue } from './foreign-props';
 import { propsOf, validateProps } from './props';
 import { refuse } from '../document/error';
 import { Field } from '../kube/field';
-import { isDnsLabel, isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL, shortHash } from '../kube/names';
+import { isDnsSubdomain, isServiceName, kebabCase, LONGEST_LABEL, shortHash } from '../kube/names';
 import { show } from '../kube/wording';
 
 /** What every construct takes. */
@@ -84,11 +84,6 @@ export class Identity {
       annotations: { ...this.given.annotations, ...own.annotations },
     };
   }
-}
-
-export function expectNamespace(field: Field, namespace: string): string {
-  if (isDnsLabel(namespace)) return namespace;
-  return refuse(field, `is ${show(namespace)}, which is not a namespace`, 'use up to 63 lower-case letters, digits and inner hyphens');
 }
 
 function fitted(name: string): string {

@@ -1,7 +1,6 @@
 import { IConstruct } from 'constructs';
 import { propsOf } from './props';
 import { refuse } from '../document/error';
-import { expectText } from '../document/expect';
 import { Field } from '../kube/field';
 import { ImageReference, parseImage, versionInTag } from '../kube/image';
 import { Annotation } from '../kube/keys';
@@ -53,15 +52,7 @@ export interface ImageChoice {
 }
 
 /** A version alone picks that release of the stock image. `at` is where the choice stands, for errors. */
-export function chooseImage(
-  scope: IConstruct,
-  choice: ImageChoice | Field,
-  stock: StockImage,
-  at: Field = propsOf(scope, choice),
-): ChosenImage {
-  if (choice instanceof Field) {
-    return chooseImage(scope, { image: expectText(choice.get('image')), version: expectText(choice.get('version')) }, stock, choice);
-  }
+export function chooseImage(scope: IConstruct, choice: ImageChoice, stock: StockImage, at: Field = propsOf(scope, choice)): ChosenImage {
   const stated = choice.version === undefined ? undefined : releaseOf(choice.version, at.get('version'));
   const given = choice.image === undefined ? undefined : referenceOf(choice.image, at.get('image'));
   const image = choice.image ?? stockReference(stock, stated?.toString());
@@ -81,16 +72,6 @@ export function chooseImage(
 
 export function stockReference(stock: StockImage, version: string = stock.version): string {
   return `${stock.repository}:${stock.tagPrefix}${version}`;
-}
-
-/** @deprecated Rendering moves every image to the mirror. */
-export function inMirror(_scope: IConstruct, image: string): string {
-  return image;
-}
-
-export function expectImage(field: Field): ImageReference | undefined {
-  const image = expectText(field);
-  return image === undefined ? undefined : referenceOf(image, field);
 }
 
 function referenceOf(image: string, at: Field): ImageReference {

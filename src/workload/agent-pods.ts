@@ -4,7 +4,6 @@ import { withOptions } from './containers';
 import { Resources, WorkloadOptions } from './options';
 import { LINUX } from './placement';
 import { podTemplate, restrictedPod } from './pods';
-import { Field } from '../kube/field';
 import { PodTemplate } from '../kube/shapes';
 
 export interface AgentPods {
@@ -17,7 +16,7 @@ export interface AgentPods {
 }
 
 /** The pods of an agent that needs nothing but the API server. Only a new program rolls them: an agent follows its orders as it runs. */
-export function restrictedAgentPods(scope: IConstruct, options: WorkloadOptions | Field, pods: AgentPods): PodTemplate {
+export function restrictedAgentPods(scope: IConstruct, options: WorkloadOptions, pods: AgentPods): PodTemplate {
   const { program, args, resources, serviceAccountName, selector, annotations } = pods;
   return podTemplate(scope, options, {
     selector,

@@ -129,10 +129,3 @@ export interface WorkloadOptions extends ContainerOptions {
    */
   readonly podAnnotations?: Record<string, string>;
 }
-
-/** The names of those options, to tell a misspelt prop by. */
-export const CONTAINER_KEYS = ['resources', 'env', 'envFrom', 'lifecycle'];
-export const WORKLOAD_KEYS = [
-  ...CONTAINER_KEYS, 'nodeSelector', 'affinity', 'tolerations', 'priorityClassName', 'podLabels', 'podAnnotations',
-  'topologySpreadConstraints', 'terminationGracePeriod', 'strategy',
-];

@@ -2,7 +2,6 @@ import type { k8s } from 'cdk8s-plus-27';
 import { WorkloadOptions } from './options';
 import { checkLabelKey, checkLabelValue, checkOneOf } from '../cluster/foreign-props';
 import { refuse } from '../document/error';
-import { expectLabels, expectList, expectMap, expectText, required } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { isDnsSubdomain } from '../kube/names';
@@ -26,9 +25,8 @@ export const LINUX: Record<string, string> = { 'kubernetes.io/os': 'linux' };
 const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist', 'Gt', 'Lt'] as const;
 
 /** The placement in a user's options, narrowed to what the program needs. `at` is where the options stand, for errors. */
-export function placementOf(given: WorkloadOptions | Field, needs: PlacementNeeds = {}, at: Field = Field.of(given)): Placement {
-  if (given instanceof Field) return placementOf(expectPlacement(given), needs, given);
-  const { nodeSelector, affinity, tolerations, priorityClassName } = given;
+export function placementOf(options: WorkloadOptions, needs: PlacementNeeds = {}, at: Field = Field.of(options)): Placement {
+  const { nodeSelector, affinity, tolerations, priorityClassName } = options;
   for (const [key, needed] of Object.entries(needs.nodeSelector ?? {})) {
     const value = nodeSelector?.[key] ?? needed;
     if (value !== needed) refuse(at.get('nodeSelector', key), `is ${show(value)}, but this runs only on ${needed}`, 'remove it');
@@ -89,49 +87,4 @@ function checkToleration({ key, operator = 'Equal', value, effect, tolerationSec
   if (tolerationSeconds !== undefined && effect !== 'NoExecute') {
     refuse(at.get('tolerationSeconds'), `is ${tolerationSeconds}, but only evictions wait`, 'set effect to "NoExecute"');
   }
-}
-
-function expectPlacement(field: Field): WorkloadOptions {
-  expectMap(field.get('affinity'), ['nodeAffinity', 'podAffinity', 'podAntiAffinity']);
-  expectList(field.get('affinity', 'nodeAffinity', 'requiredDuringSchedulingIgnoredDuringExecution', 'nodeSelectorTerms'))
-    ?.forEach(expectNodeSelectorTerm);
-  return {
-    nodeSelector: expectLabels(field.get('nodeSelector')),
-    affinity: field.get('affinity').value as k8s.Affinity ?? undefined,
-    tolerations: expectList(field.get('tolerations'))
-      ?.map(item => expectMap(item, ['key', 'operator', 'value', 'effect', 'tolerationSeconds'])?.value ?? {}),
-    priorityClassName: expectObjectName(field.get('priorityClassName')),
-  };
-}
-
-/** The name of an object that the user made, such as a Secret. */
-export function expectObjectName(field: Field): string | undefined {
-  const name = expectText(field);
-  if (name === undefined || isDnsSubdomain(name)) return name;
-  return refuse(field, `is ${show(name)}, which is not an object's name`, 'use lower-case letters, digits, and inner hyphens or dots');
-}
-
-export function expectNodeSelectorTerm(field: Field): NodeSelectorTerm {
-  expectMap(field, ['matchExpressions', 'matchFields']);
-  const term = {
-    matchExpressions: nonEmpty(expectList(field.get('matchExpressions'))?.map(readRequirement)),
-    matchFields: nonEmpty(expectList(field.get('matchFields'))?.map(readRequirement)),
-  };
-  checkNodeSelectorTerm(term, field);
-  return term;
-}
-
-function readRequirement(field: Field): k8s.NodeSelectorRequirement {
-  expectMap(field, ['key', 'operator', 'values']);
-  return {
-    key: required(field.get('key'), expectText, 'name the label'),
-    operator: required(field.get('operator'), expectText, 'set it to In, for example'),
-    values: nonEmpty(expectList(field.get('values'))?.map(item => expectText(item) ?? '')),
-  };
-}
-
-export function expectRequirement(field: Field): k8s.NodeSelectorRequirement {
-  const requirement = readRequirement(field);
-  checkRequirement(requirement, field);
-  return requirement;
 }

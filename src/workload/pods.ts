@@ -10,7 +10,6 @@ import { checksumOf } from '../cluster/objects';
 import { propsOf } from '../cluster/props';
 import { clusterOf } from '../cluster/settings';
 import { refuse } from '../document/error';
-import { expectAnnotations, expectLabels } from '../document/expect';
 import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { Annotation } from '../kube/keys';
@@ -39,8 +38,7 @@ export type PodFields = Placement & Pick<PodSpec, 'topologySpreadConstraints' | 
 const UNPRIVILEGED_ID = 65534;
 
 /** A pod template with a user's options and the cluster's pull secrets. Containers use `withOptions`. */
-export function podTemplate(scope: IConstruct, options: WorkloadOptions | Field, plan: PodPlan): PodTemplate {
-  if (options instanceof Field) return podTemplate(scope, expectPodOptions(options, plan), { ...plan, at: options });
+export function podTemplate(scope: IConstruct, options: WorkloadOptions, plan: PodPlan): PodTemplate {
   const { selector, configMaps = [], annotations, spec, at = propsOf(scope, options) } = plan;
   const checksum = configMaps.length > 0 ? { [Annotation.CONFIG_CHECKSUM]: checksumOf(...configMaps) } : undefined;
   return {
@@ -91,22 +89,6 @@ function checkSpread({ maxSkew, topologyKey, whenUnsatisfiable }: k8s.TopologySp
   if (!Number.isInteger(maxSkew) || maxSkew < 1) refuse(at.get('maxSkew'), `is ${maxSkew}`, 'use a whole number of 1 or more');
   checkLabelKey(topologyKey, at);
   checkOneOf(whenUnsatisfiable, ['DoNotSchedule', 'ScheduleAnyway'], at.get('whenUnsatisfiable'));
-}
-
-function expectPodOptions(field: Field, { needs }: PodPlan): WorkloadOptions {
-  placementOf(field, needs);
-  const options = Object.fromEntries(field.entries().map(([key, { value }]) => [key, value ?? undefined]));
-  return { ...options, podLabels: expectLabels(field.get('podLabels')), podAnnotations: expectAnnotations(field.get('podAnnotations')) };
-}
-
-/** Labels for pods, which must leave those of their selector alone. */
-export function expectExtraLabels(field: Field, selector: Record<string, string>): Record<string, string> | undefined {
-  const labels = expectLabels(field);
-  for (const [key, needed] of Object.entries(selector)) {
-    const given = labels?.[key] ?? needed;
-    if (given !== needed) refuse(field.get(key), `is ${show(given)}, but the pods' selector needs ${show(needed)}`, 'use another label');
-  }
-  return labels;
 }
 
 export function pullSecretsOf(scope: IConstruct): PodSpec['imagePullSecrets'] {

@@ -225,7 +225,7 @@ describe('TargetCluster', () => {
 
   test.each<[TargetClusterProps, string]>([
     [{ kubernetesVersion: '1.26' }, 'kubernetesVersion is "1.26", which is not a supported Kubernetes version'],
-    [{ kubernetesVersion: 1.3 as any }, 'kubernetesVersion is 1.3, which is not a supported Kubernetes version; write it as text'],
+    [{ kubernetesVersion: 1.3 as any }, 'kubernetesVersion is 1.3, but must be text'],
     [{ registryMirror: 'https://m.example.com' }, 'registryMirror is "https://m.example.com", which is not a registry'],
     [{ imagePullSecrets: ['A B'] }, 'imagePullSecrets[0] is "A B"'],
     [{ failOnWarning: true } as any, 'failOnWarning is not a known field; did you mean "failOnWarnings"?'],

@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { Identity } from '../../src/cluster/identity';
 import { chooseImage } from '../../src/cluster/images';
 import { emit } from '../../src/cluster/objects';
-import { propsOf } from '../../src/cluster/props';
+import { validateProps } from '../../src/cluster/props';
 import { may, READ } from '../../src/kube/permissions';
 import { checkAtSynthesis } from '../../src/synthesis/validation';
 import { withOptions } from '../../src/workload/containers';
@@ -16,14 +16,17 @@ import { synth, SynthOptions } from '../support/synth';
 
 type SampleProps = WorkloadOptions & { metadata?: ApiObjectMetadata; image?: string; version?: string };
 
+const STOCK = { repository: 'quay.io/acme/app', tagPrefix: 'release-', version: '0.8.0' };
 const NOT_FARGATE = { key: 'compute', operator: 'NotIn', values: ['fargate'] };
 
 /** The smallest construct that uses every convention. */
 function sample(scope: Construct, id: string, props: SampleProps = {}) {
   const construct = new Construct(scope, id);
-  const given = propsOf(construct, props);
-  const identity = new Identity(construct, { application: 'sample', metadata: props.metadata });
-  const { image, annotations } = chooseImage(construct, given, { repository: 'quay.io/acme/app', tagPrefix: 'release-', version: '0.8.0' });
+  const { metadata, image: chosen, version, ...options } = props;
+  // A schema exists for each construct's props, and these add nothing that is used here.
+  const given = validateProps(construct, 'PodRequestMetricsProps', options);
+  const identity = new Identity(construct, { application: 'sample', metadata });
+  const { image, annotations } = chooseImage(construct, { image: chosen, version }, STOCK);
   const selector = identity.selector('agent');
   const configMap = emit(construct, 'Config', 'ConfigMap', identity.metadata('agent'), { data: { a: 'b' } });
   const container = { name: 'main', image, env: [{ name: 'OURS', value: '1' }], resources: { requests: { cpu: '10m' } } };
@@ -171,7 +174,7 @@ test.each<[SampleProps, string]>([
   [{ version: '0.8' }, 'version is "0.8", which is not a release'],
   [{ resources: { limits: { memory: '1GB' } } }, 'resources.limits.memory is "1GB", which is not a quantity'],
   [{ resources: { limits: { memroy: '1G' } } }, 'resources.limits.memroy is not a resource; did you mean "memory"?'],
-  [{ env: { A: 'text' as any } }, 'env.A is "text", but must be an Env; wrap it in Env.text()'],
+  [{ env: { A: 'text' as any } }, 'env.A is "text", but must be an Env or an EnvValue; wrap it in Env.text()'],
   [{ nodeSelector: { 'kubernetes.io/os': 'windows' } }, 'nodeSelector["kubernetes.io/os"] is "windows", but this runs only on linux'],
   [{ nodeSelector: { pool: 'a b' } }, 'nodeSelector.pool is "a b", which is not a label value'],
   [{ podLabels: { 'app.kubernetes.io/name': 'x' } }, 'podLabels["app.kubernetes.io/name"] is "x", but the pods\' selector needs "sample"'],
