@@ -300,7 +300,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "EfficiencyRulesProps": {"type":["object"],"additionalProperties":false,"properties":{
     "format": {"enum":["PrometheusRule","ConfigMap"]},
     "alertLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
-    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","ProfileSwitchFailed"]}},
+    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "pue": {"type":["number"],"minimum":1},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},

@@ -14,7 +14,6 @@ import { OtelCollector } from '../otel';
 import { PodRequestMetrics } from '../requests';
 import { RightSizer, RightSizerProps } from '../rightsizing';
 import { ProfileSwitcher, ProfileSwitcherProps } from '../tuned';
-import { admitScraper } from '../workload/discovery';
 import { emitNamespace } from '../workload/host-access';
 import { IScrapeTarget } from '../workload/scrape';
 
@@ -60,11 +59,14 @@ export class EfficiencyStack extends Construct {
     this.requestMetrics = plan.requestMetrics && new PodRequestMetrics(this, 'RequestMetrics', this.part('requests', plan.requestMetrics));
     // Its objects already end in "-collector".
     this.collector = plan.collector && addCollector(this, this.part(undefined, plan.collector), plan);
-    for (const target of [this.kepler, this.powerMonitor, this.requestMetrics, this.collector]) this.ship(target);
+    for (const target of [this.kepler, this.powerMonitor, this.requestMetrics, this.collector]) {
+      if (target) this.collector?.scrape(target);
+    }
     this.rules = plan.rules && new EfficiencyRules(this, 'Rules', this.part('rules', plan.rules));
     this.dashboard = plan.dashboard
       && new EfficiencyDashboard(this, 'Dashboard', this.part('dashboard', { rules: this.rules, ...plan.dashboard }));
     this.dashboard?._showOnly(source => this.has(source));
+    this.node.defaultChild = (this.rules ?? this.dashboard)?.resource;
   }
 
   /** The right-sizer, after `addRightSizer`. */
@@ -94,14 +96,8 @@ export class EfficiencyStack extends Construct {
   ): Agent {
     if (this.node.tryFindChild(id)) refuseProp(this, '', `already has a ${id}`, 'use that one, which serves any number of workloads');
     const agent = new type(this, id, this.part(kebabCase(id), props));
-    this.ship(agent);
+    this.collector?.scrape(agent);
     return agent;
-  }
-
-  private ship(target: IScrapeTarget | undefined): void {
-    if (!target || !this.collector) return;
-    this.collector.scrape(target);
-    admitScraper(target, this.collector.namespace ?? this.identity.namespace, this.collector.podSelector);
   }
 
   /** Whether the dashboard's store will hold something. The parts may also stand elsewhere in the cluster. */

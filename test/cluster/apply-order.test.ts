@@ -18,7 +18,8 @@ function synthesize(namespace: string, yamlOutputType: YamlOutputType) {
   const app = new App({ outdir: tempFolder(), yamlOutputType });
   const chart = new Chart(new TargetCluster(app, 'cluster', { kubernetesVersion, agentImage: AGENT_IMAGE }), 'chart', { namespace });
   new PodRequestMetrics(chart, 'early');
-  const stack = new EfficiencyStack(chart, 'energy', { exporters: [CollectorExporter.otlpHttp({ endpoint: 'https://otlp.example.com' })] });
+  const exporters = [CollectorExporter.otlpHttp({ endpoint: 'https://otlp.example.com' })];
+  const stack = new EfficiencyStack(chart, 'energy', { createNamespace: true, kepler: {}, exporters });
   stack.addProfileSwitcher();
   if (resizesInPlace) {
     stack.addRightSizer().manageSelected({ namespaces: [`${namespace}-shop`] }, { mode: SizingMode.RECOMMEND });

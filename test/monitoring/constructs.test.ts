@@ -45,7 +45,10 @@ describe('EfficiencyRules', () => {
 
   test('alerts can be left out, and their group with the last', () => {
     expect(groupsOf({ disabledAlerts: [EfficiencyAlert.KEPLER_SILENT] })[1].rules.map(({ alert }: any) => alert))
-      .toEqual(['NodePowerMissing', 'OtelCollectorAtMaximum', 'OtelCollectorRefusingData', 'PodResizeStuck', 'ProfileSwitchFailed']);
+      .toEqual([
+        'NodePowerMissing', 'OtelCollectorAtMaximum', 'OtelCollectorRefusingData', 'PodResizeStuck', 'RightSizerNamespaceProblem',
+        'ProfileSwitchFailed',
+      ]);
     expect(groupsOf({ disabledAlerts: Object.values(EfficiencyAlert) }).map(({ name }) => name)).toEqual(['efficiency.rules']);
   });
 

@@ -82,8 +82,9 @@ describe('monitors', () => {
   test('a ServiceMonitor, in full', () => {
     const copied = (targetLabel: string, source: string) =>
       ({ action: 'replace', targetLabel, sourceLabels: [`__meta_kubernetes_pod_${source}`] });
+    const matchLabels = { ...stack.one('Service', 'requests').metadata.labels, 'app.kubernetes.io/instance': undefined };
     expect(stack.one('ServiceMonitor', 'requests').spec).toEqual({
-      selector: { matchLabels: stack.one('Service', 'requests').metadata.labels },
+      selector: { matchLabels },
       endpoints: [{
         port: 'metrics',
         path: '/metrics',
@@ -93,6 +94,7 @@ describe('monitors', () => {
           copied('node', 'node_name'),
           copied('app_kubernetes_io_name', 'label_app_kubernetes_io_name'),
           copied('app_kubernetes_io_instance', 'label_app_kubernetes_io_instance'),
+          copied('cdk8s_efficiency_chosen_model', 'label_cdk8s_efficiency_chosen_model'),
         ],
       }],
     });

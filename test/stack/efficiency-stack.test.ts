@@ -1,4 +1,4 @@
-import { App, Chart } from 'cdk8s';
+import { ApiObject, App, Chart } from 'cdk8s';
 import { parse } from 'yaml';
 import {
   CollectorExporter, CollectorMode, EfficiencyStack, EfficiencyStackProps, Kepler, Monitoring, RightSizer, RuleFormat, SizingMode,
@@ -24,6 +24,12 @@ describe('by default', () => {
   test('it is rules and a dashboard, with no pod, no Namespace and no finding', () => {
     const { objects, warnings } = stackOf();
     expect([namesOf(objects), warnings]).toEqual([['PrometheusRule/energy-rules', 'ConfigMap/energy-dashboard'], []]);
+  });
+
+  test('ApiObject.of gives its rules', () => {
+    const { construct } = stackOf();
+    expect([construct, construct.rules!, construct.dashboard!].map(each => ApiObject.of(each).kind))
+      .toEqual(['PrometheusRule', 'PrometheusRule', 'ConfigMap']);
   });
 
   test('kepler adds objects under names that never change', () => {

@@ -18,6 +18,9 @@ export enum EfficiencyAlert {
   /** `PodResizeStuck`: the kubelet has not applied a `RightSizer`'s resize. */
   RESIZE_STUCK = 'PodResizeStuck',
 
+  /** `RightSizerNamespaceProblem`: a `RightSizer` may not read an enrolled namespace, or cannot keep its history there. */
+  NAMESPACE_PROBLEM = 'RightSizerNamespaceProblem',
+
   /** `ProfileSwitchFailed`: a job did not get its Tuned profile. */
   PROFILE_SWITCH_FAILED = 'ProfileSwitchFailed',
 }
@@ -39,7 +42,9 @@ const SWITCH = ['namespace', 'job_name', 'profile', 'node', 'reason'];
 export const IDENTIFYING_LABELS: readonly string[] = ['alertname', ...AUTOSCALER, ...RECEIVER, ...RESIZE, ...SWITCH];
 
 export function alerts(): Alert[] {
-  return [powerMissing(), keplerSilent(), collectorAtMaximum(), collectorRefusingData(), resizeStuck(), profileSwitchFailed()];
+  return [
+    powerMissing(), keplerSilent(), collectorAtMaximum(), collectorRefusingData(), resizeStuck(), namespaceProblem(), profileSwitchFailed(),
+  ];
 }
 
 function powerMissing(): Alert {
@@ -115,6 +120,19 @@ function resizeStuck(): Alert {
       summary: 'A pod\'s resize has not been applied.',
       description: 'The resize of {{ $labels.namespace }}/{{ $labels.pod }} has been pending for {{ $value | humanizeDuration }} '
         + '({{ $labels.reason }}). The pod\'s conditions say why.',
+    },
+  };
+}
+
+function namespaceProblem(): Alert {
+  return {
+    alert: EfficiencyAlert.NAMESPACE_PROBLEM,
+    expr: `${onceBy(['namespace', 'reason'], withOwn(['namespace'], 'efficiency_rightsize_namespace_problem'))} > 0`,
+    for: '15m',
+    annotations: {
+      summary: 'The right-sizer cannot work in a namespace.',
+      description: 'The right-sizer reports {{ $labels.reason }} for {{ $labels.namespace }}. Apply its manifests again, '
+        + 'or take that namespace out of its policies.',
     },
   };
 }

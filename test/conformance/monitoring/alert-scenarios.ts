@@ -81,6 +81,19 @@ export const ALERT_SCENARIOS: Record<string, Scenario> = {
       },
     },
   },
+  'a namespace that the right-sizer cannot read': {
+    inputs: twice([gauge('efficiency_rightsize_namespace_problem', { namespace: 'shop', reason: 'Forbidden' }, 1)]),
+    alerts: {
+      14: { RightSizerNamespaceProblem: [] },
+      15: {
+        RightSizerNamespaceProblem: [{
+          labels: { namespace: 'shop', reason: 'Forbidden' },
+          summary: 'The right-sizer cannot work in a namespace.',
+          description: 'The right-sizer reports Forbidden for shop. Apply its manifests again, or take that namespace out of its policies.',
+        }],
+      },
+    },
+  },
   'collectors at their maximum, with and without the operator': {
     inputs: [
       ...twice([

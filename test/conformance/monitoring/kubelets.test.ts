@@ -14,7 +14,7 @@ test('what the collector keeps of a kubelet is enough for watts, by the user\'s 
   const [{ job_name, metrics_path, relabel_configs, metric_relabel_configs }] = receivers['prometheus/kubelets'].config.scrape_configs;
 
   const kubelet = await serveSamples([...cadvisor('a', { cpus: 4, busy: 2, pods: { 'shop/web': 1 } }), cgroup('a', { id: '/' }, 2)]
-    .map(({ labels: { job, instance, node, ...labels }, ...sample }) => ({ ...sample, labels })));
+    .map(sample => ({ ...sample, labels: { ...sample.labels, job: '', instance: '', node: '' } })));
   const discovered = { __meta_kubernetes_node_name: 'a', __meta_kubernetes_node_label_example_com_pool: 'old' };
   const static_configs = [{ targets: [`127.0.0.1:${kubelet.port}`], labels: discovered }];
   const prometheus = await startPrometheus({
