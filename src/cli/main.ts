@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { addCheckCommand } from './check/command';
+import { addRecommendCommand } from './recommend/command';
 import { addReportCommand } from './report/command';
 import { ExitCode, tell, Terminal } from './terminal';
 import { InputError } from '../document/error';
@@ -10,6 +11,7 @@ import { InputError } from '../document/error';
 const COMMANDS: ReadonlyArray<(program: Command, terminal: Terminal) => void> = [
   addCheckCommand,
   addReportCommand,
+  addRecommendCommand,
 ];
 
 /** Runs a command line, and sets the terminal's exit code. It never throws. */
