@@ -65,7 +65,8 @@ describe('our validators agree with the API server', () => {
 });
 
 describe('the rules for every object', () => {
-  const rules = coreRules.filter(({ id }) => id !== 'object-probe-port');
+  // The API server accepts some of these faults, which show only when the pod starts.
+  const rules = coreRules.filter(({ id }) => !['object-probe-port', 'object-resource-unit', 'object-invalid-reference'].includes(id));
   const app = container({
     resources,
     imagePullPolicy: 'Always',
@@ -95,6 +96,21 @@ describe('the rules for every object', () => {
       expect(verdicts.filter(({ ok, ours }) => ok && ours.length > 0)).toEqual([]);
       expect(refused.filter(({ ours }) => ours.length > 0).length / refused.length).toBeGreaterThan(0.85);
     });
+
+  const fromSecret = (name: string, key: string) => withContainer({ env: [{ name: 'A', valueFrom: { secretKeyRef: { name, key } } }] });
+  const gpus = (request: number, limit?: number) =>
+    withContainer({ resources: { requests: { 'nvidia.com/gpu': request }, limits: { 'nvidia.com/gpu': limit } } });
+
+  test.each<[string, object, boolean]>([
+    ['a GPU without a limit', gpus(1), false],
+    ['a GPU below its limit', gpus(1, 2), false],
+    ['a GPU at its limit', gpus(1, 1), true],
+    ['a malformed Secret name', fromSecret('A_b', 'a'), false],
+    ['a malformed Secret key', fromSecret('a', 'a b'), false],
+    ['an unusual Secret key', fromSecret('a.b', '.A_b'), true],
+  ])('agree with the API server on %s', async (_name, object, accepted) => {
+    expect([(await dryRun(object)).ok, findingsOf(coreRules, object).length === 0]).toEqual([accepted, accepted]);
+  });
 
   test.each([
     ['api/v1', ['Pod', 'Service', 'ConfigMap', 'ServiceAccount']],
