@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { checking } from './check';
 import { Benchmark, ROUNDS } from './measure';
+import { energyReport } from './report';
 import { podRequestMetrics } from './requests';
 import { rightsizeAgentCost } from './rightsize-agent';
 import { rightSizing } from './rightsizing';
@@ -11,6 +12,7 @@ import { synthesis } from './synthesis';
 const BENCHMARKS = new Map<string, Benchmark>([
   ['synthesis', synthesis],
   ['check', checking],
+  ['report', energyReport],
   ['requests', podRequestMetrics],
   ['rightsizing', rightSizing],
   ['rightsize-agent', rightsizeAgentCost],
