@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
-import { Agent, fetch, Response } from 'undici';
+import type { Agent, Response } from 'undici';
 import { Connection, redacted } from './connection';
 import { InputError } from '../../document/error';
 
@@ -40,12 +40,14 @@ const ANNOTATION = /^PromQL (info|warning)/;
 export class Transport {
   /** Why some answers were partial, even when asked for again. */
   public readonly warnings = new Set<string>();
-  private readonly dispatcher: Agent;
+  private readonly dispatcher: Promise<Agent>;
   private readonly closing = new AbortController();
 
   public constructor(private readonly connection: Connection, private readonly firstPauseMs: number) {
     const { ca } = connection;
-    this.dispatcher = new Agent({ connect: { ca: ca && [...rootCertificates, ca] }, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+    const options = { connect: { ca: ca && [...rootCertificates, ca] }, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS };
+    // Loading it takes a tenth of a second, which `check` should not pay.
+    this.dispatcher = import('undici').then(undici => new undici.Agent(options));
   }
 
   public async get(path: string, parameters: Record<string, string>, attempts: number = ATTEMPTS): Promise<unknown> {
@@ -73,14 +75,15 @@ export class Transport {
 
   public async close(): Promise<void> {
     this.closing.abort();
-    await this.dispatcher.destroy();
+    await (await this.dispatcher).destroy();
   }
 
   private async send(url: string): Promise<{ response: Response; text: string }> {
     const { address, headers } = this.connection;
+    const [{ fetch }, dispatcher] = await Promise.all([import('undici'), this.dispatcher]);
     try {
       // Following a redirect would hand the headers to whoever it names.
-      const response = await fetch(url, { headers, dispatcher: this.dispatcher, redirect: 'manual' });
+      const response = await fetch(url, { headers, dispatcher, redirect: 'manual' });
       return { response, text: await response.text() };
     } catch (error) {
       const { cause } = error as { cause?: NodeJS.ErrnoException };
