@@ -89,14 +89,20 @@ async function byWorkload(cluster: ClusterSlice): Promise<Rows> {
   };
 }
 
-function factsOf(series: readonly WindowSeries[], object: readonly string[]): Facts {
-  const objects = new Map<string, Array<Array<{ labels: Labels; samples: number }> | undefined>>();
-  for (const { labels, values } of series) {
-    const windows = entry(objects, keyOf(labels, object), () => []);
-    values.forEach((samples = 0, window) => (windows[window] ??= []).push({ labels, samples }));
+function factsOf(all: readonly WindowSeries[], object: readonly string[]): Facts {
+  const objects = new Map<string, { series: WindowSeries[]; seen: number[] }>();
+  for (const one of all) {
+    const { series, seen } = entry(objects, keyOf(one.labels, object), () => ({ series: [], seen: [] }));
+    series.push(one);
+    one.values.forEach((_, window) => seen[window] = window);
   }
-  return (key, window) => {
-    const facts = inOrNear(objects.get(key), window);
-    return facts?.map(({ labels, samples }) => ({ labels, fraction: samples / sum(facts, fact => fact.samples) }));
+  return (key, wanted) => {
+    const { series = [], seen } = objects.get(key) ?? {};
+    const window = inOrNear(seen, wanted);
+    if (window === undefined) return undefined;
+    const samples = sum(series, ({ values }) => values[window] ?? 0);
+    return series
+      .filter(({ values }) => values[window])
+      .map(({ labels, values }) => ({ labels, fraction: (values[window] ?? 0) / samples }));
   };
 }
