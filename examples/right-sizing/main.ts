@@ -26,7 +26,7 @@ new HorizontalPodAutoscaler(chart, 'web-autoscaler', {
 
 const sizer = new RightSizer(chart, 'sizer', { metadata: { namespace: 'right-sizing' }, createNamespace: true });
 sizer.manageSelected({ namespaces: ['shop'] }, { mode: SizingMode.RECOMMEND });
-sizer.manage(catalog, { mode: SizingMode.REQUESTS_AND_LIMITS, memory: { min: '128Mi' } });
+sizer.manage(catalog, { mode: SizingMode.REQUESTS_AND_LIMITS });
 // The autoscaler measures CPU against the request, so that must stay.
 sizer.manage(web, { mode: SizingMode.REQUESTS, resources: [SizedResource.MEMORY] });
 
