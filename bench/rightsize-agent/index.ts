@@ -3,26 +3,35 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { NodeDouble } from '../../test/agents/rightsize/support/node-double';
+import { inflate, NodeDouble } from '../../test/agents/rightsize/support/node-double';
 import { AgentProcess, peakMiB, startAgent } from '../../test/agents/support/agent-process';
 import { eventually } from '../../test/support/eventually';
-import { Benchmark } from '../measure';
+import { Benchmark, Comparison } from '../measure';
 
 const CONTAINERS = 110;
 const SECONDS = Number(process.env.BENCH_RIGHTSIZE_SECONDS ?? 45);
+const OVERSIZE_PODS = 500;
 const SCRAPE_SECONDS = 15;
 
 /** The shortest intervals, so that it does the most work that a policy can ask for, and resizes within the run. */
 const POLICY = { mode: 'requests-and-limits', memory: { min: '50M', intervalSeconds: 1 }, cpu: { min: '80m', intervalSeconds: 1 } };
 
-/** The bundled `rightsize` agent on a full node: one run in real time, against doubles of the API server and the cgroup files. */
-export const rightsizeAgentCost: Benchmark = async () => {
+/** The bundled `rightsize` agent on a full node, in real time, against doubles of the API server and the cgroup files. */
+export const rightsizeAgentCost: Benchmark = async () => [...await measure(0), ...await measure(OVERSIZE_PODS)];
+
+async function measure(oversizePods: number): Promise<Comparison[]> {
   const folder = mkdtempSync(join(tmpdir(), 'cdk8s-efficiency-bench-'));
   const node = new NodeDouble(folder);
   await node.start();
   node.order(POLICY);
   // One container to a pod and one owner to each is the costliest way to have that many.
   for (let index = 0; index < CONTAINERS; index++) node.addPod(`service-${index}`).loads.main.millis = 50 + index;
+
+  for (let index = 0; index < oversizePods; index++) {
+    // The kubelet would admit no more than a node holds.
+    const { object } = node.addPod(`oversize-${index}`, { amend: inflate });
+    if (index >= CONTAINERS) object.status.phase = 'Pending';
+  }
 
   const agent = await startAgent(node.kubeconfig, node.agentArguments);
   try {
@@ -34,9 +43,11 @@ export const rightsizeAgentCost: Benchmark = async () => {
     });
     const millicores = await millicoresOf(agent, node);
     if (node.patches.length === 0) throw new Error('the agent resized nothing');
-    const of = `of the rightsize agent with ${CONTAINERS} containers, against the budget`;
+    const of = `of the rightsize agent with ${CONTAINERS} containers and ${oversizePods} oversize pods, against the budget`;
+    // Its request is the budget for ordinary pods, and its limit that for the worst.
+    const mebibytes = oversizePods > 0 ? 200 : 100;
     return [
-      { name: `Peak RSS ${of}`, unit: 'MiB', value: peakMiB(agent.child), baseline: 100, target: 1 },
+      { name: `Peak RSS ${of}`, unit: 'MiB', value: peakMiB(agent.child), baseline: mebibytes, target: 1 },
       { name: `CPU ${of}`, unit: 'millicores', value: millicores, baseline: 50, target: 1 },
     ];
   } finally {
@@ -44,7 +55,7 @@ export const rightsizeAgentCost: Benchmark = async () => {
     node.server.stop();
     rmSync(folder, { recursive: true });
   }
-};
+}
 
 async function millicoresOf(agent: AgentProcess, node: NodeDouble): Promise<number> {
   const [before, start] = [cpuMs(agent), performance.now()];

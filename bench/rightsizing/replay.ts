@@ -21,7 +21,7 @@ export interface Requests {
 export const ROW_SECONDS = 300;
 
 /** The agent samples every second, but use is constant within a row, so the longest step that it takes for no gap will do. */
-const STEP_SECONDS = 10;
+const STEP_SECONDS = 60;
 
 /** The defaults, but for the maximum, since VPA has none. */
 const ORDERED = { mode: 'requests', memory: { max: '1Ti' }, cpu: { max: '1000' } };

@@ -115,7 +115,7 @@ export class Histories {
     for (const [name, entry] of entries) {
       entry.stored = all.get(name) ?? NO_HISTORY;
       entry.history = merged(entry.history, entry.stored, Math.max(now, entry.usedAt));
-      if (addsTo(entry.stored, entry.history)) news.set(name, entry.history);
+      if (addsTo(entry.stored, entry.history, now - entry.usedAt > SOON_SECONDS)) news.set(name, entry.history);
     }
     if (news.size === 0) return;
 
@@ -134,10 +134,10 @@ function isPressing({ history, stored }: Entry): boolean {
   return !stored || isAbove(peakOf(history.days), peakOf(stored.days));
 }
 
-function addsTo(stored: History, history: History): boolean {
+function addsTo(stored: History, history: History, hasLeft: boolean): boolean {
   const watched = watchedSecondsOf(stored);
-  // A young history is stored each time that it doubles.
-  return watchedSecondsOf(history) - watched > Math.min(watched, NEWS.watchedSeconds)
+  // A young history is stored each time that it doubles. Short-lived pods must add up too.
+  return watchedSecondsOf(history) - watched > (hasLeft ? 0 : Math.min(watched, NEWS.watchedSeconds))
     || history.days.some(day => isAbove(day, peakOf(stored.days.filter(each => each.day === day.day))));
 }
 

@@ -100,21 +100,19 @@ function targetsOf(state: ContainerState, container: ManagedContainer, { leftove
 /** Takes note of restarts, and of resizes by anyone. The laws' steps were relative to the old size, so they start again. */
 function noteChanges(previous: ContainerState | undefined, container: ManagedContainer, now: number): ContainerState {
   const { spec, restartCount, startedAt } = container;
-  const present = { spec, restartCount, seenAt: now, appliedMemoryLimit: container.applied?.memory.limit };
-  if (!previous) {
-    const grownAt = { memory: now, cpu: now };
-    return { ...present, memory: NO_MEMORY_HISTORY, cpu: NO_CPU_HISTORY, minutes: NO_MINUTES, watchedSince: now, grownAt };
-  }
-
-  const { memory, cpu } = previous;
-  const continues = restartCount === previous.restartCount && startedAt !== undefined && follows(previous.seenAt, now);
-  const memoryResized = spec.memory.limit !== previous.spec.memory.limit || present.appliedMemoryLimit !== previous.appliedMemoryLimit;
-  const grownAt = (resource: Resource): number => exceeds(spec[resource], previous.spec[resource]) ? now : previous.grownAt[resource];
+  const appliedMemoryLimit = container.applied?.memory.limit;
+  const { memory = NO_MEMORY_HISTORY, cpu = NO_CPU_HISTORY, minutes = NO_MINUTES, spec: before = spec } = previous ?? {};
+  const continues = previous?.restartCount === restartCount && startedAt !== undefined && follows(previous.seenAt, now);
+  const memoryResized = spec.memory.limit !== before.memory.limit || appliedMemoryLimit !== previous?.appliedMemoryLimit;
+  const grownAt = (resource: Resource): number => !previous || exceeds(spec[resource], before[resource]) ? now : previous.grownAt[resource];
   return {
-    ...present,
+    spec,
+    restartCount,
+    appliedMemoryLimit,
+    seenAt: now,
     memory: memoryResized ? { ...memory, pressure: { ...memory.pressure, factor: 1 } } : memory,
-    cpu: sameSize(spec.cpu, previous.spec.cpu) ? cpu : { ...cpu, factor: 1 },
-    minutes: previous.minutes,
+    cpu: sameSize(spec.cpu, before.cpu) ? cpu : { ...cpu, factor: 1 },
+    minutes,
     watchedSince: continues ? previous.watchedSince : now,
     grownAt: { memory: grownAt('memory'), cpu: grownAt('cpu') },
   };

@@ -61,8 +61,9 @@ export function watchCpu(history: CpuHistory, container: ManagedContainer, now: 
   const interval = { usedMillis: used / seconds / 1000, throttledShare: throttled / Math.max(periods, seconds * PERIODS_PER_SECOND) };
   const isThrottled = interval.throttledShare > THROTTLED_SHARE;
   const atEase = !values.includes(undefined) && !isThrottled && stalled / 1e6 / seconds <= STALLED_SHARE;
+  const steps = Math.round(seconds / policy.cpu.intervalSeconds);
   return {
-    factor: atEase ? Math.max(history.factor * (1 - policy.cpu.maxDecrease), smallestFactor(policy, policy.cpu)) : 1,
+    factor: atEase ? Math.max(history.factor * (1 - policy.cpu.maxDecrease) ** steps, smallestFactor(policy, policy.cpu)) : 1,
     averages: withValue(averages, interval.usedMillis, now, calmSeconds(policy)),
     tooLow: withValue(tooLow, isThrottled ? counters.limit ?? 0 : 0, now, lessonSeconds(policy)),
     interval,

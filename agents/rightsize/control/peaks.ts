@@ -46,7 +46,7 @@ export function watchPeaks(peaks: Peaks, container: ManagedContainer, pod: { sam
   const kernelPeak = sample.peakBytes;
   const shared = Math.min(sample.sharedBytes ?? 0, usage.unreclaimable);
   const reading: Reading = { at: now, run: restartCount, usage, shared, leftover: pod.leftover?.unreclaimable ?? 0, kernelPeak };
-  const previous = peaks.last?.run === restartCount && follows(peaks.last.at, now) ? peaks.last : undefined;
+  const previous = peaks.last?.run === restartCount && follows(peaks.last.at, now, 'memory') ? peaks.last : undefined;
   // Cgroups are read one after another, so memory that is freed in between looks like a leftover, but only once.
   const leftover = Math.min(reading.leftover, previous?.leftover ?? 0);
 

@@ -41,7 +41,7 @@ export function watchPressure({ factor, start, last }: Pressure, container: Mana
   if (stallMicros === undefined || refaults === undefined || currentBytes === undefined) return NO_PRESSURE;
 
   const counters = { at: now, run, stallMicros, refaults };
-  const continues = last?.run === run && follows(last.at, now) && stallMicros >= last.stallMicros && refaults >= last.refaults;
+  const continues = last?.run === run && follows(last.at, now, 'memory') && stallMicros >= last.stallMicros && refaults >= last.refaults;
   if (!start || !continues) return { factor: 1, start: counters, last: counters };
 
   const change = memoryChange(stallMicros - start.stallMicros, policy.memory);

@@ -1,7 +1,7 @@
 import { calmSeconds, ContainerPolicy } from '../../../src/rightsizing/model/policy';
 
-/** Samples further apart than this say nothing about the time between them. */
-const GAP_SECONDS = 10;
+/** Samples further apart than this say nothing about the time between them. Counters bridge more than readings of memory do. */
+const GAP_SECONDS = { memory: 10, counters: 60 };
 
 /** A timer that fires a little early must not stretch an interval by a whole sample. */
 const JITTER_SECONDS = 0.25;
@@ -12,8 +12,8 @@ export function lessonSeconds(policy: ContainerPolicy): number {
 }
 
 /** Whether a sample directly follows another, and the clock has not been set back. */
-export function follows(earlier: number, now: number): boolean {
-  return now >= earlier && now - earlier <= GAP_SECONDS;
+export function follows(earlier: number, now: number, what: keyof typeof GAP_SECONDS = 'counters'): boolean {
+  return now >= earlier && now - earlier <= GAP_SECONDS[what];
 }
 
 /** For waits that delay growth, which a clock that is set back must not prolong. */

@@ -32,6 +32,15 @@ test('a peak outlives the agent and the pod, and sizes the next pod on another n
   expect(requestsOf(next.pod)).toEqual({ memory: '869Mi', cpu: '1010m' });
 });
 
+test('the minutes of a short-lived pod are stored once it has left', async () => {
+  const { node, pod, data } = await nodeWith({ mode: 'recommend' }, { [KEY]: storedDays(1, 100, 100) });
+  const sizer = startSizer(node);
+  await sizer.run(120);
+  node.removePod(pod);
+  await sizer.run(500);
+  expect(Number(/ 20455,(\d+)/.exec(data[KEY])![1])).toBeGreaterThan(100);
+});
+
 test('by default, a day is enough to resize and too little to recommend', async () => {
   const { node, pod } = await nodeWith({ mode: 'requests' }, { [KEY]: storedDays(1, 1200, 500) });
   const sizer = startSizer(node);

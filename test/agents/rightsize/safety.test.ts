@@ -1,8 +1,9 @@
 // What the agent does unasked so as to harm nothing, against the double of a node.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { guaranteed, markWritten, NodeDouble, PodDouble } from './support/node-double';
+import { guaranteed, inflate, markWritten, NodeDouble, PodDouble } from './support/node-double';
 import { memoryLimit, QUICK, reasonsFor, startNode, startSizer } from './support/sizer';
+import { digestPod } from '../../../agents/rightsize/cluster/pod';
 import { formatOrders } from '../../../src/rightsizing/model/orders';
 
 const DECLARED = guaranteed('400Mi', '500m');
@@ -128,6 +129,38 @@ describe('a noisy namespace', () => {
     await sizer.run(8);
     expect(memoryLimit(pod)).toBeGreaterThan(400);
     expect(node.patches.length).toBeLessThan(20);
+  });
+
+  test('cannot make the agent keep more than a few kilobytes of a pod', async () => {
+    const [{ object }] = crowd(await startNode(), 1, inflate);
+    expect(JSON.stringify(object).length).toBeGreaterThan(350_000);
+    expect(JSON.stringify(digestPod(object, 'sizer')).length).toBeLessThan(10_000);
+  });
+
+  test('cannot reach another\'s history or policy by forging its owner, labels and annotations', async () => {
+    const { node, sizer } = await beside(double => {
+      writeFileSync(double.ordersFile, formatOrders([
+        { namespaces: ['shop'], workload: 'Deployment/web', policy: QUICK },
+        { namespaces: ['noisy'], labels: {}, policy: { mode: 'recommend' } },
+      ]));
+      double.configMaps['sizer-history.noisy'] = {};
+      double.addPod('web');
+      const annotations = { 'cdk8s-efficiency/orders': JSON.stringify(QUICK), 'cdk8s-efficiency/namespace': 'shop' };
+      double.addPod('web', { namespace: 'noisy', amend: pod => pod.metadata.annotations = annotations }).loads.main.anon = 300;
+    });
+    await sizer.run(30);
+    const peakIn = (name: string) => Number(node.configMaps[`sizer-history.${name}`]['main.Deployment.web'].split(',')[2]) / 2 ** 20;
+    expect([peakIn('shop'), peakIn('noisy'), node.patches.length]).toEqual([80, 300, 1]);
+  });
+
+  test('does not hold up another\'s reads', async () => {
+    const node = await startNode();
+    node.order(QUICK, ['noisy', 'shop']);
+    crowd(node, 30);
+    node.addPod('web');
+    await startSizer(node).run(3);
+    const owners = node.server.requests.map(({ resource }) => resource).filter(resource => resource.includes('/replicasets/'));
+    expect([owners.length, owners.findIndex(resource => resource.includes('/shop/')) < 10]).toEqual([31, true]);
   });
 
   test('does not hold up another\'s Events', async () => {

@@ -176,7 +176,7 @@ export class NodeDouble {
     const [, namespace, , name] = resource.split('/');
     const pods = [...this.pods].filter(({ object }) => object.metadata.namespace === namespace);
     if (path.endsWith('/pods')) {
-      this.server.objects[resource] = pods.map(({ object }) => JSON.stringify(object));
+      if (!query?.includes('continue=')) this.server.objects[resource] = pods.map(({ object }) => JSON.stringify(object));
       return false;
     }
     if (path.includes('/configmaps/')) {
@@ -221,6 +221,16 @@ export class NodeDouble {
     }
     return stored;
   }
+}
+
+/** Makes a pod as large as a namespace's user can, in every field that the agent reads. */
+export function inflate({ metadata, spec }: any) {
+  const many = (count: number, value: string) => Array.from({ length: count }, (_, index) => [`example.com/key-${index}`, value]);
+  metadata.annotations = { note: 'a'.repeat(200_000) };
+  metadata.labels = Object.fromEntries(many(100, 'v'.repeat(63)));
+  metadata.ownerReferences[0].kind = 'K'.repeat(50_000);
+  Object.assign(spec.containers[0], { image: 'a-'.repeat(25_000), args: [`-Xmx${'1'.repeat(50_000)}!`] });
+  Object.assign(spec.containers[0].resources.limits, Object.fromEntries(many(1000, '1')));
 }
 
 /** Records who wrote some resources, as the API server does. */
