@@ -91,7 +91,7 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
 
     this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
     const service = { labels: serviceLabels(identity, COMPONENT), portName: AGENT_PORT_NAME };
-    this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service });
+    this.discovery = discover(this, { identity, component: COMPONENT, endpoint: this.metricsEndpoint, service, onlyScrapers: true });
 
     this.deployment = emit(this, 'Deployment', 'Deployment', metadata, {
       spec: {
