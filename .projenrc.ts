@@ -33,6 +33,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   constructsVersion: '10.5.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
   bundledDeps: [
+    'papaparse@^5',
     'ajv@^8.20.0',
     'commander@^14',
     'csv-parse@^6',
