@@ -48,6 +48,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     'yaml@^2.8',
   ],
   devDeps: [
+    '@types/papaparse@^5',
     'peggy@^5',
     '@types/semver@^7', '@types/shell-quote@^1', 'playwright-core@^1', 'ts-json-schema-generator@^2',
     '@eslint/js@^9', '@stylistic/eslint-plugin@^5', 'eslint@^9', 'eslint-plugin-import@^2', 'typescript-eslint@^8',
