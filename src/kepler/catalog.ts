@@ -22,11 +22,10 @@ export class ModelCatalog {
    *
    * @param path the file, which is read at once
    * @param baseUrl the pipeline's folder, below which each model is `<source>/AbsPower/<feature group>/<name>.zip`
-   * @param delimiter what separates the cells; by default, a comma
    */
-  public static fromCsv(path: string, baseUrl: string, delimiter?: string): ModelCatalog {
+  public static fromCsv(path: string, baseUrl: string): ModelCatalog {
     const url = baseUrlOf('fromCsv', baseUrl);
-    const rows = readModelRows(path, delimiter || ',');
+    const rows = readModelRows(path);
     return new ModelCatalog(tableOf(rows, url, energySourceOf(path, rows)));
   }
 

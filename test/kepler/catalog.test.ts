@@ -13,8 +13,7 @@ const CSV = `,Unnamed: 0,model_name,features,output_type,mae,package_mae,node_ty
 4,4,Ancient_0,['bpf_cpu_time_us'],AbsPower,0.5,0.5,0,BPFOnly
 `;
 
-const read = (content: string | Buffer, name = 'models.csv', delimiter?: string) =>
-  ModelCatalog.fromCsv(tempFile(content, name), BASE, delimiter);
+const read = (content: string | Buffer, name = 'models.csv') => ModelCatalog.fromCsv(tempFile(content, name), BASE);
 const withDelimiter = (delimiter: string) => CSV.replace(/,(?! )/g, delimiter);
 
 test('reads each model with its URL', () => {
@@ -48,22 +47,21 @@ test('the name of the file tells the source', () => {
   expect(read(CSV, 'intel_rapl_AbsPower_model_metadata.csv').models[0].url).toContain('/intel_rapl/AbsPower/');
 });
 
-test.each<[string, string | Buffer, string?]>([
+test.each<[string, string | Buffer]>([
   ['a BOM and CRLF', `\uFEFF${CSV.replaceAll('\n', '\r\n')}`],
-  ['UTF-16 with tabs', Buffer.from(`\uFEFF${withDelimiter('\t')}`, 'utf16le'), '\t'],
-  ['semicolons and decimal commas', `sep=;\n${withDelimiter(';').replace(/(\d)\.(\d)/g, '$1,$2')}`, ';'],
+  ['UTF-16 with tabs', Buffer.from(`\uFEFF${withDelimiter('\t')}`, 'utf16le')],
+  ['semicolons and decimal commas', `sep=;\n${withDelimiter(';').replace(/(\d)\.(\d)/g, '$1,$2')}`],
   ['a title, notes and empty rows', `Our "models", by mae\n\n${CSV.replace('\n1,', '\n,,,,\n\n# checked\n1,')}\n\n`],
   ['a retyped header', CSV.replace('model_name', ' Model Name ').replace('mae', 'MAE').replace('node_type', 'nodeType')],
   ['trailing delimiters', CSV.replaceAll('\n', ',,\n')],
   ['two copies joined', CSV + CSV],
   ['models whose training failed', `${CSV}5,5,Failed_0,['bpf_cpu_time_ms'],AbsPower,,,0,BPFOnly\n6,6,Odd_0,[],AbsPower,-1,nan,0,BPFOnly\n`],
-])('gives the same models with %s', (...[, content, delimiter]) => {
-  expect(read(content, undefined, delimiter).models).toEqual(read(CSV).models);
+])('gives the same models with %s', (_name, content) => {
+  expect(read(content).models).toEqual(read(CSV).models);
 });
 
 test.each<[string, string, RegExp]>([
   ['an empty file', '', /models\.csv: has no header/],
-  ['another delimiter', withDelimiter(';'), /separated by ",".*semicolons.*third argument/],
   ['no rows', CSV.split('\n')[0], /lists no model/],
   ['a misspelt column', CSV.replace('node_type', 'node_typ'), /csv:1: has no column "node_type"; rename "node_typ"/],
   ['a column twice', CSV.replace('package_mae', 'mae'), /csv:1: has the column "mae" twice/],

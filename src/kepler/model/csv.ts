@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { CsvError, parse } from 'csv-parse/sync';
+import { parse } from 'papaparse';
 import { Cell, ModelRow, REQUIRED_COLUMNS, typeOfColumn } from './table';
 import { InputError, refuse } from '../../document/error';
 import { readText } from '../../document/text';
@@ -20,9 +20,10 @@ interface Line {
 }
 
 /** The rows of a kepler-model-db CSV, also after a spreadsheet has saved it. Models without an `mae` cannot be ranked, and are left out. */
-export function readModelRows(file: string, delimiter: string): ModelRow[] {
+export function readModelRows(file: string): ModelRow[] {
   const text = readText(file).split('\n');
-  const start = findHeader(file, text, delimiter);
+  const start = findHeader(file, text);
+  const { delimiter } = parse(text[start]).meta;
   const [header, ...lines] = splitCells(file, text, start, delimiter);
   const columns = columnsOf(file, header);
   const seen = new Map<string, { row: ModelRow; line: number }>();
@@ -60,31 +61,28 @@ function repeatsHeader(cells: readonly string[]): boolean {
 }
 
 /** Titles and notes may stand above the header. It is the first line that names two of the columns. */
-function findHeader(file: string, text: readonly string[], delimiter: string): number {
-  const start = text.findIndex(line =>
-    line.replaceAll('"', '').split(delimiter).filter(cell => REQUIRED_COLUMNS.includes(columnName(cell))).length >= 2);
+function findHeader(file: string, text: readonly string[]): number {
+  const start = text.findIndex(line => line.split(/[^\w -]+/).filter(cell => REQUIRED_COLUMNS.includes(columnName(cell))).length >= 2);
   if (start >= 0) return start;
-  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}, separated by ${show(delimiter)}`,
-    'if it was saved with semicolons or tabs, pass that delimiter as the third argument of fromCsv');
+  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}`, 'save the catalogue as CSV, with its header');
 }
 
 function splitCells(file: string, text: readonly string[], start: number, delimiter: string): Line[] {
   const lines: Line[] = [];
-  const collect = (record: string[], { lines: lineNumber }: { lines: number }): null => {
-    const cells = record.map(cell => cell.trim());
-    const isNote = cells[0].startsWith('#') && lines.length > 0;
-    if (!isNote && cells.some(cell => cell !== '')) lines.push({ cells, number: start + lineNumber });
-    if (lines.length <= MOST_MODELS + 1) return null;
-    throw new InputError({ file }, `lists more models than the limit of ${MOST_MODELS}`, 'keep the node types that you use');
-  };
-  try {
-    parse(text.slice(start).join('\n'), { delimiter, trim: true, relax_column_count: true, skip_empty_lines: true, on_record: collect });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    // An open quote is only noticed at the end of the file.
-    const line = error.code === 'CSV_QUOTE_NOT_CLOSED' ? (lines.at(-1)?.number ?? start) + 1 : start + Number(error.lines);
-    throw new InputError({ file, line }, `is not valid CSV (${error.message.split(':')[0]})`, 'put each cell that holds a quote in quotes');
-  }
+  let number = start + 1;
+  parse<string[]>(text.slice(start).join('\n'), {
+    delimiter,
+    newline: '\n',
+    step({ data, errors: [error] }) {
+      if (error) throw new InputError({ file, line: number }, `is not valid CSV (${error.message})`, 'close or double each quote');
+      const cells = data.map(cell => cell.trim());
+      const isNote = cells[0].startsWith('#') && lines.length > 0;
+      if (!isNote && cells.some(cell => cell !== '')) lines.push({ cells, number });
+      number += data.join('').split('\n').length;
+      if (lines.length <= MOST_MODELS + 1) return;
+      throw new InputError({ file }, `lists more models than the limit of ${MOST_MODELS}`, 'keep the node types that you use');
+    },
+  });
   return lines;
 }
 
