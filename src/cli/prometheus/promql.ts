@@ -5,7 +5,16 @@ export function equals(label: string, value: string): string {
 
 /** A matcher of exactly these texts. */
 export function oneOf(label: string, values: readonly string[]): string {
-  return `${label}=~${JSON.stringify(values.map(value => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'))}`;
+  return `${label}=~${JSON.stringify(alternatives(values))}`;
+}
+
+/** A matcher of what starts with one of these texts. */
+export function startsWithOneOf(label: string, prefixes: readonly string[]): string {
+  return `${label}=~${JSON.stringify(`(?:${alternatives(prefixes)}).*`)}`;
+}
+
+function alternatives(texts: readonly string[]): string {
+  return texts.map(text => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|');
 }
 
 /** The samples from so many seconds ago until just before now. Without the offset, Prometheus 2 would count those at both ends. */

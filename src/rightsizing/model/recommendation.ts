@@ -1,3 +1,5 @@
+import { MIB } from '../../kube/quantity';
+
 export type Resource = 'cpu' | 'memory';
 
 /** A container's requests and limits. What is absent is not set. */
@@ -18,7 +20,8 @@ export interface Workload {
 }
 
 /** What keeps a request from following use. */
-export type Hold = 'short-history' | 'oom-killed' | 'throttled' | 'autoscaled' | 'fixed-heap' | 'guaranteed' | 'best-effort' | 'at-limit';
+export type Hold
+  = 'short-history' | 'oom-killed' | 'throttled' | 'autoscaled' | 'fixed-heap' | 'guaranteed' | 'best-effort' | 'at-limit' | 'limit-range';
 
 export interface Reason {
   readonly resource: Resource;
@@ -29,7 +32,7 @@ export interface Reason {
 export interface Recommendation extends Workload {
   readonly container: string;
 
-  /** How many pods run at once: now, or for a CronJob on average. */
+  /** How many pods run at the end of the history. */
   readonly replicas: number;
 
   /** As admitted in the newest pod, and so with what a LimitRange or a webhook added. */
@@ -42,6 +45,14 @@ export interface Recommendation extends Workload {
   readonly heldBack: boolean;
   readonly reasons: readonly Reason[];
 
-  /** For a Guaranteed pod, the size that use alone would call for. It is the user's to choose, since it changes the QoS class. */
+  /** For a Guaranteed or BestEffort pod, the size that it would get as a Burstable one. That is the user's to choose. */
   readonly ifBurstable?: ContainerSize;
+}
+
+/** An amount as a manifest writes it: `250m`, `2`, `300Mi`, `4Gi`. */
+export function quantityOf(resource: Resource, amount: number): string {
+  if (resource === 'cpu') return Number.isInteger(amount) ? `${amount}` : `${Math.round(amount * 1000)}m`;
+  const units = [['Gi', 1024 * MIB], ['Mi', MIB], ['G', 1e9], ['M', 1e6], ['Ki', 1024]] as const;
+  const [suffix, bytes] = units.find(([, size]) => amount % size === 0) ?? ['', 1];
+  return `${Math.ceil(amount / bytes)}${suffix}`;
 }

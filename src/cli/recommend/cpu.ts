@@ -1,0 +1,76 @@
+import { WorkloadHistory } from './history';
+import { keyOf, Queries } from './queries';
+import { Progress } from '../output/progress';
+import { oneOf, startsWithOneOf } from '../prometheus/promql';
+import { PrometheusError } from '../prometheus/transport';
+import { DAY, Period } from '../time';
+
+/** A query is about 100 containers for 14 days, which have 400,000 steps of five minutes. */
+const BATCH_SECONDS = 100 * 14 * DAY;
+
+/** More would make a URL too long for some proxies. */
+const BATCH_WORKLOADS = 25;
+
+/** A larger workload is read in parts. */
+const WORKLOAD_SECONDS = 10 * BATCH_SECONDS;
+
+const POD_OWNER_KINDS: Record<string, string | undefined> = { Deployment: 'ReplicaSet', CronJob: 'Job' };
+
+/** A container's percentile, in cores. */
+export type CpuUse = (workload: WorkloadHistory, container: string) => number | undefined;
+
+/** A percentile does not add up across time, so these queries take the whole period, and a few workloads each. */
+export async function readCpu(queries: Queries, workloads: readonly WorkloadHistory[], whole: Period, progress: Progress): Promise<CpuUse> {
+  const cores = new Map<string, number>();
+
+  const read = async (batch: readonly WorkloadHistory[], { from, to }: Period): Promise<void> => {
+    const wanted = new Set(batch.map(queriedName));
+    const ofBatch = queries.narrowed(
+      oneOf('namespace', [...new Set(batch.map(({ namespace }) => namespace))]),
+      startsWithOneOf('pod', [...new Set(batch.map(({ podPrefix }) => podPrefix))]),
+    );
+    for (const { labels, value } of await queries.at(to, ofBatch.cpuPercentiles(to - from))) {
+      // A prefix may match a part of another workload's pods.
+      if (!wanted.has(keyOf(labels.namespace, labels.workload))) continue;
+      // The highest percentile of a period's parts is at least that of the whole.
+      const key = keyOf(labels.namespace, labels.workload, labels.container);
+      cores.set(key, Math.max(cores.get(key) ?? 0, value));
+    }
+  };
+
+  const readInParts = async (batch: readonly WorkloadHistory[], period: Period): Promise<void> => {
+    const { from, to } = period;
+    const divisible = batch.length > 1 || to - from >= 2 * DAY;
+    try {
+      if (!divisible || costOf(batch) * (to - from) / (whole.to - whole.from) <= WORKLOAD_SECONDS) return await read(batch, period);
+    } catch (error) {
+      if (!divisible || !(error instanceof PrometheusError) || error.failure !== 'too-large') throw error;
+    }
+    const [half, middle] = [Math.floor(batch.length / 2), Math.floor((from + to) / 2)];
+    await (half > 0 ? readInParts(batch.slice(0, half), period) : readInParts(batch, { from, to: middle }));
+    await (half > 0 ? readInParts(batch.slice(half), period) : readInParts(batch, { from: middle, to }));
+  };
+
+  const batches = batchesOf(workloads);
+  let done = 0;
+  await Promise.all(batches.map(batch => readInParts(batch, whole).then(() => progress(++done / batches.length))));
+  return (workload, container) => cores.get(keyOf(queriedName(workload), container));
+}
+
+function batchesOf(workloads: readonly WorkloadHistory[]): WorkloadHistory[][] {
+  const batches: WorkloadHistory[][] = [];
+  for (const workload of workloads) {
+    const last = batches.at(-1);
+    if (last && last.length < BATCH_WORKLOADS && costOf([...last, workload]) <= BATCH_SECONDS) last.push(workload);
+    else batches.push([workload]);
+  }
+  return batches;
+}
+
+function costOf(batch: readonly WorkloadHistory[]): number {
+  return batch.reduce((sum, { containerSeconds }) => sum + containerSeconds, 0);
+}
+
+function queriedName({ namespace, kind, name }: WorkloadHistory): string {
+  return keyOf(namespace, POD_OWNER_KINDS[kind] ?? kind, name);
+}
