@@ -64,7 +64,7 @@ function repeatsHeader(cells: readonly string[]): boolean {
 function findHeader(file: string, text: readonly string[]): number {
   const start = text.findIndex(line => line.split(/[^\w -]+/).filter(cell => REQUIRED_COLUMNS.includes(columnName(cell))).length >= 2);
   if (start >= 0) return start;
-  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}`, 'save the catalogue as CSV, with its header');
+  throw new InputError({ file }, `has no header with the columns ${listed(REQUIRED_COLUMNS)}`, 'save the catalogue as CSV, with that row');
 }
 
 function splitCells(file: string, text: readonly string[], start: number, delimiter: string): Line[] {
