@@ -6,9 +6,7 @@ import ts from 'typescript-eslint';
 const shared = ['kube', 'document', 'checks', 'cluster', 'synthesis', 'workload'];
 const features = ['autoscaling', 'kepler', 'monitoring', 'otel', 'requests', 'rightsizing', 'tuned'];
 
-/** What a construct and its agent must agree on. Agents bundle these, so they import no cdk8s. */
-const pureFiles = ['rightsizing/orders.ts', 'rightsizing/policy.ts', 'tuned/switching/orders.ts'];
-
+/** Each feature's pure logic, which agents and commands share with its constructs. */
 const models = features.map(feature => `${feature}/model`);
 
 /** What each folder of src/ may import. */
@@ -27,7 +25,7 @@ const mayImport = {
   rightsizing: [...shared, 'autoscaling'],
   tuned: shared,
   stack: [...shared, ...features],
-  cli: [...shared, ...features, 'stack'],
+  cli: [...shared, ...models, 'stack'],
 };
 
 const importDirections = Object.entries(mayImport).map(([folder, allowed]) => ({
@@ -37,9 +35,10 @@ const importDirections = Object.entries(mayImport).map(([folder, allowed]) => ({
   message: `src/${folder} may import only: ${allowed.join(', ') || 'itself'}`,
 }));
 
-const agentBoundaries = [
+const boundaries = [
+  { target: models.map(model => `src/${model}`), from: 'src', except: ['kube', 'document', ...models], message: 'a model is pure' },
   { target: 'src', from: 'agents', message: 'importing the library must load no agent' },
-  { target: 'agents', from: 'src', except: ['kube', ...pureFiles, ...models], message: 'agents may import only pure files' },
+  { target: 'agents', from: 'src', except: ['kube', ...models], message: 'agents may import only pure files' },
 ];
 
 export default ts.config(
@@ -50,7 +49,11 @@ export default ts.config(
   {
     plugins: { import: imports },
     languageOptions: { globals: { console: 'readonly', process: 'readonly', URL: 'readonly' } },
-    settings: { 'import/resolver': { node: { extensions: ['.ts', '.js'] } } },
+    settings: {
+      'import/resolver': { node: { extensions: ['.ts', '.js'] } },
+      // Without it, no-cycle follows no import into TypeScript and always passes.
+      'import/parsers': { '@typescript-eslint/parser': ['.ts'] },
+    },
     rules: {
       '@stylistic/arrow-parens': ['error', 'as-needed'],
       '@stylistic/generator-star-spacing': ['error', { before: false, after: true, method: 'before' }],
@@ -71,11 +74,12 @@ export default ts.config(
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/explicit-member-accessibility': 'error',
-      'import/no-restricted-paths': ['error', { zones: [...importDirections, ...agentBoundaries] }],
+      'import/no-cycle': ['error', { ignoreExternal: true }],
+      'import/no-restricted-paths': ['error', { zones: [...importDirections, ...boundaries] }],
     },
   },
   {
-    files: ['agents/**/*.ts', 'src/kube/**/*.ts', 'src/*/model/**/*.ts', ...pureFiles.map(file => `src/${file}`)],
+    files: ['agents/**/*.ts', 'src/kube/**/*.ts', 'src/*/model/**/*.ts'],
     rules: {
       '@typescript-eslint/no-restricted-imports': ['error', { patterns: [{ group: ['cdk8s*', 'constructs'], allowTypeImports: true }] }],
     },
