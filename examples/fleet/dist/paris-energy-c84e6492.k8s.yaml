@@ -20,449 +20,6 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
   labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-  name: energy-kepler
-  namespace: energy
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-  name: energy.energy-kepler
-rules:
-  - apiGroups:
-      - ""
-    resources:
-      - nodes/proxy
-    verbs:
-      - get
-  - apiGroups:
-      - ""
-    resources:
-      - pods
-    verbs:
-      - get
-      - list
-      - watch
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-  name: energy.energy-kepler
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: energy.energy-kepler
-subjects:
-  - kind: ServiceAccount
-    name: energy-kepler
-    namespace: energy
----
-apiVersion: v1
-kind: Service
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-  name: energy-kepler
-  namespace: energy
-spec:
-  clusterIP: None
-  ports:
-    - name: metrics
-      port: 9102
-      targetPort: metrics
-  selector:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
----
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: plain
-  name: energy-kepler
-  namespace: energy
-data:
-  BIND_ADDRESS: 0.0.0.0:9102
-  ENABLE_EBPF_CGROUPID: "true"
-  EXPOSE_BPF_METRICS: "true"
-  EXPOSE_IRQ_COUNTER_METRICS: "true"
-  MODEL_SERVER_ENABLE: "false"
-  PROC_DIR: /host/proc
----
-apiVersion: apps/v1
-kind: DaemonSet
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: plain
-  name: energy-kepler
-  namespace: energy
-spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: collector
-      app.kubernetes.io/instance: energy-kepler
-      app.kubernetes.io/name: kepler
-      cdk8s-efficiency/node-group: plain
-  template:
-    metadata:
-      annotations:
-        cdk8s-efficiency/config-checksum: bda8c7330035f00c3a89651a072a6de4750f2b84b912d4de1fbefea505fc9831
-        prometheus.io/port: "9102"
-        prometheus.io/scrape: "true"
-      labels:
-        app.kubernetes.io/component: collector
-        app.kubernetes.io/instance: energy-kepler
-        app.kubernetes.io/name: kepler
-        cdk8s-efficiency/node-group: plain
-    spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - key: eks.amazonaws.com/compute-type
-                    operator: NotIn
-                    values:
-                      - fargate
-                  - key: kubernetes.io/arch
-                    operator: NotIn
-                    values:
-                      - amd64
-                  - key: type
-                    operator: NotIn
-                    values:
-                      - virtual-kubelet
-      containers:
-        - args:
-            - -v=1
-            - -enable-cgroup-id=true
-            - -expose-hardware-counter-metrics=true
-          command:
-            - /usr/bin/kepler
-          env:
-            - name: NODE_NAME
-              valueFrom:
-                fieldRef:
-                  fieldPath: spec.nodeName
-            - name: NODE_IP
-              valueFrom:
-                fieldRef:
-                  fieldPath: status.hostIP
-          image: quay.io/sustainable_computing_io/kepler:release-0.8.0
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 60
-            timeoutSeconds: 5
-          name: collector
-          ports:
-            - containerPort: 9102
-              name: metrics
-          readinessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 30
-            timeoutSeconds: 5
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 200Mi
-          securityContext:
-            privileged: true
-          startupProbe:
-            failureThreshold: 60
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 5
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /sys
-              name: sys
-              readOnly: true
-            - mountPath: /host/proc
-              name: proc
-              readOnly: true
-            - mountPath: /lib/modules
-              name: modules
-              readOnly: true
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-      enableServiceLinks: false
-      hostPID: true
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: energy-kepler
-      tolerations:
-        - operator: Exists
-      volumes:
-        - hostPath:
-            path: /sys
-          name: sys
-        - hostPath:
-            path: /proc
-          name: proc
-        - hostPath:
-            path: /lib/modules
-          name: modules
-        - configMap:
-            name: energy-kepler
-          name: config
-  updateStrategy:
-    rollingUpdate:
-      maxUnavailable: 10%
-    type: RollingUpdate
----
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: estimator
-  name: energy-kepler-estimator
-  namespace: energy
-data:
-  BIND_ADDRESS: 0.0.0.0:9102
-  ENABLE_EBPF_CGROUPID: "true"
-  EXPOSE_BPF_METRICS: "true"
-  EXPOSE_IRQ_COUNTER_METRICS: "true"
-  MODEL_CONFIG: |
-    NODE_COMPONENTS_ESTIMATOR=true
-    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/KNeighborsRegressorTrainer_0.zip
-  MODEL_SERVER_ENABLE: "false"
-  PROC_DIR: /host/proc
----
-apiVersion: apps/v1
-kind: DaemonSet
-metadata:
-  annotations:
-    cdk8s-efficiency/power-model: KNeighborsRegressorTrainer_0
-    cdk8s-efficiency/power-model-mae: "33.82"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: estimator
-  name: energy-kepler-estimator
-  namespace: energy
-spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: collector
-      app.kubernetes.io/instance: energy-kepler
-      app.kubernetes.io/name: kepler
-      cdk8s-efficiency/node-group: estimator
-  template:
-    metadata:
-      annotations:
-        cdk8s-efficiency/config-checksum: 77f9f8ca049dffd07dc1f231088a01b3b0fff338749c55fdddac0d0b7a2a110f
-        prometheus.io/port: "9102"
-        prometheus.io/scrape: "true"
-      labels:
-        app.kubernetes.io/component: collector
-        app.kubernetes.io/instance: energy-kepler
-        app.kubernetes.io/name: kepler
-        cdk8s-efficiency/node-group: estimator
-    spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - key: eks.amazonaws.com/compute-type
-                    operator: NotIn
-                    values:
-                      - fargate
-                  - key: kubernetes.io/arch
-                    operator: In
-                    values:
-                      - amd64
-                  - key: type
-                    operator: NotIn
-                    values:
-                      - virtual-kubelet
-      containers:
-        - args:
-            - -v=1
-            - -enable-cgroup-id=true
-            - -expose-hardware-counter-metrics=true
-          command:
-            - /usr/bin/kepler
-          env:
-            - name: NODE_NAME
-              valueFrom:
-                fieldRef:
-                  fieldPath: spec.nodeName
-            - name: NODE_IP
-              valueFrom:
-                fieldRef:
-                  fieldPath: status.hostIP
-          image: quay.io/sustainable_computing_io/kepler:release-0.8.0
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 60
-            timeoutSeconds: 5
-          name: collector
-          ports:
-            - containerPort: 9102
-              name: metrics
-          readinessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 30
-            timeoutSeconds: 5
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 200Mi
-          securityContext:
-            privileged: true
-          startupProbe:
-            failureThreshold: 60
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 5
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /sys
-              name: sys
-              readOnly: true
-            - mountPath: /host/proc
-              name: proc
-              readOnly: true
-            - mountPath: /lib/modules
-              name: modules
-              readOnly: true
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-            - mountPath: /tmp
-              name: socket
-      enableServiceLinks: false
-      hostPID: true
-      initContainers:
-        - args:
-            - --log-level=info
-          command:
-            - estimator
-          image: quay.io/sustainable_computing_io/kepler_model_server:v0.7.12
-          name: estimator
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 256Mi
-          restartPolicy: Always
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities:
-              drop:
-                - ALL
-            readOnlyRootFilesystem: true
-            runAsGroup: 65534
-            runAsNonRoot: true
-            runAsUser: 65534
-            seccompProfile:
-              type: RuntimeDefault
-          startupProbe:
-            exec:
-              command:
-                - test
-                - -S
-                - /tmp/estimator.sock
-            failureThreshold: 150
-            periodSeconds: 2
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-            - mountPath: /tmp
-              name: socket
-            - mountPath: /mnt
-              name: models
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: energy-kepler
-      tolerations:
-        - operator: Exists
-      volumes:
-        - hostPath:
-            path: /sys
-          name: sys
-        - hostPath:
-            path: /proc
-          name: proc
-        - hostPath:
-            path: /lib/modules
-          name: modules
-        - configMap:
-            name: energy-kepler-estimator
-          name: config
-        - emptyDir:
-            medium: Memory
-            sizeLimit: 64Mi
-          name: socket
-        - emptyDir: {}
-          name: models
-  updateStrategy:
-    rollingUpdate:
-      maxUnavailable: 10%
-    type: RollingUpdate
----
-apiVersion: v1
-kind: ServiceAccount
-metadata:
-  annotations:
-    argocd.argoproj.io/sync-wave: "-1"
-  labels:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: energy-requests
     app.kubernetes.io/name: pod-request-metrics
@@ -506,6 +63,43 @@ roleRef:
 subjects:
   - kind: ServiceAccount
     name: energy-requests
+    namespace: energy
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: energy
+    app.kubernetes.io/name: efficiency-stack
+  name: energy.energy-kubelets
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes/metrics
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: energy
+    app.kubernetes.io/name: efficiency-stack
+  name: energy.energy-kubelets
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: energy.energy-kubelets
+subjects:
+  - kind: ServiceAccount
+    name: energy-collector
     namespace: energy
 ---
 apiVersion: apps/v1
@@ -588,6 +182,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: energy-requests
     app.kubernetes.io/name: pod-request-metrics
+    cdk8s-efficiency/instance: energy-requests
   name: energy-requests
   namespace: energy
 spec:
@@ -617,6 +212,7 @@ kind: ConfigMap
 metadata:
   annotations:
     argocd.argoproj.io/sync-wave: "-1"
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: energy
@@ -637,12 +233,46 @@ data:
       health_check:
         endpoint: "0.0.0.0:13133"
     processors:
+      attributes/cluster:
+        actions:
+          - action: insert
+            key: cluster
+            value: paris
       batch: {}
       memory_limiter:
         check_interval: "1s"
         limit_percentage: 80
         spike_limit_percentage: 20
     receivers:
+      prometheus/kubelets:
+        config:
+          scrape_configs:
+            - authorization:
+                credentials_file: /var/run/secrets/kubernetes.io/serviceaccount/token
+              job_name: kubelet-cadvisor
+              kubernetes_sd_configs:
+                - role: node
+              metric_relabel_configs:
+                - action: keep
+                  regex: "(machine_cpu_cores|container_cpu_usage_seconds_total);"
+                  source_labels:
+                    - __name__
+                    - container
+              metrics_path: /metrics/cadvisor
+              relabel_configs:
+                - source_labels:
+                    - __meta_kubernetes_node_name
+                  target_label: node
+                - source_labels:
+                    - __meta_kubernetes_node_label_kubernetes_io_arch
+                  target_label: kubernetes_io_arch
+                - source_labels:
+                    - __meta_kubernetes_node_label_node_kubernetes_io_instance_type
+                  target_label: node_kubernetes_io_instance_type
+              scheme: https
+              scrape_interval: "30s"
+              tls_config:
+                ca_file: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
       prometheus/targets:
         config:
           scrape_configs:
@@ -684,45 +314,9 @@ data:
                 - source_labels:
                     - __meta_kubernetes_pod_label_app_kubernetes_io_instance
                   target_label: app_kubernetes_io_instance
-              scrape_interval: "30s"
-            - honor_labels: true
-              job_name: energy/energy-kepler
-              kubernetes_sd_configs:
-                - namespaces:
-                    names:
-                      - energy
-                  role: pod
-                  selectors:
-                    - label: "app.kubernetes.io/component=collector,app.kubernetes.io/instance=energy-kepler,app.kubernetes.io/name=kepler"
-                      role: pod
-              metrics_path: /metrics
-              relabel_configs:
-                - action: keep
-                  regex: "metrics;9102"
-                  source_labels:
-                    - __meta_kubernetes_pod_container_port_name
-                    - __meta_kubernetes_pod_container_port_number
-                - action: keep
-                  regex: Running
-                  source_labels:
-                    - __meta_kubernetes_pod_phase
-                - replacement: energy-kepler
-                  target_label: job
                 - source_labels:
-                    - __meta_kubernetes_namespace
-                  target_label: namespace
-                - source_labels:
-                    - __meta_kubernetes_pod_name
-                  target_label: pod
-                - source_labels:
-                    - __meta_kubernetes_pod_node_name
-                  target_label: node
-                - source_labels:
-                    - __meta_kubernetes_pod_label_app_kubernetes_io_name
-                  target_label: app_kubernetes_io_name
-                - source_labels:
-                    - __meta_kubernetes_pod_label_app_kubernetes_io_instance
-                  target_label: app_kubernetes_io_instance
+                    - __meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model
+                  target_label: cdk8s_efficiency_chosen_model
               scrape_interval: "30s"
             - honor_labels: true
               job_name: energy/energy-requests
@@ -762,6 +356,9 @@ data:
                 - source_labels:
                     - __meta_kubernetes_pod_label_app_kubernetes_io_instance
                   target_label: app_kubernetes_io_instance
+                - source_labels:
+                    - __meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model
+                  target_label: cdk8s_efficiency_chosen_model
               scrape_interval: "30s"
     service:
       extensions:
@@ -772,8 +369,10 @@ data:
             - prometheus_remote_write
           processors:
             - memory_limiter
+            - attributes/cluster
             - batch
           receivers:
+            - prometheus/kubelets
             - prometheus/targets
       telemetry:
         metrics:
@@ -785,6 +384,45 @@ data:
                     port: 8888
                     without_type_suffix: true
                     without_units: true
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: energy
+    app.kubernetes.io/name: opentelemetry-collector
+  name: energy.energy-collector
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+      - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-wave: "-1"
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: energy
+    app.kubernetes.io/name: opentelemetry-collector
+  name: energy.energy-collector
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: energy.energy-collector
+subjects:
+  - kind: ServiceAccount
+    name: energy-collector
+    namespace: energy
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -846,7 +484,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 5184e34ec80206679e49be14e74a9f267c57bb4708ae734e81b98794254d4fea
+        cdk8s-efficiency/config-checksum: 051dafc129ffab8e9377fb1811236c7463e2350e91a19b55a998dadc66cc54e8
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:
@@ -942,6 +580,7 @@ metadata:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: energy
     app.kubernetes.io/name: opentelemetry-collector
+    cdk8s-efficiency/instance: energy
   name: energy-collector-monitoring
   namespace: energy
 spec:
@@ -992,49 +631,69 @@ data:
     groups:
       - name: efficiency.rules
         rules:
-          - expr: "max by (cluster, node, source, part) (label_replace(label_join(sum without (package, mode) (label_replace(rate(kepler_node_package_joules_total{mode!=\"\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_node_dram_joules_total{mode!=\"\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_node_gpu_joules_total{mode!=\"\"}[5m]), \"part\", \"gpu\", \"\", \"\")), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\"))"
+          - expr: "max by (cluster, node, source, part) (sum without (package, mode, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_node_package_joules_total{mode!=\"\", source!=\"trained_power_model\"}[5m]) or rate(kepler_node_package_joules_total{mode!=\"\", cdk8s_efficiency_chosen_model=\"components\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_node_dram_joules_total{mode!=\"\", source!=\"trained_power_model\"}[5m]) or rate(kepler_node_dram_joules_total{mode!=\"\", cdk8s_efficiency_chosen_model=\"components\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_node_gpu_joules_total{mode!=\"\"}[5m]), \"part\", \"gpu\", \"\", \"\"), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")))"
             labels:
               generation: legacy
             record: node_part:efficiency_kepler_watts:rate5m
-          - expr: "max by (cluster, node, part) (label_replace(label_join(sum without (gpu, gpu_uuid, gpu_name, vendor) (label_replace(rate(kepler_node_cpu_active_joules_total{zone!~\"dram|psys\"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone!~\"dram|psys\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_node_cpu_active_joules_total{zone=\"dram\"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone=\"dram\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_node_gpu_joules_total{mode=\"\"}[5m]), \"part\", \"gpu\", \"\", \"\")), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\"))"
+          - expr: "max by (cluster, node, part) (sum without (gpu, gpu_uuid, gpu_name, vendor, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_node_cpu_active_joules_total{zone!~\"dram|psys\"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone!~\"dram|psys\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_node_cpu_active_joules_total{zone=\"dram\"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone=\"dram\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_node_gpu_joules_total{mode=\"\"}[5m]), \"part\", \"gpu\", \"\", \"\"), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")))"
             labels:
               generation: rewrite
             record: node_part:efficiency_kepler_watts:rate5m
-          - expr: "max by (cluster, node, pod_namespace, pod_name, source, part) (label_replace(label_join(label_replace(sum without (container_id, container_name, mode) (label_replace(rate(kepler_container_package_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_container_dram_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_container_gpu_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\"}[5m]), \"part\", \"gpu\", \"\", \"\")), \"pod_namespace\", \"$1\", \"container_namespace\", \"(.+)\"), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\"))"
+          - expr: "max by (cluster, node, pod_namespace, pod_name, source, part) (sum without (container_id, container_name, mode, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(label_replace(rate(kepler_container_package_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\", source!=\"trained_power_model\"}[5m]) or rate(kepler_container_package_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\", cdk8s_efficiency_chosen_model=\"components\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_container_dram_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\", source!=\"trained_power_model\"}[5m]) or rate(kepler_container_dram_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\", cdk8s_efficiency_chosen_model=\"components\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(rate(kepler_container_gpu_joules_total{mode=\"dynamic\", pod_name!~\"system_processes|kernel_processes\"}[5m]), \"part\", \"gpu\", \"\", \"\"), \"pod_namespace\", \"$1\", \"container_namespace\", \"(.+)\"), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")))"
             labels:
               generation: legacy
             record: pod_part:efficiency_kepler_watts:rate5m
-          - expr: "max by (cluster, node, pod_namespace, pod_name, part) (label_replace(label_join(sum without (pod_id, state) (label_replace(rate(kepler_pod_cpu_joules_total{zone!~\"dram|psys\", state=\"running\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_pod_cpu_joules_total{zone=\"dram\", state=\"running\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(sum_over_time(kepler_pod_gpu_watts{state=\"running\"}[4m59s999ms:15s]) / 20, \"part\", \"gpu\", \"\", \"\")), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\"))"
+          - expr: "max by (cluster, node, pod_namespace, pod_name, part) (sum without (pod_id, state, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_pod_cpu_joules_total{zone!~\"dram|psys\", state=\"running\"}[5m]), \"part\", \"cpu\", \"\", \"\") or label_replace(rate(kepler_pod_cpu_joules_total{zone=\"dram\", state=\"running\"}[5m]), \"part\", \"dram\", \"\", \"\") or label_replace(sum_over_time(kepler_pod_gpu_watts{state=\"running\"}[4m59s999ms:15s]) / 20, \"part\", \"gpu\", \"\", \"\"), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")))"
             labels:
               generation: rewrite
             record: pod_part:efficiency_kepler_watts:rate5m
-          - expr: "sum by (cluster, node) (max by (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{generation=\"rewrite\"} or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source!=\"trained_power_model\"} or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m))"
+          - expr: "max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total{mode!=\"\", source!=\"trained_power_model\"}[5m]) or rate(kepler_node_platform_joules_total{mode!=\"\", cdk8s_efficiency_chosen_model=\"platform\"}[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0"
+            record: node:efficiency_platform_watts:rate5m
+          - expr: "max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m]) unless last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=\"\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")), \"level\", \"container\", \"container\", \".+\")))"
+            record: pod:efficiency_cpu_seconds:rate5m
+          - expr: "max by (cluster, node) (label_replace(label_join(machine_cpu_cores, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node!=\"\"}) or count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node=\"\"}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) and on (cluster, node) label_replace(kube_node_info, \"node\", \"$1\", \"exported_node\", \"(.+)\"))"
+            record: node:efficiency_cpus:count
+          - expr: "max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node!=\"\"}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node=\"\"}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id=\"/\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)"
+            record: node:efficiency_cpu_seconds:rate5m
+          - expr: "label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_kubernetes_io_arch=\"arm64\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{kubernetes_io_arch=\"arm64\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~\"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~\"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or max by (cluster, node) (node_uname_info{machine=\"aarch64\", node!=\"\"} or node_uname_info{machine=\"aarch64\", node=\"\"} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")))), \"coefficients\", \"arm\", \"\", \"\") or on (cluster, node) label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or max by (cluster, node) (node_dmi_info{product_name=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\", node!=\"\"} or node_dmi_info{product_name=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\", node=\"\"} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")))), \"coefficients\", \"amd\", \"\", \"\") or on (cluster, node) label_replace(group by (cluster, node) (node:efficiency_cpus:count), \"coefficients\", \"default\", \"\", \"\")"
+            record: node:efficiency_coefficients:info
+          - expr: "label_replace(node:efficiency_cpus:count * (sum without (coefficients) (node:efficiency_coefficients:info{coefficients=\"arm\"} * 1.5 or node:efficiency_coefficients:info{coefficients=\"amd\"} * 1.76 or node:efficiency_coefficients:info{coefficients=\"default\"} * 2.12) + sum without (coefficients) (node:efficiency_coefficients:info{coefficients=\"arm\"} * 1.72 or node:efficiency_coefficients:info{coefficients=\"amd\"} * 2 or node:efficiency_coefficients:info{coefficients=\"default\"} * 5.4) * clamp_max(node:efficiency_cpu_seconds:rate5m / node:efficiency_cpus:count, 1)) unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part=\"cpu\"} > 0, \"part\", \"estimate\", \"\", \"\") or (max by (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{generation=\"rewrite\"} > 0 or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source!=\"trained_power_model\"} > 0 or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source=\"trained_power_model\"} > 0) unless on (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{part=\"dram\"} unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part=\"cpu\"} > 0))"
+            record: node_part:efficiency_watts:rate5m
+          - expr: "sum by (cluster, node) (node_part:efficiency_watts:rate5m{part=~\"cpu|dram\"}) / node:efficiency_cpus:count or (sum without (coefficients) (node:efficiency_coefficients:info{coefficients=\"arm\"} * 1.72 or node:efficiency_coefficients:info{coefficients=\"amd\"} * 2 or node:efficiency_coefficients:info{coefficients=\"default\"} * 5.4) and on (cluster, node) node_part:efficiency_watts:rate5m{part=\"estimate\"})"
+            record: node:efficiency_watts_per_busy_cpu:ratio
+          - expr: "sum by (cluster, node) (node_part:efficiency_watts:rate5m)"
             record: node:efficiency_watts:rate5m
-          - expr: "sum by (cluster, node, namespace, pod) (label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{generation=\"rewrite\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{source!=\"trained_power_model\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m), \"namespace\", \"$1\", \"pod_namespace\", \"(.+)\"), \"pod\", \"$1\", \"pod_name\", \"(.+)\"))"
+          - expr: "0 * group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part=\"cpu\", source!=\"trained_power_model\"} > 0) or group by (cluster, node) (node:efficiency_watts:rate5m)"
+            record: node:efficiency_estimated:bool
+          - expr: "sum by (cluster, node, namespace, pod) ((pod:efficiency_cpu_seconds:rate5m * on (cluster, node) group_left () (node:efficiency_watts_per_busy_cpu:ratio * clamp_max((node:efficiency_cpu_seconds:rate5m < node:efficiency_cpus:count or node:efficiency_cpus:count) / clamp_min(sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m), 1e-9), 1)) or on (cluster, node) label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{part!=\"gpu\", generation=\"rewrite\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part!=\"gpu\", source!=\"trained_power_model\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part!=\"gpu\", source=\"trained_power_model\"}), \"namespace\", \"$1\", \"pod_namespace\", \"(.+)\"), \"pod\", \"$1\", \"pod_name\", \"(.+)\")) or label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{part=\"gpu\", generation=\"rewrite\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part=\"gpu\", source!=\"trained_power_model\"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part=\"gpu\", source=\"trained_power_model\"}), \"namespace\", \"$1\", \"pod_namespace\", \"(.+)\"), \"pod\", \"$1\", \"pod_name\", \"(.+)\"))"
             record: pod:efficiency_watts:rate5m
           - expr: "sum by (cluster, namespace) (pod:efficiency_watts:rate5m)"
             record: namespace:efficiency_watts:rate5m
+          - expr: "sum by (cluster, team) (pod:efficiency_watts:rate5m * on (cluster, namespace, pod) group_left (team) topk by (cluster, namespace, pod) (1, max by (cluster, namespace, pod, team) (label_replace(label_replace(label_replace(last_over_time(kube_pod_labels{label_team!=\"\"}[10m]), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"), \"team\", \"$1\", \"label_team\", \"(.+)\"))) or on (cluster, node, namespace, pod) pod:efficiency_watts:rate5m * on (cluster, namespace) group_left (team) topk by (cluster, namespace) (1, max by (cluster, namespace, team) (label_replace(label_replace(last_over_time(kube_namespace_labels{label_team!=\"\"}[10m]), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"team\", \"$1\", \"label_team\", \"(.+)\"))) or on (cluster, node, namespace, pod) label_replace(pod:efficiency_watts:rate5m, \"team\", \"(none)\", \"\", \"\"))"
+            record: team:efficiency_watts:rate5m
           - expr: "clamp_min(node:efficiency_watts:rate5m - sum by (cluster, node) (pod:efficiency_watts:rate5m), 0) or (node:efficiency_watts:rate5m unless on (cluster) (pod:efficiency_watts:rate5m unless on (cluster, node) node:efficiency_watts:rate5m))"
             record: node:efficiency_unattributed_watts:rate5m
-          - expr: "0 * group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part=\"cpu\", source!=\"trained_power_model\"}) or group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part=\"cpu\"})"
-            record: node:efficiency_estimated:bool
-          - expr: "max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0"
-            record: node:efficiency_platform_watts:rate5m
           - expr: "sum_over_time(node:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000"
             record: node:efficiency_kwh:increase1h
           - expr: "sum_over_time(namespace:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000"
             record: namespace:efficiency_kwh:increase1h
           - expr: "sum_over_time(pod:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000"
             record: pod:efficiency_kwh:increase1h
-          - expr: "max by (cluster, node, resource) (label_replace(efficiency_node_allocatable{resource!=\"pods\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"))"
+          - expr: "node:efficiency_kwh:increase1h * 50"
+            record: node:efficiency_co2e_grams:increase1h
+          - expr: "namespace:efficiency_kwh:increase1h * 50"
+            record: namespace:efficiency_co2e_grams:increase1h
+          - expr: "sum by (cluster, node, namespace, pod, resource) (max by (cluster, node, namespace, pod, container, resource) (label_replace(label_replace(label_replace(label_replace(kube_pod_container_resource_requests{resource=~\"cpu|memory\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"), \"container\", \"$1\", \"exported_container\", \"(.+)\"))) unless on (cluster, namespace, pod) label_replace(label_replace(kube_pod_status_phase{phase=~\"Succeeded|Failed\"} == 1, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")"
+            record: pod:efficiency_requests:sum
+          - expr: "max by (cluster, node, resource) (label_replace(efficiency_node_allocatable{resource!=\"pods\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\")) or on (cluster) max by (cluster, node, resource) (label_replace(kube_node_status_allocatable{resource=~\"cpu|memory\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"))"
             record: node:efficiency_allocatable:max
-          - expr: "sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests, \"node\", \"$1\", \"exported_node\", \"(.+)\")))"
+          - expr: "sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests, \"node\", \"$1\", \"exported_node\", \"(.+)\"))) or on (cluster) sum by (cluster, node, resource) (pod:efficiency_requests:sum{node!=\"\"})"
             record: node:efficiency_requests:sum
-          - expr: "sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests{daemonset=\"true\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\")))"
+          - expr: "sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests{daemonset=\"true\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"))) or on (cluster) sum by (cluster, node, resource) (pod:efficiency_requests:sum{node!=\"\"} and on (cluster, namespace, pod) label_replace(label_replace(kube_pod_info{created_by_kind=\"DaemonSet\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))"
             record: node:efficiency_daemonset_requests:sum
-          - expr: "sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound=\"true\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\")))"
+          - expr: "sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound=\"true\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"))) or on (cluster) sum by (cluster, namespace, resource) (pod:efficiency_requests:sum{node!=\"\"})"
             record: namespace:efficiency_requests:sum
-          - expr: "sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound=\"false\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\")))"
+          - expr: "sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound=\"false\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"))) or on (cluster) sum by (cluster, namespace, resource) (pod:efficiency_requests:sum{node=\"\"})"
             record: namespace:efficiency_unscheduled_requests:sum
           - expr: "node:efficiency_requests:sum / node:efficiency_allocatable:max or 0 * node:efficiency_allocatable:max"
             record: node:efficiency_requests_per_allocatable:ratio
@@ -1054,17 +713,21 @@ data:
             record: workload:efficiency_freed_requests:sum
           - expr: "sum by (cluster, namespace, workload_kind, workload, resource) (clamp_min(max by (cluster, namespace, workload_kind, workload, pod, container, resource) (label_replace(label_replace(label_replace(efficiency_rightsize_current{setting=\"request\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"), \"container\", \"$1\", \"exported_container\", \"(.+)\")) - max by (cluster, namespace, workload_kind, workload, pod, container, resource) (label_replace(label_replace(label_replace(efficiency_rightsize_recommended{setting=\"request\"}, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"), \"container\", \"$1\", \"exported_container\", \"(.+)\")), 0))"
             record: workload:efficiency_idle_requests:sum
-          - expr: "node:efficiency_kwh:increase1h * 50"
-            record: node:efficiency_co2e_grams:increase1h
-          - expr: "namespace:efficiency_kwh:increase1h * 50"
-            record: namespace:efficiency_co2e_grams:increase1h
       - name: efficiency.alerts
         rules:
+          - alert: NodePowerMissing
+            annotations:
+              description: "No energy is being recorded. See whether Prometheus scrapes the kubelets' /metrics/cadvisor."
+              summary: "No node has a figure for its power."
+            expr: "absent(node:efficiency_watts:rate5m)"
+            for: "15m"
+            labels:
+              severity: warning
           - alert: KeplerSilent
             annotations:
-              description: "{{ if $labels.node }}Kepler on {{ $labels.node }} is down or reports no power, so every total lacks that node. Read the log of its pod.{{ else }}No Kepler reports any power. See whether Prometheus has it as a target.{{ end }}"
+              description: "Kepler on {{ $labels.node }} is down or reads zero, so that node is estimated at best. Read the log of its pod."
               summary: "Kepler reports no power."
-            expr: "(group by (cluster, node) (up{app_kubernetes_io_name=\"kepler\", node!=\"\"}) unless node:efficiency_watts:rate5m > 0) or on () absent(node:efficiency_watts:rate5m > 0)"
+            expr: "group by (cluster, node) (up{app_kubernetes_io_name=\"kepler\", node!=\"\"} == 0 or node_part:efficiency_kepler_watts:rate5m{part=\"cpu\"}) unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part=\"cpu\"} > 0"
             for: "15m"
             labels:
               severity: warning
@@ -1089,6 +752,14 @@ data:
               description: "The resize of {{ $labels.namespace }}/{{ $labels.pod }} has been pending for {{ $value | humanizeDuration }} ({{ $labels.reason }}). The pod's conditions say why."
               summary: "A pod's resize has not been applied."
             expr: "max by (cluster, namespace, workload_kind, workload, pod, reason) (label_replace(label_replace(efficiency_rightsize_pending_seconds, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")) > 600"
+            labels:
+              severity: warning
+          - alert: RightSizerNamespaceProblem
+            annotations:
+              description: "The right-sizer reports {{ $labels.reason }} for {{ $labels.namespace }}. Apply its manifests again, or take that namespace out of its policies."
+              summary: "The right-sizer cannot work in a namespace."
+            expr: "max by (cluster, namespace, reason) (label_replace(efficiency_rightsize_namespace_problem, \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\")) > 0"
+            for: "15m"
             labels:
               severity: warning
           - alert: ProfileSwitchFailed

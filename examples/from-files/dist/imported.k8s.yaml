@@ -71,6 +71,7 @@ metadata:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: kepler
     app.kubernetes.io/name: kepler
+    cdk8s-efficiency/instance: kepler
   name: kepler
   namespace: imported
 spec:
@@ -105,7 +106,7 @@ metadata:
   name: kepler-model-server
   namespace: imported
 data:
-  INITIAL_PIPELINE_URL: https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7/ec2-0.7.11.zip
+  INITIAL_PIPELINE_URL: https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7/ec2-0.7.11.zip
 ---
 apiVersion: v1
 kind: Service
@@ -147,7 +148,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: cb9fd4e3bf518fc6af957c43e4856f49fab431015c0af1b71133e2c43fcd58ab
+        cdk8s-efficiency/config-checksum: 288ff4264212ce3c81b3c67a71612f1cdceb3e69b75a92f1e2c8f808514cfa1c
       labels:
         app.kubernetes.io/component: model-server
         app.kubernetes.io/instance: kepler
@@ -236,6 +237,7 @@ metadata:
 data:
   BIND_ADDRESS: 0.0.0.0:9102
   ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
   EXPOSE_BPF_METRICS: "true"
   EXPOSE_IRQ_COUNTER_METRICS: "true"
   MODEL_SERVER_ENABLE: "true"
@@ -262,7 +264,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 2539e69576130ba3fd3387db5f3f63a15c26ce996ee1cf684323b0b50227c268
+        cdk8s-efficiency/config-checksum: 9de647318ae7a528b2f17b828481df71cbd3031784c20e9479cad841158bde09
         prometheus.io/port: "9102"
         prometheus.io/scrape: "true"
       labels:
@@ -288,6 +290,7 @@ spec:
                     operator: NotIn
                     values:
                       - virtual-kubelet
+      automountServiceAccountToken: false
       containers:
         - args:
             - -v=1
@@ -348,6 +351,9 @@ spec:
               readOnly: true
             - mountPath: /lib/modules
               name: modules
+              readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
               readOnly: true
             - mountPath: /etc/kepler/kepler.config
               name: config
@@ -383,9 +389,9 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-            runAsGroup: 65534
+            runAsGroup: 64102
             runAsNonRoot: true
-            runAsUser: 65534
+            runAsUser: 64102
             seccompProfile:
               type: RuntimeDefault
       nodeSelector:
@@ -403,6 +409,17 @@ spec:
         - hostPath:
             path: /lib/modules
           name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
         - configMap:
             name: kepler
           name: config
@@ -424,6 +441,7 @@ metadata:
 data:
   BIND_ADDRESS: 0.0.0.0:9102
   ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
   EXPOSE_BPF_METRICS: "true"
   EXPOSE_IRQ_COUNTER_METRICS: "true"
   MODEL_CONFIG: |
@@ -452,7 +470,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: ea1f272bdce4a03d657869b4682b9e0c3ef4a3387cc161dbbf1688254bb8120e
+        cdk8s-efficiency/config-checksum: 985e305f24e6fd8b5879fdbc05c7defe797bd9276aef7341789ce6eed35731f5
         prometheus.io/port: "9102"
         prometheus.io/scrape: "true"
       labels:
@@ -478,6 +496,7 @@ spec:
                     operator: NotIn
                     values:
                       - virtual-kubelet
+      automountServiceAccountToken: false
       containers:
         - args:
             - -v=1
@@ -538,6 +557,9 @@ spec:
               readOnly: true
             - mountPath: /lib/modules
               name: modules
+              readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
               readOnly: true
             - mountPath: /etc/kepler/kepler.config
               name: config
@@ -575,9 +597,9 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-            runAsGroup: 65534
+            runAsGroup: 64102
             runAsNonRoot: true
-            runAsUser: 65534
+            runAsUser: 64102
             seccompProfile:
               type: RuntimeDefault
         - args:
@@ -599,9 +621,9 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-            runAsGroup: 65534
+            runAsGroup: 64102
             runAsNonRoot: true
-            runAsUser: 65534
+            runAsUser: 64102
             seccompProfile:
               type: RuntimeDefault
           startupProbe:
@@ -636,6 +658,17 @@ spec:
         - hostPath:
             path: /lib/modules
           name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
         - configMap:
             name: kepler-estimator
           name: config

@@ -11,6 +11,8 @@ metadata:
 apiVersion: opentelemetry.io/v1beta1
 kind: OpenTelemetryCollector
 metadata:
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   name: sampler
   namespace: tracing
 spec:

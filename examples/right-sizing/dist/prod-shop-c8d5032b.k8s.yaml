@@ -168,6 +168,25 @@ metadata:
   namespace: right-sizing
 ---
 apiVersion: v1
+kind: ResourceQuota
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: sizer
+    app.kubernetes.io/name: right-sizer
+  name: sizer-agent-priority
+  namespace: right-sizing
+spec:
+  hard:
+    pods: 1G
+  scopeSelector:
+    matchExpressions:
+      - operator: In
+        scopeName: PriorityClass
+        values:
+          - system-node-critical
+---
+apiVersion: v1
 kind: ConfigMap
 metadata:
   labels:
@@ -196,9 +215,6 @@ data:
           ],
           "workload": "Deployment/catalog",
           "policy": {
-            "memory": {
-              "min": "128Mi"
-            },
             "mode": "requests-and-limits"
           }
         },
@@ -216,6 +232,54 @@ data:
         }
       ]
     }
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: sizer
+    app.kubernetes.io/name: right-sizer
+  name: sizer-history.shop
+  namespace: right-sizing
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: sizer
+    app.kubernetes.io/name: right-sizer
+  name: sizer-history
+  namespace: right-sizing
+rules:
+  - apiGroups:
+      - ""
+    resourceNames:
+      - sizer-history.shop
+    resources:
+      - configmaps
+    verbs:
+      - get
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: sizer
+    app.kubernetes.io/name: right-sizer
+  name: sizer-history
+  namespace: right-sizing
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: sizer-history
+subjects:
+  - kind: ServiceAccount
+    name: sizer
+    namespace: right-sizing
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -340,6 +404,7 @@ spec:
             - --node=$(NODE_NAME)
             - --orders=/etc/rightsize/orders.json
             - --cgroups=/host/cgroup
+            - --sizer=right-sizing/sizer
           env:
             - name: NODE_NAME
               valueFrom:
@@ -385,6 +450,7 @@ spec:
       enableServiceLinks: false
       nodeSelector:
         kubernetes.io/os: linux
+      priorityClassName: system-node-critical
       securityContext:
         fsGroup: 65534
         runAsGroup: 65534
@@ -415,6 +481,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: sizer
     app.kubernetes.io/name: right-sizer
+    cdk8s-efficiency/instance: sizer
   name: sizer
   namespace: right-sizing
 spec:

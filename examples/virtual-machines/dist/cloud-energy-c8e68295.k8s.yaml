@@ -71,6 +71,7 @@ metadata:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: energy-kepler
     app.kubernetes.io/name: kepler
+    cdk8s-efficiency/instance: energy-kepler
   name: energy-kepler
   namespace: energy
 spec:
@@ -144,11 +145,15 @@ spec:
           sourceLabels:
             - __meta_kubernetes_pod_label_app_kubernetes_io_instance
           targetLabel: app_kubernetes_io_instance
+        - action: replace
+          sourceLabels:
+            - __meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model
+          targetLabel: cdk8s_efficiency_chosen_model
   selector:
     matchLabels:
       app.kubernetes.io/component: collector
-      app.kubernetes.io/instance: energy-kepler
       app.kubernetes.io/name: kepler
+      cdk8s-efficiency/instance: energy-kepler
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -163,10 +168,30 @@ metadata:
 data:
   BIND_ADDRESS: 0.0.0.0:9102
   ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
   EXPOSE_BPF_METRICS: "true"
   EXPOSE_IRQ_COUNTER_METRICS: "true"
   MODEL_SERVER_ENABLE: "false"
   PROC_DIR: /host/proc
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: energy-kepler
+    app.kubernetes.io/name: kepler
+  name: energy-kepler-collector-priority
+  namespace: energy
+spec:
+  hard:
+    pods: 1G
+  scopeSelector:
+    matchExpressions:
+      - operator: In
+        scopeName: PriorityClass
+        values:
+          - system-node-critical
 ---
 apiVersion: apps/v1
 kind: DaemonSet
@@ -188,7 +213,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: bda8c7330035f00c3a89651a072a6de4750f2b84b912d4de1fbefea505fc9831
+        cdk8s-efficiency/config-checksum: be04bd854a83b3ed6721c2059c94120268330fbf40a7d746c78f1c817bf3e57b
       labels:
         app.kubernetes.io/component: collector
         app.kubernetes.io/instance: energy-kepler
@@ -212,31 +237,24 @@ spec:
                     operator: NotIn
                     values:
                       - virtual-kubelet
-              - matchExpressions:
-                  - key: eks.amazonaws.com/compute-type
-                    operator: NotIn
-                    values:
-                      - fargate
-                  - key: kubernetes.io/arch
-                    operator: In
-                    values:
-                      - amd64
-                  - key: pool
-                    operator: NotIn
-                    values:
-                      - compute
-                      - general
-                  - key: type
-                    operator: NotIn
-                    values:
-                      - virtual-kubelet
+      automountServiceAccountToken: false
       containers:
         - args:
             - -v=1
             - -enable-cgroup-id=true
             - -expose-hardware-counter-metrics=false
           command:
-            - /usr/bin/kepler
+            - /bin/sh
+            - -c
+            - |-
+              if grep -qw hypervisor /proc/cpuinfo || {
+                grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
+              }; then
+                echo "No model was chosen for this virtual machine, so Kepler exports no energy."
+                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+              fi
+              exec /usr/bin/kepler "$@"
+            - kepler
           env:
             - name: NODE_NAME
               valueFrom:
@@ -291,6 +309,9 @@ spec:
             - mountPath: /lib/modules
               name: modules
               readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
+              readOnly: true
             - mountPath: /etc/kepler/kepler.config
               name: config
               readOnly: true
@@ -298,6 +319,7 @@ spec:
       hostPID: true
       nodeSelector:
         kubernetes.io/os: linux
+        pool: compute
       priorityClassName: system-node-critical
       serviceAccountName: energy-kepler
       tolerations:
@@ -312,6 +334,17 @@ spec:
         - hostPath:
             path: /lib/modules
           name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
         - configMap:
             name: energy-kepler
           name: config
@@ -333,11 +366,12 @@ metadata:
 data:
   BIND_ADDRESS: 0.0.0.0:9102
   ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
   EXPOSE_BPF_METRICS: "true"
   EXPOSE_IRQ_COUNTER_METRICS: "true"
   MODEL_CONFIG: |
     NODE_COMPONENTS_ESTIMATOR=true
-    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/GradientBoostingRegressorTrainer_2.zip
+    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/GradientBoostingRegressorTrainer_2.zip
   MODEL_SERVER_ENABLE: "false"
   PROC_DIR: /host/proc
 ---
@@ -364,11 +398,12 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 0f5da0c1362d0575063b28c727f6a5f2b597ac9dfb5c6224d66b17c2c1c53c30
+        cdk8s-efficiency/config-checksum: 42419d990206c874cfe2620a59bb5757b13de54964c781b943834f0cd94fa35e
       labels:
         app.kubernetes.io/component: collector
         app.kubernetes.io/instance: energy-kepler
         app.kubernetes.io/name: kepler
+        cdk8s-efficiency/chosen-model: components
         cdk8s-efficiency/node-group: compute
     spec:
       affinity:
@@ -384,14 +419,11 @@ spec:
                     operator: In
                     values:
                       - amd64
-                  - key: pool
-                    operator: In
-                    values:
-                      - compute
                   - key: type
                     operator: NotIn
                     values:
                       - virtual-kubelet
+      automountServiceAccountToken: false
       containers:
         - args:
             - -v=1
@@ -453,6 +485,9 @@ spec:
             - mountPath: /lib/modules
               name: modules
               readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
+              readOnly: true
             - mountPath: /etc/kepler/kepler.config
               name: config
               readOnly: true
@@ -461,6 +496,45 @@ spec:
       enableServiceLinks: false
       hostPID: true
       initContainers:
+        - args:
+            - https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/GradientBoostingRegressorTrainer_2.zip
+            - /mnt/download/rapl-sysfs/AbsPower
+            - /host/sys/class/powercap/intel-rapl:0/energy_uj
+          command:
+            - python3
+            - -c
+            - |
+              import io, os, sys, urllib.request, zipfile
+              url, folder, *meter = sys.argv[1:]
+              if not any(map(os.path.exists, [folder, *meter])):
+                  archive = urllib.request.urlopen(url, timeout=60).read()
+                  zipfile.ZipFile(io.BytesIO(archive)).extractall(folder + ".part")
+                  os.rename(folder + ".part", folder)
+          image: quay.io/sustainable_computing_io/kepler_model_server:v0.7.12
+          name: download-model
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            readOnlyRootFilesystem: true
+            runAsGroup: 64102
+            runAsNonRoot: true
+            runAsUser: 64102
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - mountPath: /mnt
+              name: models
+            - mountPath: /host/sys
+              name: sys
+              readOnly: true
         - args:
             - --log-level=info
           command:
@@ -480,9 +554,9 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-            runAsGroup: 65534
+            runAsGroup: 64102
             runAsNonRoot: true
-            runAsUser: 65534
+            runAsUser: 64102
             seccompProfile:
               type: RuntimeDefault
           startupProbe:
@@ -504,6 +578,7 @@ spec:
               name: models
       nodeSelector:
         kubernetes.io/os: linux
+        pool: compute
       priorityClassName: system-node-critical
       serviceAccountName: energy-kepler
       tolerations:
@@ -518,220 +593,19 @@ spec:
         - hostPath:
             path: /lib/modules
           name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
         - configMap:
             name: energy-kepler-compute
-          name: config
-        - emptyDir:
-            medium: Memory
-            sizeLimit: 64Mi
-          name: socket
-        - emptyDir: {}
-          name: models
-  updateStrategy:
-    rollingUpdate:
-      maxUnavailable: 10%
-    type: RollingUpdate
----
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: general
-  name: energy-kepler-general
-  namespace: energy
-data:
-  BIND_ADDRESS: 0.0.0.0:9102
-  ENABLE_EBPF_CGROUPID: "true"
-  EXPOSE_BPF_METRICS: "true"
-  EXPOSE_IRQ_COUNTER_METRICS: "true"
-  MODEL_CONFIG: |
-    NODE_COMPONENTS_ESTIMATOR=true
-    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/XgboostFitTrainer_0.zip
-  MODEL_SERVER_ENABLE: "false"
-  PROC_DIR: /host/proc
----
-apiVersion: apps/v1
-kind: DaemonSet
-metadata:
-  annotations:
-    cdk8s-efficiency/power-model: XgboostFitTrainer_0
-    cdk8s-efficiency/power-model-mae: "35.53"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: energy-kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: general
-  name: energy-kepler-general
-  namespace: energy
-spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: collector
-      app.kubernetes.io/instance: energy-kepler
-      app.kubernetes.io/name: kepler
-      cdk8s-efficiency/node-group: general
-  template:
-    metadata:
-      annotations:
-        cdk8s-efficiency/config-checksum: e4a4bc9c763ae728543e0f6a28df19d67db1f030b271c4b16326caa36c808cce
-      labels:
-        app.kubernetes.io/component: collector
-        app.kubernetes.io/instance: energy-kepler
-        app.kubernetes.io/name: kepler
-        cdk8s-efficiency/node-group: general
-    spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - key: eks.amazonaws.com/compute-type
-                    operator: NotIn
-                    values:
-                      - fargate
-                  - key: kubernetes.io/arch
-                    operator: In
-                    values:
-                      - amd64
-                  - key: pool
-                    operator: In
-                    values:
-                      - general
-                  - key: type
-                    operator: NotIn
-                    values:
-                      - virtual-kubelet
-      containers:
-        - args:
-            - -v=1
-            - -enable-cgroup-id=true
-            - -expose-hardware-counter-metrics=false
-          command:
-            - /usr/bin/kepler
-          env:
-            - name: NODE_NAME
-              valueFrom:
-                fieldRef:
-                  fieldPath: spec.nodeName
-            - name: NODE_IP
-              valueFrom:
-                fieldRef:
-                  fieldPath: status.hostIP
-          image: quay.io/sustainable_computing_io/kepler:release-0.8.0
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 60
-            timeoutSeconds: 5
-          name: collector
-          ports:
-            - containerPort: 9102
-              name: metrics
-          readinessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 30
-            timeoutSeconds: 5
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 200Mi
-          securityContext:
-            privileged: true
-          startupProbe:
-            failureThreshold: 60
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 5
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /sys
-              name: sys
-              readOnly: true
-            - mountPath: /host/proc
-              name: proc
-              readOnly: true
-            - mountPath: /lib/modules
-              name: modules
-              readOnly: true
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-            - mountPath: /tmp
-              name: socket
-      enableServiceLinks: false
-      hostPID: true
-      initContainers:
-        - args:
-            - --log-level=info
-          command:
-            - estimator
-          image: quay.io/sustainable_computing_io/kepler_model_server:v0.7.12
-          name: estimator
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 256Mi
-          restartPolicy: Always
-          securityContext:
-            allowPrivilegeEscalation: false
-            capabilities:
-              drop:
-                - ALL
-            readOnlyRootFilesystem: true
-            runAsGroup: 65534
-            runAsNonRoot: true
-            runAsUser: 65534
-            seccompProfile:
-              type: RuntimeDefault
-          startupProbe:
-            exec:
-              command:
-                - test
-                - -S
-                - /tmp/estimator.sock
-            failureThreshold: 150
-            periodSeconds: 2
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-            - mountPath: /tmp
-              name: socket
-            - mountPath: /mnt
-              name: models
-      nodeSelector:
-        kubernetes.io/os: linux
-      priorityClassName: system-node-critical
-      serviceAccountName: energy-kepler
-      tolerations:
-        - operator: Exists
-      volumes:
-        - hostPath:
-            path: /sys
-          name: sys
-        - hostPath:
-            path: /proc
-          name: proc
-        - hostPath:
-            path: /lib/modules
-          name: modules
-        - configMap:
-            name: energy-kepler-general
           name: config
         - emptyDir:
             medium: Memory
@@ -758,49 +632,67 @@ spec:
   groups:
     - name: efficiency.rules
       rules:
-        - expr: max by (cluster, node, source, part) (label_replace(label_join(sum without (package, mode) (label_replace(rate(kepler_node_package_joules_total{mode!=""}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_node_dram_joules_total{mode!=""}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_node_gpu_joules_total{mode!=""}[5m]), "part", "gpu", "", "")), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*"))
+        - expr: max by (cluster, node, source, part) (sum without (package, mode, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_node_package_joules_total{mode!="", source!="trained_power_model"}[5m]) or rate(kepler_node_package_joules_total{mode!="", cdk8s_efficiency_chosen_model="components"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_node_dram_joules_total{mode!="", source!="trained_power_model"}[5m]) or rate(kepler_node_dram_joules_total{mode!="", cdk8s_efficiency_chosen_model="components"}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_node_gpu_joules_total{mode!=""}[5m]), "part", "gpu", "", ""), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")))
           labels:
             generation: legacy
           record: node_part:efficiency_kepler_watts:rate5m
-        - expr: max by (cluster, node, part) (label_replace(label_join(sum without (gpu, gpu_uuid, gpu_name, vendor) (label_replace(rate(kepler_node_cpu_active_joules_total{zone!~"dram|psys"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone!~"dram|psys"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_node_cpu_active_joules_total{zone="dram"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone="dram"}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_node_gpu_joules_total{mode=""}[5m]), "part", "gpu", "", "")), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*"))
+        - expr: max by (cluster, node, part) (sum without (gpu, gpu_uuid, gpu_name, vendor, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_node_cpu_active_joules_total{zone!~"dram|psys"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone!~"dram|psys"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_node_cpu_active_joules_total{zone="dram"}[5m]) + rate(kepler_node_cpu_idle_joules_total{zone="dram"}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_node_gpu_joules_total{mode=""}[5m]), "part", "gpu", "", ""), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")))
           labels:
             generation: rewrite
           record: node_part:efficiency_kepler_watts:rate5m
-        - expr: max by (cluster, node, pod_namespace, pod_name, source, part) (label_replace(label_join(label_replace(sum without (container_id, container_name, mode) (label_replace(rate(kepler_container_package_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_container_dram_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes"}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_container_gpu_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes"}[5m]), "part", "gpu", "", "")), "pod_namespace", "$1", "container_namespace", "(.+)"), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*"))
+        - expr: max by (cluster, node, pod_namespace, pod_name, source, part) (sum without (container_id, container_name, mode, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(label_replace(rate(kepler_container_package_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes", source!="trained_power_model"}[5m]) or rate(kepler_container_package_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes", cdk8s_efficiency_chosen_model="components"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_container_dram_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes", source!="trained_power_model"}[5m]) or rate(kepler_container_dram_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes", cdk8s_efficiency_chosen_model="components"}[5m]), "part", "dram", "", "") or label_replace(rate(kepler_container_gpu_joules_total{mode="dynamic", pod_name!~"system_processes|kernel_processes"}[5m]), "part", "gpu", "", ""), "pod_namespace", "$1", "container_namespace", "(.+)"), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")))
           labels:
             generation: legacy
           record: pod_part:efficiency_kepler_watts:rate5m
-        - expr: max by (cluster, node, pod_namespace, pod_name, part) (label_replace(label_join(sum without (pod_id, state) (label_replace(rate(kepler_pod_cpu_joules_total{zone!~"dram|psys", state="running"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_pod_cpu_joules_total{zone="dram", state="running"}[5m]), "part", "dram", "", "") or label_replace(sum_over_time(kepler_pod_gpu_watts{state="running"}[4m59s999ms:15s]) / 20, "part", "gpu", "", "")), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*"))
+        - expr: max by (cluster, node, pod_namespace, pod_name, part) (sum without (pod_id, state, instance, pod, controller_revision_hash, pod_template_generation) (label_replace(label_join(label_replace(rate(kepler_pod_cpu_joules_total{zone!~"dram|psys", state="running"}[5m]), "part", "cpu", "", "") or label_replace(rate(kepler_pod_cpu_joules_total{zone="dram", state="running"}[5m]), "part", "dram", "", "") or label_replace(sum_over_time(kepler_pod_gpu_watts{state="running"}[4m59s999ms:15s]) / 20, "part", "gpu", "", ""), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")))
           labels:
             generation: rewrite
           record: pod_part:efficiency_kepler_watts:rate5m
-        - expr: sum by (cluster, node) (max by (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{generation="rewrite"} or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source!="trained_power_model"} or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m))
+        - expr: max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total{mode!="", source!="trained_power_model"}[5m]) or rate(kepler_node_platform_joules_total{mode!="", cdk8s_efficiency_chosen_model="platform"}[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0
+          record: node:efficiency_platform_watts:rate5m
+        - expr: max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m]) unless last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=""}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=""}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")), "level", "container", "container", ".+")))
+          record: pod:efficiency_cpu_seconds:rate5m
+        - expr: max by (cluster, node) (label_replace(label_join(machine_cpu_cores, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node!=""}) or count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node=""}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) and on (cluster, node) label_replace(kube_node_info, "node", "$1", "exported_node", "(.+)"))
+          record: node:efficiency_cpus:count
+        - expr: max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node!=""}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node=""}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id="/"}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)
+          record: node:efficiency_cpu_seconds:rate5m
+        - expr: label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_pool="memory"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{pool="memory"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")), "coefficients", "custom-0", "", "") or on (cluster, node) label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_kubernetes_io_arch="arm64"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{kubernetes_io_arch="arm64"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or max by (cluster, node) (node_uname_info{machine="aarch64", node!=""} or node_uname_info{machine="aarch64", node=""} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")))), "coefficients", "arm", "", "") or on (cluster, node) label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or max by (cluster, node) (node_dmi_info{product_name=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+", node!=""} or node_dmi_info{product_name=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+", node=""} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")))), "coefficients", "amd", "", "") or on (cluster, node) label_replace(group by (cluster, node) (node:efficiency_cpus:count), "coefficients", "default", "", "")
+          record: node:efficiency_coefficients:info
+        - expr: label_replace(node:efficiency_cpus:count * (sum without (coefficients) (node:efficiency_coefficients:info{coefficients="custom-0"} * 3.1 or node:efficiency_coefficients:info{coefficients="arm"} * 1.5 or node:efficiency_coefficients:info{coefficients="amd"} * 1.76 or node:efficiency_coefficients:info{coefficients="default"} * 2.12) + sum without (coefficients) (node:efficiency_coefficients:info{coefficients="custom-0"} * 5.3 or node:efficiency_coefficients:info{coefficients="arm"} * 1.72 or node:efficiency_coefficients:info{coefficients="amd"} * 2 or node:efficiency_coefficients:info{coefficients="default"} * 5.4) * clamp_max(node:efficiency_cpu_seconds:rate5m / node:efficiency_cpus:count, 1)) unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part="cpu"} > 0, "part", "estimate", "", "") or (max by (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{generation="rewrite"} > 0 or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source!="trained_power_model"} > 0 or on (cluster, node, part) node_part:efficiency_kepler_watts:rate5m{source="trained_power_model"} > 0) unless on (cluster, node, part) (node_part:efficiency_kepler_watts:rate5m{part="dram"} unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part="cpu"} > 0))
+          record: node_part:efficiency_watts:rate5m
+        - expr: sum by (cluster, node) (node_part:efficiency_watts:rate5m{part=~"cpu|dram"}) / node:efficiency_cpus:count or (sum without (coefficients) (node:efficiency_coefficients:info{coefficients="custom-0"} * 5.3 or node:efficiency_coefficients:info{coefficients="arm"} * 1.72 or node:efficiency_coefficients:info{coefficients="amd"} * 2 or node:efficiency_coefficients:info{coefficients="default"} * 5.4) and on (cluster, node) node_part:efficiency_watts:rate5m{part="estimate"})
+          record: node:efficiency_watts_per_busy_cpu:ratio
+        - expr: sum by (cluster, node) (node_part:efficiency_watts:rate5m) * 1.15
           record: node:efficiency_watts:rate5m
-        - expr: sum by (cluster, node, namespace, pod) (label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{generation="rewrite"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{source!="trained_power_model"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m), "namespace", "$1", "pod_namespace", "(.+)"), "pod", "$1", "pod_name", "(.+)"))
+        - expr: 0 * group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part="cpu", source!="trained_power_model"} > 0) or group by (cluster, node) (node:efficiency_watts:rate5m)
+          record: node:efficiency_estimated:bool
+        - expr: sum by (cluster, node, namespace, pod) ((pod:efficiency_cpu_seconds:rate5m * on (cluster, node) group_left () (node:efficiency_watts_per_busy_cpu:ratio * clamp_max((node:efficiency_cpu_seconds:rate5m < node:efficiency_cpus:count or node:efficiency_cpus:count) / clamp_min(sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m), 1e-9), 1)) or on (cluster, node) label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{part!="gpu", generation="rewrite"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part!="gpu", source!="trained_power_model"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part!="gpu", source="trained_power_model"}), "namespace", "$1", "pod_namespace", "(.+)"), "pod", "$1", "pod_name", "(.+)")) or label_replace(label_replace(max by (cluster, node, pod_namespace, pod_name, part) (pod_part:efficiency_kepler_watts:rate5m{part="gpu", generation="rewrite"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part="gpu", source!="trained_power_model"} or on (cluster, node, part) pod_part:efficiency_kepler_watts:rate5m{part="gpu", source="trained_power_model"}), "namespace", "$1", "pod_namespace", "(.+)"), "pod", "$1", "pod_name", "(.+)")) * 1.15
           record: pod:efficiency_watts:rate5m
         - expr: sum by (cluster, namespace) (pod:efficiency_watts:rate5m)
           record: namespace:efficiency_watts:rate5m
+        - expr: sum by (cluster, team) (pod:efficiency_watts:rate5m * on (cluster, namespace, pod) group_left (team) topk by (cluster, namespace, pod) (1, max by (cluster, namespace, pod, team) (label_replace(label_replace(label_replace(last_over_time(kube_pod_labels{label_team!=""}[10m]), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"), "team", "$1", "label_team", "(.+)"))) or on (cluster, node, namespace, pod) pod:efficiency_watts:rate5m * on (cluster, namespace) group_left (team) topk by (cluster, namespace) (1, max by (cluster, namespace, team) (label_replace(label_replace(last_over_time(kube_namespace_labels{label_team!=""}[10m]), "namespace", "$1", "exported_namespace", "(.+)"), "team", "$1", "label_team", "(.+)"))) or on (cluster, node, namespace, pod) label_replace(pod:efficiency_watts:rate5m, "team", "(none)", "", ""))
+          record: team:efficiency_watts:rate5m
         - expr: clamp_min(node:efficiency_watts:rate5m - sum by (cluster, node) (pod:efficiency_watts:rate5m), 0) or (node:efficiency_watts:rate5m unless on (cluster) (pod:efficiency_watts:rate5m unless on (cluster, node) node:efficiency_watts:rate5m))
           record: node:efficiency_unattributed_watts:rate5m
-        - expr: 0 * group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part="cpu", source!="trained_power_model"}) or group by (cluster, node) (node_part:efficiency_kepler_watts:rate5m{part="cpu"})
-          record: node:efficiency_estimated:bool
-        - expr: max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0
-          record: node:efficiency_platform_watts:rate5m
+        - expr: group by (cluster) (node:efficiency_watts:rate5m) * 1.15
+          record: cluster:efficiency_pue:ratio
         - expr: sum_over_time(node:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000
           record: node:efficiency_kwh:increase1h
         - expr: sum_over_time(namespace:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000
           record: namespace:efficiency_kwh:increase1h
         - expr: sum_over_time(pod:efficiency_watts:rate5m[59m59s999ms:1m]) / 60 / 1000
           record: pod:efficiency_kwh:increase1h
-        - expr: max by (cluster, node, resource) (label_replace(efficiency_node_allocatable{resource!="pods"}, "node", "$1", "exported_node", "(.+)"))
+        - expr: sum by (cluster, node, namespace, pod, resource) (max by (cluster, node, namespace, pod, container, resource) (label_replace(label_replace(label_replace(label_replace(kube_pod_container_resource_requests{resource=~"cpu|memory"}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"), "container", "$1", "exported_container", "(.+)"))) unless on (cluster, namespace, pod) label_replace(label_replace(kube_pod_status_phase{phase=~"Succeeded|Failed"} == 1, "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")
+          record: pod:efficiency_requests:sum
+        - expr: max by (cluster, node, resource) (label_replace(efficiency_node_allocatable{resource!="pods"}, "node", "$1", "exported_node", "(.+)")) or on (cluster) max by (cluster, node, resource) (label_replace(kube_node_status_allocatable{resource=~"cpu|memory"}, "node", "$1", "exported_node", "(.+)"))
           record: node:efficiency_allocatable:max
-        - expr: sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests, "node", "$1", "exported_node", "(.+)")))
+        - expr: sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests, "node", "$1", "exported_node", "(.+)"))) or on (cluster) sum by (cluster, node, resource) (pod:efficiency_requests:sum{node!=""})
           record: node:efficiency_requests:sum
-        - expr: sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests{daemonset="true"}, "node", "$1", "exported_node", "(.+)")))
+        - expr: sum by (cluster, node, resource) (max by (cluster, node, resource, daemonset) (label_replace(efficiency_node_requests{daemonset="true"}, "node", "$1", "exported_node", "(.+)"))) or on (cluster) sum by (cluster, node, resource) (pod:efficiency_requests:sum{node!=""} and on (cluster, namespace, pod) label_replace(label_replace(kube_pod_info{created_by_kind="DaemonSet"}, "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))
           record: node:efficiency_daemonset_requests:sum
-        - expr: sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound="true"}, "namespace", "$1", "exported_namespace", "(.+)")))
+        - expr: sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound="true"}, "namespace", "$1", "exported_namespace", "(.+)"))) or on (cluster) sum by (cluster, namespace, resource) (pod:efficiency_requests:sum{node!=""})
           record: namespace:efficiency_requests:sum
-        - expr: sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound="false"}, "namespace", "$1", "exported_namespace", "(.+)")))
+        - expr: sum by (cluster, namespace, resource) (max by (cluster, namespace, resource, owner_api_version, owner_kind) (label_replace(efficiency_pod_requests{bound="false"}, "namespace", "$1", "exported_namespace", "(.+)"))) or on (cluster) sum by (cluster, namespace, resource) (pod:efficiency_requests:sum{node=""})
           record: namespace:efficiency_unscheduled_requests:sum
         - expr: node:efficiency_requests:sum / node:efficiency_allocatable:max or 0 * node:efficiency_allocatable:max
           record: node:efficiency_requests_per_allocatable:ratio
@@ -822,11 +714,19 @@ spec:
           record: workload:efficiency_idle_requests:sum
     - name: efficiency.alerts
       rules:
+        - alert: NodePowerMissing
+          annotations:
+            description: No energy is being recorded. See whether Prometheus scrapes the kubelets' /metrics/cadvisor.
+            summary: No node has a figure for its power.
+          expr: absent(node:efficiency_watts:rate5m)
+          for: 15m
+          labels:
+            severity: warning
         - alert: KeplerSilent
           annotations:
-            description: "{{ if $labels.node }}Kepler on {{ $labels.node }} is down or reports no power, so every total lacks that node. Read the log of its pod.{{ else }}No Kepler reports any power. See whether Prometheus has it as a target.{{ end }}"
+            description: Kepler on {{ $labels.node }} is down or reads zero, so that node is estimated at best. Read the log of its pod.
             summary: Kepler reports no power.
-          expr: (group by (cluster, node) (up{app_kubernetes_io_name="kepler", node!=""}) unless node:efficiency_watts:rate5m > 0) or on () absent(node:efficiency_watts:rate5m > 0)
+          expr: group by (cluster, node) (up{app_kubernetes_io_name="kepler", node!=""} == 0 or node_part:efficiency_kepler_watts:rate5m{part="cpu"}) unless on (cluster, node) node_part:efficiency_kepler_watts:rate5m{part="cpu"} > 0
           for: 15m
           labels:
             severity: warning
@@ -851,6 +751,14 @@ spec:
             description: The resize of {{ $labels.namespace }}/{{ $labels.pod }} has been pending for {{ $value | humanizeDuration }} ({{ $labels.reason }}). The pod's conditions say why.
             summary: A pod's resize has not been applied.
           expr: max by (cluster, namespace, workload_kind, workload, pod, reason) (label_replace(label_replace(efficiency_rightsize_pending_seconds, "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")) > 600
+          labels:
+            severity: warning
+        - alert: RightSizerNamespaceProblem
+          annotations:
+            description: The right-sizer reports {{ $labels.reason }} for {{ $labels.namespace }}. Apply its manifests again, or take that namespace out of its policies.
+            summary: The right-sizer cannot work in a namespace.
+          expr: max by (cluster, namespace, reason) (label_replace(efficiency_rightsize_namespace_problem, "namespace", "$1", "exported_namespace", "(.+)")) > 0
+          for: 15m
           labels:
             severity: warning
         - alert: ProfileSwitchFailed
@@ -887,23 +795,20 @@ data:
       ]},
       "panels": [
         {"id":1,"type":"row","title":"Where does the energy go?","gridPos":{"x":0,"y":0,"w":24,"h":1}},
-        {"id":2,"type":"stat","title":"Power","description":"CPU packages, DRAM and GPUs of the nodes that report.","targets":[{"refId":"A","expr":"sum(node:efficiency_watts:rate5m{cluster=~\"$cluster\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"watt"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":0,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":2,"type":"stat","title":"Power","description":"CPU packages, DRAM and metered GPUs, times the PUE if one is set.","targets":[{"refId":"A","expr":"sum(node:efficiency_watts:rate5m{cluster=~\"$cluster\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"watt"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":0,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
         {"id":3,"type":"stat","title":"Energy","description":"Of the nodes that report, over the chosen time range.","targets":[{"refId":"A","expr":"sum(sum_over_time(node:efficiency_watts:rate5m{cluster=~\"$cluster\"}[$__range:5m]) / 12 / 1000)","instant":true}],"fieldConfig":{"defaults":{"unit":"kwatth"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":5,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":4,"type":"stat","title":"Nodes","description":"All nodes, as PodRequestMetrics counts them.","targets":[{"refId":"A","expr":"count(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":10,"y":1,"w":4,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":5,"type":"stat","title":"Nodes reporting","description":"The totals lack every other node.","targets":[{"refId":"A","expr":"count(node:efficiency_watts:rate5m{cluster=~\"$cluster\"} > 0) or vector(0)","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":14,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":6,"type":"stat","title":"Nodes estimated","description":"Those among them whose power comes from a model, not from a meter.","targets":[{"refId":"A","expr":"sum(node:efficiency_estimated:bool{cluster=~\"$cluster\"} and node:efficiency_watts:rate5m{cluster=~\"$cluster\"} > 0)","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":19,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":7,"type":"timeseries","title":"Power by namespace","description":"\"No pod\" is idle power, and processes outside pods.","targets":[{"refId":"A","expr":"sum by (namespace) (namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"})","legendFormat":"{{namespace}}"},{"refId":"B","expr":"sum(node:efficiency_unattributed_watts:rate5m{cluster=~\"$cluster\"})","legendFormat":"no pod"}],"fieldConfig":{"defaults":{"unit":"watt","min":0,"custom":{"fillOpacity":60,"stacking":{"mode":"normal"}}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":0,"y":5,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":8,"type":"table","title":"Pods that draw most","description":"The top twenty, over the last five minutes.","targets":[{"refId":"A","expr":"topk(20, sum by (cluster, namespace, pod, node) (pod:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"}))","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":12,"y":5,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":9,"type":"table","title":"Namespaces","description":"Power is that of the last five minutes; the rest covers the chosen time range.","targets":[{"refId":"A","expr":"sum by (cluster, namespace) (namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, namespace) (sum_over_time(namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"}[$__range:5m]) / 12 / 1000)","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Energy"},{"id":"unit","value":"kwatth"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":0,"y":14,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":10,"type":"table","title":"Nodes","description":"Power is that of CPU packages, DRAM and GPUs. Few nodes report the whole machine.","targets":[{"refId":"A","expr":"sum by (cluster, node) (node:efficiency_watts:rate5m{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, node) (node:efficiency_estimated:bool{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"C","expr":"sum by (cluster, node) (node:efficiency_platform_watts:rate5m{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"D","expr":"sum by (cluster, node) (node:efficiency_requests_per_allocatable:ratio{cluster=~\"$cluster\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"E","expr":"sum by (cluster, node) (node:efficiency_watts_per_requested_core:ratio{cluster=~\"$cluster\"})","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Reading"},{"id":"mappings","value":[{"type":"value","options":{"0":{"text":"measured"},"1":{"text":"estimated"}}}]}]},{"matcher":{"id":"byName","options":"Value #C"},"properties":[{"id":"displayName","value":"Whole machine"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #D"},"properties":[{"id":"displayName","value":"CPU requested"},{"id":"unit","value":"percentunit"}]},{"matcher":{"id":"byName","options":"Value #E"},"properties":[{"id":"displayName","value":"Per requested core"},{"id":"unit","value":"watt"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":12,"y":14,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":11,"type":"row","title":"What is reserved but idle?","gridPos":{"x":0,"y":23,"w":24,"h":1}},
-        {"id":12,"type":"timeseries","title":"CPU requested and allocatable","description":"Unscheduled pods wait for a node, and are not part of what is requested.","targets":[{"refId":"A","expr":"sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"allocatable"},{"refId":"B","expr":"sum(node:efficiency_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"requested"},{"refId":"C","expr":"sum(node:efficiency_daemonset_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"of that, by DaemonSets"},{"refId":"D","expr":"sum(namespace:efficiency_unscheduled_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"unscheduled"}],"fieldConfig":{"defaults":{"unit":"suffix: cores","min":0,"custom":{}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":0,"y":24,"w":12,"h":8},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":13,"type":"timeseries","title":"Memory requested and allocatable","description":"Unscheduled pods wait for a node, and are not part of what is requested.","targets":[{"refId":"A","expr":"sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"allocatable"},{"refId":"B","expr":"sum(node:efficiency_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"requested"},{"refId":"C","expr":"sum(node:efficiency_daemonset_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"of that, by DaemonSets"},{"refId":"D","expr":"sum(namespace:efficiency_unscheduled_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"unscheduled"}],"fieldConfig":{"defaults":{"unit":"bytes","min":0,"custom":{}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":12,"y":24,"w":12,"h":8},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":14,"type":"stat","title":"Idle CPU","description":"Requested beyond what a RightSizer recommends, in the workloads that it watches.","targets":[{"refId":"A","expr":"sum(workload:efficiency_idle_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"suffix: cores"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":0,"y":32,"w":6,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":15,"type":"stat","title":"Idle memory","description":"Requested beyond what a RightSizer recommends, in the workloads that it watches.","targets":[{"refId":"A","expr":"sum(workload:efficiency_idle_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"bytes"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":6,"y":32,"w":6,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":16,"type":"stat","title":"Freed CPU","description":"What the manifests request, less what the pods request since a RightSizer resized them.","targets":[{"refId":"A","expr":"sum(workload:efficiency_freed_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"suffix: cores"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":12,"y":32,"w":6,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":17,"type":"stat","title":"Freed memory","description":"What the manifests request, less what the pods request since a RightSizer resized them.","targets":[{"refId":"A","expr":"sum(workload:efficiency_freed_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true}],"fieldConfig":{"defaults":{"unit":"bytes"}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":18,"y":32,"w":6,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":18,"type":"table","title":"Reservations by namespace","description":"Many cores and few watts for each: the namespace reserves CPU that it does not use.","targets":[{"refId":"A","expr":"sum by (cluster, namespace) (namespace:efficiency_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, namespace) (namespace:efficiency_watts_per_requested_core:ratio{cluster=~\"$cluster\", namespace=~\"$namespace\"})","instant":true,"format":"table"},{"refId":"C","expr":"sum by (cluster, namespace) (namespace:efficiency_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"CPU requested"},{"id":"unit","value":"suffix: cores"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Per requested core"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #C"},"properties":[{"id":"displayName","value":"Memory requested"},{"id":"unit","value":"bytes"}]}]},"options":{"sortBy":[{"displayName":"CPU requested","desc":true}]},"gridPos":{"x":0,"y":36,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
-        {"id":19,"type":"table","title":"Right-sized workloads","description":"Idle: Requested beyond what a RightSizer recommends, in the workloads that it watches. Freed: What the manifests request, less what the pods request since a RightSizer resized them.","targets":[{"refId":"A","expr":"sum by (cluster, namespace, workload_kind, workload) (workload:efficiency_idle_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, namespace, workload_kind, workload) (workload:efficiency_idle_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true,"format":"table"},{"refId":"C","expr":"sum by (cluster, namespace, workload_kind, workload) (workload:efficiency_freed_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"D","expr":"sum by (cluster, namespace, workload_kind, workload) (workload:efficiency_freed_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Idle CPU"},{"id":"unit","value":"suffix: cores"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Idle memory"},{"id":"unit","value":"bytes"}]},{"matcher":{"id":"byName","options":"Value #C"},"properties":[{"id":"displayName","value":"Freed CPU"},{"id":"unit","value":"suffix: cores"}]},{"matcher":{"id":"byName","options":"Value #D"},"properties":[{"id":"displayName","value":"Freed memory"},{"id":"unit","value":"bytes"}]}]},"options":{"sortBy":[{"displayName":"Idle CPU","desc":true}]},"gridPos":{"x":12,"y":36,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}}
+        {"id":4,"type":"stat","title":"Nodes","description":"All nodes of the cluster.","targets":[{"refId":"A","expr":"count(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":10,"y":1,"w":4,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":5,"type":"stat","title":"Nodes reporting","description":"The totals lack every other node.","targets":[{"refId":"A","expr":"count(node:efficiency_watts:rate5m{cluster=~\"$cluster\"}) or vector(0)","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":14,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":6,"type":"stat","title":"Nodes estimated","description":"Those whose power is not read from a meter.","targets":[{"refId":"A","expr":"sum(node:efficiency_estimated:bool{cluster=~\"$cluster\"})","instant":true}],"fieldConfig":{"defaults":{}},"options":{"colorMode":"none","graphMode":"none","reduceOptions":{"calcs":["lastNotNull"]}},"gridPos":{"x":19,"y":1,"w":5,"h":4},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":7,"type":"timeseries","title":"Power by team","description":"Without idle power. A team is a label of the pod or its namespace, which kube-state-metrics exports only if told to.","targets":[{"refId":"A","expr":"sum by (team) (team:efficiency_watts:rate5m{cluster=~\"$cluster\"})","legendFormat":"{{team}}"}],"fieldConfig":{"defaults":{"unit":"watt","min":0,"custom":{"fillOpacity":60,"stacking":{"mode":"normal"}}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":0,"y":5,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":8,"type":"table","title":"Teams","description":"Without idle power. A team is a label of the pod or its namespace, which kube-state-metrics exports only if told to.","targets":[{"refId":"A","expr":"sum by (team) (team:efficiency_watts:rate5m{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (team) (sum_over_time(team:efficiency_watts:rate5m{cluster=~\"$cluster\"}[$__range:5m]) / 12 / 1000)","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Energy"},{"id":"unit","value":"kwatth"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":12,"y":5,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":9,"type":"timeseries","title":"Power by namespace","description":"\"No pod\" is idle power, and processes outside pods.","targets":[{"refId":"A","expr":"sum by (namespace) (namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"})","legendFormat":"{{namespace}}"},{"refId":"B","expr":"sum(node:efficiency_unattributed_watts:rate5m{cluster=~\"$cluster\"})","legendFormat":"no pod"}],"fieldConfig":{"defaults":{"unit":"watt","min":0,"custom":{"fillOpacity":60,"stacking":{"mode":"normal"}}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":0,"y":14,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":10,"type":"table","title":"Pods that draw most","description":"The top twenty, over the last five minutes.","targets":[{"refId":"A","expr":"topk(20, sum by (cluster, namespace, pod, node) (pod:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"}))","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":12,"y":14,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":11,"type":"table","title":"Namespaces","description":"Power is that of the last five minutes; the rest covers the chosen time range.","targets":[{"refId":"A","expr":"sum by (cluster, namespace) (namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, namespace) (sum_over_time(namespace:efficiency_watts:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"}[$__range:5m]) / 12 / 1000)","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Energy"},{"id":"unit","value":"kwatth"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":0,"y":23,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":12,"type":"table","title":"Nodes","description":"Power is that of CPU packages, DRAM and metered GPUs, times the PUE if one is set.","targets":[{"refId":"A","expr":"sum by (cluster, node) (node:efficiency_watts:rate5m{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, node) (node:efficiency_estimated:bool{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"C","expr":"sum by (cluster, node) (node:efficiency_platform_watts:rate5m{cluster=~\"$cluster\"})","instant":true,"format":"table"},{"refId":"D","expr":"sum by (cluster, node) (node:efficiency_requests_per_allocatable:ratio{cluster=~\"$cluster\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"E","expr":"sum by (cluster, node) (node:efficiency_watts_per_requested_core:ratio{cluster=~\"$cluster\"})","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"Power"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"Reading"},{"id":"mappings","value":[{"type":"value","options":{"0":{"text":"measured"},"1":{"text":"estimated"}}}]}]},{"matcher":{"id":"byName","options":"Value #C"},"properties":[{"id":"displayName","value":"Whole machine"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #D"},"properties":[{"id":"displayName","value":"CPU requested"},{"id":"unit","value":"percentunit"}]},{"matcher":{"id":"byName","options":"Value #E"},"properties":[{"id":"displayName","value":"Per requested core"},{"id":"unit","value":"watt"}]}]},"options":{"sortBy":[{"displayName":"Power","desc":true}]},"gridPos":{"x":12,"y":23,"w":12,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":13,"type":"row","title":"What is reserved?","gridPos":{"x":0,"y":32,"w":24,"h":1}},
+        {"id":14,"type":"timeseries","title":"CPU requested and allocatable","description":"Unscheduled pods wait for a node, and are not part of what is requested.","targets":[{"refId":"A","expr":"sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"allocatable"},{"refId":"B","expr":"sum(node:efficiency_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"requested"},{"refId":"C","expr":"sum(node:efficiency_daemonset_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"of that, by DaemonSets"},{"refId":"D","expr":"sum(namespace:efficiency_unscheduled_requests:sum{cluster=~\"$cluster\", resource=\"cpu\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"cpu\"})","legendFormat":"unscheduled"}],"fieldConfig":{"defaults":{"unit":"suffix: cores","min":0,"custom":{}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":0,"y":33,"w":12,"h":8},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":15,"type":"timeseries","title":"Memory requested and allocatable","description":"Unscheduled pods wait for a node, and are not part of what is requested.","targets":[{"refId":"A","expr":"sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"allocatable"},{"refId":"B","expr":"sum(node:efficiency_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"requested"},{"refId":"C","expr":"sum(node:efficiency_daemonset_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"of that, by DaemonSets"},{"refId":"D","expr":"sum(namespace:efficiency_unscheduled_requests:sum{cluster=~\"$cluster\", resource=\"memory\"}) or 0 * sum(node:efficiency_allocatable:max{cluster=~\"$cluster\", resource=\"memory\"})","legendFormat":"unscheduled"}],"fieldConfig":{"defaults":{"unit":"bytes","min":0,"custom":{}}},"options":{"legend":{"displayMode":"list","placement":"bottom","showLegend":true},"tooltip":{"mode":"multi","sort":"desc"}},"gridPos":{"x":12,"y":33,"w":12,"h":8},"datasource":{"type":"prometheus","uid":"$datasource"}},
+        {"id":16,"type":"table","title":"Reservations by namespace","description":"Use is that of the last five minutes. Size requests by the peaks of weeks, not by it.","targets":[{"refId":"A","expr":"sum by (cluster, namespace) (namespace:efficiency_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"cpu\"})","instant":true,"format":"table"},{"refId":"B","expr":"sum by (cluster, namespace) (pod:efficiency_cpu_seconds:rate5m{cluster=~\"$cluster\", namespace=~\"$namespace\"})","instant":true,"format":"table"},{"refId":"C","expr":"sum by (cluster, namespace) (namespace:efficiency_watts_per_requested_core:ratio{cluster=~\"$cluster\", namespace=~\"$namespace\"})","instant":true,"format":"table"},{"refId":"D","expr":"sum by (cluster, namespace) (namespace:efficiency_requests:sum{cluster=~\"$cluster\", namespace=~\"$namespace\", resource=\"memory\"})","instant":true,"format":"table"}],"transformations":[{"id":"merge","options":{}},{"id":"organize","options":{"excludeByName":{"Time":true}}}],"fieldConfig":{"defaults":{},"overrides":[{"matcher":{"id":"byName","options":"Value #A"},"properties":[{"id":"displayName","value":"CPU requested"},{"id":"unit","value":"suffix: cores"}]},{"matcher":{"id":"byName","options":"Value #B"},"properties":[{"id":"displayName","value":"CPU used"},{"id":"unit","value":"suffix: cores"}]},{"matcher":{"id":"byName","options":"Value #C"},"properties":[{"id":"displayName","value":"Per requested core"},{"id":"unit","value":"watt"}]},{"matcher":{"id":"byName","options":"Value #D"},"properties":[{"id":"displayName","value":"Memory requested"},{"id":"unit","value":"bytes"}]}]},"options":{"sortBy":[{"displayName":"CPU requested","desc":true}]},"gridPos":{"x":0,"y":41,"w":24,"h":9},"datasource":{"type":"prometheus","uid":"$datasource"}}
       ]
     }

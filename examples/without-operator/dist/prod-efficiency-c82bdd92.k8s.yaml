@@ -71,6 +71,7 @@ metadata:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: kepler
     app.kubernetes.io/name: kepler
+    cdk8s-efficiency/instance: kepler
   name: kepler
   namespace: efficiency
 spec:
@@ -97,6 +98,7 @@ metadata:
 data:
   BIND_ADDRESS: 0.0.0.0:9102
   ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
   EXPOSE_BPF_METRICS: "true"
   EXPOSE_IRQ_COUNTER_METRICS: "true"
   MODEL_SERVER_ENABLE: "false"
@@ -122,7 +124,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: bda8c7330035f00c3a89651a072a6de4750f2b84b912d4de1fbefea505fc9831
+        cdk8s-efficiency/config-checksum: be04bd854a83b3ed6721c2059c94120268330fbf40a7d746c78f1c817bf3e57b
         prometheus.io/port: "9102"
         prometheus.io/scrape: "true"
       labels:
@@ -148,165 +150,7 @@ spec:
                     operator: NotIn
                     values:
                       - virtual-kubelet
-      containers:
-        - args:
-            - -v=1
-            - -enable-cgroup-id=true
-            - -expose-hardware-counter-metrics=true
-          command:
-            - /usr/bin/kepler
-          env:
-            - name: NODE_NAME
-              valueFrom:
-                fieldRef:
-                  fieldPath: spec.nodeName
-            - name: NODE_IP
-              valueFrom:
-                fieldRef:
-                  fieldPath: status.hostIP
-          image: quay.io/sustainable_computing_io/kepler:release-0.8.0
-          livenessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 60
-            timeoutSeconds: 5
-          name: collector
-          ports:
-            - containerPort: 9102
-              name: metrics
-          readinessProbe:
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 30
-            timeoutSeconds: 5
-          resources:
-            limits:
-              memory: 1Gi
-            requests:
-              cpu: 50m
-              memory: 200Mi
-          securityContext:
-            privileged: true
-          startupProbe:
-            failureThreshold: 60
-            httpGet:
-              path: /healthz
-              port: metrics
-              scheme: HTTP
-            periodSeconds: 5
-            timeoutSeconds: 5
-          volumeMounts:
-            - mountPath: /sys
-              name: sys
-              readOnly: true
-            - mountPath: /host/proc
-              name: proc
-              readOnly: true
-            - mountPath: /lib/modules
-              name: modules
-              readOnly: true
-            - mountPath: /etc/kepler/kepler.config
-              name: config
-              readOnly: true
-      enableServiceLinks: false
-      hostPID: true
-      nodeSelector:
-        kubernetes.io/os: linux
-      serviceAccountName: kepler
-      tolerations:
-        - operator: Exists
-      volumes:
-        - hostPath:
-            path: /sys
-          name: sys
-        - hostPath:
-            path: /proc
-          name: proc
-        - hostPath:
-            path: /lib/modules
-          name: modules
-        - configMap:
-            name: kepler
-          name: config
-  updateStrategy:
-    rollingUpdate:
-      maxUnavailable: 10%
-    type: RollingUpdate
----
-apiVersion: v1
-kind: ConfigMap
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: estimator
-  name: kepler-estimator
-  namespace: efficiency
-data:
-  BIND_ADDRESS: 0.0.0.0:9102
-  ENABLE_EBPF_CGROUPID: "true"
-  EXPOSE_BPF_METRICS: "true"
-  EXPOSE_IRQ_COUNTER_METRICS: "true"
-  MODEL_CONFIG: |
-    NODE_COMPONENTS_ESTIMATOR=true
-    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/main/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/KNeighborsRegressorTrainer_0.zip
-  MODEL_SERVER_ENABLE: "false"
-  PROC_DIR: /host/proc
----
-apiVersion: apps/v1
-kind: DaemonSet
-metadata:
-  annotations:
-    cdk8s-efficiency/power-model: KNeighborsRegressorTrainer_0
-    cdk8s-efficiency/power-model-mae: "33.82"
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: kepler
-    app.kubernetes.io/name: kepler
-    cdk8s-efficiency/node-group: estimator
-  name: kepler-estimator
-  namespace: efficiency
-spec:
-  selector:
-    matchLabels:
-      app.kubernetes.io/component: collector
-      app.kubernetes.io/instance: kepler
-      app.kubernetes.io/name: kepler
-      cdk8s-efficiency/node-group: estimator
-  template:
-    metadata:
-      annotations:
-        cdk8s-efficiency/config-checksum: 77f9f8ca049dffd07dc1f231088a01b3b0fff338749c55fdddac0d0b7a2a110f
-        prometheus.io/port: "9102"
-        prometheus.io/scrape: "true"
-      labels:
-        app.kubernetes.io/component: collector
-        app.kubernetes.io/instance: kepler
-        app.kubernetes.io/name: kepler
-        cdk8s-efficiency/node-group: estimator
-    spec:
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions:
-                  - key: eks.amazonaws.com/compute-type
-                    operator: NotIn
-                    values:
-                      - fargate
-                  - key: kubernetes.io/arch
-                    operator: In
-                    values:
-                      - amd64
-                  - key: type
-                    operator: NotIn
-                    values:
-                      - virtual-kubelet
+      automountServiceAccountToken: false
       containers:
         - args:
             - -v=1
@@ -315,7 +159,14 @@ spec:
           command:
             - /bin/sh
             - -c
-            - until [ -S /tmp/estimator.sock ]; do sleep 1; done; exec /usr/bin/kepler "$@"
+            - |-
+              if grep -qw hypervisor /proc/cpuinfo || {
+                grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
+              }; then
+                echo "No model was chosen for this virtual machine, so Kepler exports no energy."
+                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+              fi
+              exec /usr/bin/kepler "$@"
             - kepler
           env:
             - name: NODE_NAME
@@ -371,6 +222,195 @@ spec:
             - mountPath: /lib/modules
               name: modules
               readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
+              readOnly: true
+            - mountPath: /etc/kepler/kepler.config
+              name: config
+              readOnly: true
+      enableServiceLinks: false
+      hostPID: true
+      nodeSelector:
+        kubernetes.io/os: linux
+      serviceAccountName: kepler
+      tolerations:
+        - operator: Exists
+      volumes:
+        - hostPath:
+            path: /sys
+          name: sys
+        - hostPath:
+            path: /proc
+          name: proc
+        - hostPath:
+            path: /lib/modules
+          name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
+        - configMap:
+            name: kepler
+          name: config
+  updateStrategy:
+    rollingUpdate:
+      maxUnavailable: 10%
+    type: RollingUpdate
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: kepler
+    app.kubernetes.io/name: kepler
+    cdk8s-efficiency/node-group: estimator
+  name: kepler-estimator
+  namespace: efficiency
+data:
+  BIND_ADDRESS: 0.0.0.0:9102
+  ENABLE_EBPF_CGROUPID: "true"
+  EXCLUDE_SWAPPER_PROCESS: "true"
+  EXPOSE_BPF_METRICS: "true"
+  EXPOSE_IRQ_COUNTER_METRICS: "true"
+  MODEL_CONFIG: |
+    NODE_COMPONENTS_ESTIMATOR=true
+    NODE_COMPONENTS_INIT_URL=https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/KNeighborsRegressorTrainer_0.zip
+  MODEL_SERVER_ENABLE: "false"
+  PROC_DIR: /host/proc
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  annotations:
+    cdk8s-efficiency/power-model: KNeighborsRegressorTrainer_0
+    cdk8s-efficiency/power-model-mae: "33.82"
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: kepler
+    app.kubernetes.io/name: kepler
+    cdk8s-efficiency/node-group: estimator
+  name: kepler-estimator
+  namespace: efficiency
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/component: collector
+      app.kubernetes.io/instance: kepler
+      app.kubernetes.io/name: kepler
+      cdk8s-efficiency/node-group: estimator
+  template:
+    metadata:
+      annotations:
+        cdk8s-efficiency/config-checksum: d58f1bce47fcf10e4825a9f4ebdb31667532952b95eeec5237cd2d6f67f32047
+        prometheus.io/port: "9102"
+        prometheus.io/scrape: "true"
+      labels:
+        app.kubernetes.io/component: collector
+        app.kubernetes.io/instance: kepler
+        app.kubernetes.io/name: kepler
+        cdk8s-efficiency/node-group: estimator
+    spec:
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - key: eks.amazonaws.com/compute-type
+                    operator: NotIn
+                    values:
+                      - fargate
+                  - key: kubernetes.io/arch
+                    operator: In
+                    values:
+                      - amd64
+                  - key: type
+                    operator: NotIn
+                    values:
+                      - virtual-kubelet
+      automountServiceAccountToken: false
+      containers:
+        - args:
+            - -v=1
+            - -enable-cgroup-id=true
+            - -expose-hardware-counter-metrics=true
+          command:
+            - /bin/sh
+            - -c
+            - |-
+              until [ -S /tmp/estimator.sock ]; do sleep 1; done
+              if grep -qw hypervisor /proc/cpuinfo || {
+                grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
+              }; then
+                echo "No model was chosen for this virtual machine, so Kepler exports no energy."
+                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+              fi
+              exec /usr/bin/kepler "$@"
+            - kepler
+          env:
+            - name: NODE_NAME
+              valueFrom:
+                fieldRef:
+                  fieldPath: spec.nodeName
+            - name: NODE_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.hostIP
+          image: quay.io/sustainable_computing_io/kepler:release-0.8.0
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+              scheme: HTTP
+            periodSeconds: 60
+            timeoutSeconds: 5
+          name: collector
+          ports:
+            - containerPort: 9102
+              name: metrics
+          readinessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+              scheme: HTTP
+            periodSeconds: 30
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 200Mi
+          securityContext:
+            privileged: true
+          startupProbe:
+            failureThreshold: 60
+            httpGet:
+              path: /healthz
+              port: metrics
+              scheme: HTTP
+            periodSeconds: 5
+            timeoutSeconds: 5
+          volumeMounts:
+            - mountPath: /sys
+              name: sys
+              readOnly: true
+            - mountPath: /host/proc
+              name: proc
+              readOnly: true
+            - mountPath: /lib/modules
+              name: modules
+              readOnly: true
+            - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+              name: token
+              readOnly: true
             - mountPath: /etc/kepler/kepler.config
               name: config
               readOnly: true
@@ -394,9 +434,9 @@ spec:
               drop:
                 - ALL
             readOnlyRootFilesystem: true
-            runAsGroup: 65534
+            runAsGroup: 64102
             runAsNonRoot: true
-            runAsUser: 65534
+            runAsUser: 64102
             seccompProfile:
               type: RuntimeDefault
           startupProbe:
@@ -418,6 +458,46 @@ spec:
               name: models
       enableServiceLinks: false
       hostPID: true
+      initContainers:
+        - args:
+            - https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db/3bb4d645243226603b052938f653f94f1ff50878/models/v0.7/ec2-0.7.11/rapl-sysfs/AbsPower/BPFOnly/KNeighborsRegressorTrainer_0.zip
+            - /mnt/download/rapl-sysfs/AbsPower
+            - /host/sys/class/powercap/intel-rapl:0/energy_uj
+          command:
+            - python3
+            - -c
+            - |
+              import io, os, sys, urllib.request, zipfile
+              url, folder, *meter = sys.argv[1:]
+              if not any(map(os.path.exists, [folder, *meter])):
+                  archive = urllib.request.urlopen(url, timeout=60).read()
+                  zipfile.ZipFile(io.BytesIO(archive)).extractall(folder + ".part")
+                  os.rename(folder + ".part", folder)
+          image: quay.io/sustainable_computing_io/kepler_model_server:v0.7.12
+          name: download-model
+          resources:
+            limits:
+              memory: 1Gi
+            requests:
+              cpu: 50m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            readOnlyRootFilesystem: true
+            runAsGroup: 64102
+            runAsNonRoot: true
+            runAsUser: 64102
+            seccompProfile:
+              type: RuntimeDefault
+          volumeMounts:
+            - mountPath: /mnt
+              name: models
+            - mountPath: /host/sys
+              name: sys
+              readOnly: true
       nodeSelector:
         kubernetes.io/os: linux
       serviceAccountName: kepler
@@ -433,6 +513,17 @@ spec:
         - hostPath:
             path: /lib/modules
           name: modules
+        - name: token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  expirationSeconds: 3600
+                  path: token
+              - configMap:
+                  items:
+                    - key: ca.crt
+                      path: ca.crt
+                  name: kube-root-ca.crt
         - configMap:
             name: kepler-estimator
           name: config
@@ -573,6 +664,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: requests
     app.kubernetes.io/name: pod-request-metrics
+    cdk8s-efficiency/instance: requests
   name: requests
   namespace: efficiency
 spec:
@@ -595,9 +687,44 @@ metadata:
   name: node-collector
   namespace: efficiency
 ---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: node
+    app.kubernetes.io/name: opentelemetry-collector
+  name: efficiency.node-collector
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes/stats
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: collector
+    app.kubernetes.io/instance: node
+    app.kubernetes.io/name: opentelemetry-collector
+  name: efficiency.node-collector
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: efficiency.node-collector
+subjects:
+  - kind: ServiceAccount
+    name: node-collector
+    namespace: efficiency
+---
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: node
@@ -667,6 +794,9 @@ data:
                 - source_labels:
                     - __meta_kubernetes_pod_label_app_kubernetes_io_instance
                   target_label: app_kubernetes_io_instance
+                - source_labels:
+                    - __meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model
+                  target_label: cdk8s_efficiency_chosen_model
               scrape_interval: "30s"
             - honor_labels: true
               job_name: efficiency/requests
@@ -707,6 +837,9 @@ data:
                 - source_labels:
                     - __meta_kubernetes_pod_label_app_kubernetes_io_instance
                   target_label: app_kubernetes_io_instance
+                - source_labels:
+                    - __meta_kubernetes_pod_label_cdk8s_efficiency_chosen_model
+                  target_label: cdk8s_efficiency_chosen_model
               scrape_interval: "30s"
     service:
       extensions:
@@ -731,39 +864,6 @@ data:
                     port: 8888
                     without_type_suffix: true
                     without_units: true
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRole
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: node
-    app.kubernetes.io/name: opentelemetry-collector
-  name: efficiency.node-collector
-rules:
-  - apiGroups:
-      - ""
-    resources:
-      - nodes/stats
-    verbs:
-      - get
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: ClusterRoleBinding
-metadata:
-  labels:
-    app.kubernetes.io/component: collector
-    app.kubernetes.io/instance: node
-    app.kubernetes.io/name: opentelemetry-collector
-  name: efficiency.node-collector
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: ClusterRole
-  name: efficiency.node-collector
-subjects:
-  - kind: ServiceAccount
-    name: node-collector
-    namespace: efficiency
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -820,7 +920,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: f72baad68b63ab2620be67d3c738011a065d2c58d83cdaacd183a40c1b4e47a8
+        cdk8s-efficiency/config-checksum: a1acd79f9f1d50b9db7df464e4b7109f2b2d45dface3ef4ed375a9cd9e6f0f62
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:
@@ -913,6 +1013,7 @@ metadata:
     app.kubernetes.io/component: collector
     app.kubernetes.io/instance: node
     app.kubernetes.io/name: opentelemetry-collector
+    cdk8s-efficiency/instance: node
   name: node-collector-monitoring
   namespace: efficiency
 spec:
