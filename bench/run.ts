@@ -2,6 +2,7 @@
 import { cpus } from 'node:os';
 import { checking } from './check';
 import { Benchmark, ROUNDS } from './measure';
+import { recommending } from './recommend';
 import { energyReport } from './report';
 import { podRequestMetrics } from './requests';
 import { rightsizeAgentCost } from './rightsize-agent';
@@ -13,6 +14,7 @@ const BENCHMARKS = new Map<string, Benchmark>([
   ['synthesis', synthesis],
   ['check', checking],
   ['report', energyReport],
+  ['recommend', recommending],
   ['requests', podRequestMetrics],
   ['rightsizing', rightSizing],
   ['rightsize-agent', rightsizeAgentCost],

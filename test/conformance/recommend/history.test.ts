@@ -61,7 +61,11 @@ const WORKLOADS: WorkloadPast[] = [
     name: 'meshed',
     pods: [{
       from: START,
-      containers: [{ requests: LARGE, limits: LARGE }, { name: 'setup', init: 'once' }, { name: 'proxy', init: 'sidecar', requests: LARGE }],
+      containers: [
+        { requests: LARGE, limits: LARGE },
+        { name: 'setup', init: 'once' },
+        { name: 'proxy', init: 'sidecar', requests: LARGE, limits: LARGE },
+      ],
     }],
   },
   steady('bounded', {}, { namespace: 'bounded' }),
@@ -69,10 +73,9 @@ const WORKLOADS: WorkloadPast[] = [
   steady('web', { cores: 0.5, bytes: 400 * MI, requests: { cpu: 1, memory: GI } }, { labels: { cluster: 'paris' } }),
 ];
 
-const hpa = (name: string, kind: string, metric: string, type: string) => [
-  state('kube_horizontalpodautoscaler_info', { horizontalpodautoscaler: 'hpa-' + name, scaletargetref_kind: kind, scaletargetref_name: name }),
-  state('kube_horizontalpodautoscaler_spec_target_metric',
-    { horizontalpodautoscaler: 'hpa-' + name, metric_name: metric, metric_target_type: type }),
+const hpa = (name: string, kind: string, on: string, type: string) => [
+  state('kube_horizontalpodautoscaler_info', { horizontalpodautoscaler: name, scaletargetref_kind: kind, scaletargetref_name: name }),
+  state('kube_horizontalpodautoscaler_spec_target_metric', { horizontalpodautoscaler: name, metric_name: on, metric_target_type: type }),
 ];
 
 const allSeries = () => [
@@ -95,7 +98,8 @@ async function adviceOf(url: string, ...flags: string[]) {
 }
 
 const rowsOf = (name: string, all = advice) => all.recommendations.filter((row: any) => row.name === name && !row.cluster);
-const holdsOf = (row: any) => row.reasons.filter(({ code }: any) => code !== 'usage').map(({ resource, code }: any) => `${resource} ${code}`);
+const holdsOf = (row: any) =>
+  row.reasons.filter(({ code }: any) => code !== 'usage').map(({ resource, code }: any) => `${resource} ${code}`);
 
 beforeAll(async () => {
   server = await backfilledPrometheus(allSeries());
