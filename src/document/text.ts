@@ -46,7 +46,7 @@ export function unreadable(file: string, error: NodeJS.ErrnoException): InputErr
 }
 
 /** Bytes that are not valid become U+FFFD: harmless in a comment, and refused where a value is used. */
-function decode(bytes: Buffer, file: string): string {
+export function decode(bytes: Buffer, file: string): string {
   const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
   if (text.includes('\0')) throw new InputError({ file }, 'is not a text file, or is UTF-16 without a byte order mark', 'save it as UTF-8');
   // Files joined with `cat` keep a byte order mark at the start of each part.

@@ -9,7 +9,7 @@ import { Field } from '../kube/field';
 type List = CST.BlockSequence | CST.FlowCollection;
 
 /** The reader types the scalars, and finds repeated keys in linear time. */
-const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, merge: false, uniqueKeys: false } as const;
+export const OPTIONS = { schema: 'failsafe', resolveKnownTags: false, merge: false, uniqueKeys: false } as const;
 
 /** Parses one passage, with the line of every value and of every fault. */
 export class PassageParser {
