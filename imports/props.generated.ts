@@ -54,6 +54,7 @@ import type { ResourceProps } from '../src/cluster/identity';
 import type { RightSizerProps } from '../src/rightsizing/props';
 import type { ScalingPolicyArguments } from '../src/autoscaling/behavior';
 import type { ScrapeArguments } from '../src/otel/components/scrape';
+import type { SizesFile } from '../src/rightsizing/model/sizes-file';
 import type { SizingArguments } from '../src/rightsizing/props';
 import type { SuppressArguments } from '../src/stack/checks-arguments';
 import type { SuppressOptions } from '../src/stack/checks';
@@ -146,6 +147,7 @@ export interface Interfaces {
   RightSizerProps: RightSizerProps;
   ScalingPolicyArguments: ScalingPolicyArguments;
   ScrapeArguments: ScrapeArguments;
+  SizesFile: SizesFile;
   SizingArguments: SizingArguments;
   SuppressArguments: SuppressArguments;
   SuppressOptions: SuppressOptions;
@@ -842,6 +844,17 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "path": {"type":["string"]},
     "tls": {"type":["boolean"]},
     "serviceCaName": {"type":["string"]},
+  }},
+  "SizeEntry": {"type":["object"],"additionalProperties":false,"properties":{
+    "requests": {"$ref":"SizeQuantities"},
+    "limits": {"$ref":"SizeQuantities"},
+  }},
+  "SizeQuantities": {"type":["object"],"additionalProperties":false,"properties":{
+    "cpu": {"type":["string","number"],"form":"quantity"},
+    "memory": {"type":["string","number"],"form":"quantity"},
+  }},
+  "SizesFile": {"type":["object"],"additionalProperties":false,"properties":{
+    "workloadSizes": {"type":["object"],"additionalProperties":{"type":["object"],"additionalProperties":{"$ref":"SizeEntry"}}},
   }},
   "SizingArguments": {"type":["object"],"required":["policy"],"additionalProperties":false,"properties":{
     "policy": {"$ref":"SizingPolicy"},

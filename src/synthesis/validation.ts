@@ -19,6 +19,15 @@ import { groupBy } from '../kube/json';
 const VALIDATION = new Note<Validation>('validation');
 const REPORTED = new Note<Reported>('reported');
 
+/** What a construct does at synthesis, once the app is whole. */
+export interface SynthesisStep {
+  /** Runs before each validation, and may amend objects. */
+  prepare(): void;
+
+  /** What is wrong with the construct itself. */
+  findings(): Iterable<Finding>;
+}
+
 /** Has these rules judge our objects at synthesis. Every construct calls it with its feature's rules. */
 export function checkAtSynthesis(construct: IConstruct, rules: readonly Rule[]): void {
   Validation.of(construct).use(rules);
@@ -41,6 +50,7 @@ export class Validation {
   private readonly rules = new Map<string, Rule>();
   private hasEveryRule = false;
   private readonly suppressions = new CodeSuppressions();
+  private readonly steps = new Map<IConstruct, SynthesisStep>();
   private readonly printed = new Set<string>();
   private readonly passed = new Set<ApiObject>();
   private readonly watch = new Watch(object => this.validateChanged(object));
@@ -64,12 +74,18 @@ export class Validation {
     this.hasEveryRule = true;
   }
 
+  public addStep(construct: IConstruct, step: SynthesisStep): void {
+    this.steps.set(construct, step);
+    this.reset();
+  }
+
   /** Has the next validation look at everything. */
   public reset(): void {
     this.passed.clear();
   }
 
   public validate(): string[] {
+    for (const step of this.steps.values()) this.watch.pausing(() => step.prepare());
     const objects = objectsIn(this.app);
     const stillThere = objects.filter(object => this.hasPassed(object)).length;
     if (stillThere < this.passed.size) this.reset();
@@ -109,8 +125,11 @@ export class Validation {
 
     const constructs = this.app.node.findAll();
     const known = this.knownRules(constructs);
-    return [...failures, ...constructs.flatMap(construct =>
-      this.failing([...this.suppressions.unusedOn(construct, known), ...emptyClusters(construct)], construct))];
+    return [...failures, ...constructs.flatMap(construct => this.failing([
+      ...this.suppressions.unusedOn(construct, known),
+      ...emptyClusters(construct),
+      ...this.steps.get(construct)?.findings() ?? [],
+    ], construct))];
   }
 
   private findingsIn(boundary: IConstruct, objects: readonly ApiObject[], reported: readonly Reported[]): Finding[] {

@@ -5,6 +5,7 @@ import { bestEffort, modeCannotAct, noAgent, restartOnResize, unresizablePods } 
 import { cpuWithoutUnit, idleReclaim, systemNamespace, unknownContainer } from './policies';
 import { horizontalAutoscaler, verticalAutoscaler } from './scalers';
 import { labelsNotOnPods, rivalPolicies, rivalSizers } from './selection';
+import { unmatchedSize } from './sizes';
 import { Rule } from '../../checks/engine/rule';
 import { podSecurityLevel } from '../../workload/admission';
 
@@ -30,5 +31,6 @@ export const rightsizingRules: readonly Rule[] = [
   unreadableOrders,
   missingPermissions,
   cgroupAccess,
+  unmatchedSize,
   podSecurityLevel,
 ];
