@@ -20,6 +20,11 @@ export class YamlFile {
     return new YamlFile(path, readFileSync(path), documents);
   }
 
+  /** A file that is yet to be saved with this text. */
+  public static of(path: string, text: string): YamlFile {
+    return new YamlFile(path, Buffer.from(text), parseYaml(text, { file: path, dialect: 'kubernetes' }));
+  }
+
   private splicer?: Splicer;
 
   private constructor(public readonly path: string, public readonly bytes: Buffer, public readonly documents: readonly Field[]) {}
@@ -29,15 +34,19 @@ export class YamlFile {
    * There are none if a reader would see any other change, as it would where an alias shares a value.
    */
   public edited(edits: readonly Edit[]): Buffer | undefined {
-    const changes: Changes = new Map();
-    for (const { at, value } of edits) if (!addChange(changes, [this.documents.indexOf(at.root), ...pathOf(at)], value)) return undefined;
-
+    const changes = changesOf(edits, this.documents);
+    if (!changes) return undefined;
     const { text, encode } = reversibly(this.bytes);
     this.splicer ??= new Splicer(text);
     const bytes = encode(this.splicer.textWith(changes));
-    const before = this.documents.map(({ value }) => value);
-    return differsBy(changes, before, valuesIn(decode(bytes, this.path))) ? bytes : undefined;
+    return differsOnlyBy(edits, this.documents, valuesIn(decode(bytes, this.path))) ? bytes : undefined;
   }
+}
+
+/** Whether some values are the documents with these edits made, and nothing else. */
+export function differsOnlyBy(edits: readonly Edit[], documents: readonly Field[], after: readonly unknown[] | undefined): boolean {
+  const changes = changesOf(edits, documents);
+  return changes !== undefined && differsBy(changes, documents.map(({ value }) => value), after);
 }
 
 /** The way to a field from the top of its outermost document. */
@@ -45,7 +54,12 @@ export function pathOf({ parent, key }: Field): Path {
   return [...parent ? pathOf(parent) : [], ...key === undefined ? [] : [key]];
 }
 
-/** False if the place has been given another value. */
+/** There are none if two edits give one place different values. */
+function changesOf(edits: readonly Edit[], documents: readonly Field[]): Changes | undefined {
+  const changes: Changes = new Map();
+  return edits.every(({ at, value }) => addChange(changes, [documents.indexOf(at.root), ...pathOf(at)], value)) ? changes : undefined;
+}
+
 function addChange(changes: Changes, [key, ...below]: Path, value: unknown): boolean {
   const earlier = changes.get(key) ?? (below.length > 0 ? new Map() : value);
   changes.set(key, earlier);
@@ -71,17 +85,13 @@ function valuesIn(text: string): unknown[] | undefined {
   }
 }
 
-/** Whether the changes are all that tells two values apart. */
 function differsBy(change: unknown, before: unknown, after: unknown): boolean {
   if (!(change instanceof Map)) return isDeepStrictEqual(after, change ?? before);
   if (typeof before === 'string') return typeof after === 'string' && differsBy(new Map([[0, change]]), valuesIn(before), valuesIn(after));
   if (typeof after !== 'object' || after === null) return false;
 
-  const [changes, old, fresh] = [new Map(Array.from(change as Changes, ([key, each]) => [`${key}`, each])), entriesOf(before), entriesOf(after)];
+  const changes = new Map(Array.from(change as Changes, ([key, each]) => [`${key}`, each]));
+  const [old, fresh] = [before, after].map(collection => new Map<string, unknown>(Object.entries(collection ?? {})));
   const keys = new Set([...changes.keys(), ...old.keys(), ...fresh.keys()]);
   return [...keys].every(key => differsBy(changes.get(key), old.get(key), fresh.get(key)));
-}
-
-function entriesOf(collection: unknown): Map<string, unknown> {
-  return new Map(Object.entries(collection ?? {}));
 }

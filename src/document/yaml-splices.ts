@@ -29,7 +29,8 @@ export class Splicer {
   public constructor(private readonly text: string) {
     const parser = new Parser();
     const tokens = [...Array.from(new LenientLexer().lex(text)).flatMap(lexeme => [...parser.next(lexeme)]), ...parser.end()];
-    this.documents = Array.from(new Composer(OPTIONS).compose(tokens)).flatMap(({ contents }) => contents && !isNull(contents) ? contents : []);
+    this.documents = Array.from(new Composer(OPTIONS).compose(tokens))
+      .flatMap(({ contents }) => contents && !isNull(contents) ? contents : []);
     this.lineEnd = /\r?\n/.exec(text)?.[0] ?? '\n';
     this.indent = /^( *)\w.*:\r?\n\1( +)\w/m.exec(text)?.[2].length ?? 2;
     this.indentsLists = !/^( *)\w.*:\r?\n\1- /m.test(text);
@@ -69,7 +70,8 @@ export class Splicer {
     });
     const added = new Map([...changes].filter(([key]) => !children.has(key)));
     if (added.size === 0) return changed;
-    return [...changed, inFlow ? this.addInFlow(collection, plain(added)) : this.addLines(collection, this.columnOf(collection), plain(added))];
+    const fresh = plain(added);
+    return [...changed, inFlow ? this.addInFlow(collection, fresh) : this.addLines(collection, this.columnOf(collection), fresh)];
   }
 
   private changeEntry({ key, value }: Entry, change: unknown, inFlow: boolean): Splice[] {
@@ -110,7 +112,9 @@ export class Splicer {
     if (margin === undefined) return { start, end: start, text: last ? `, ${items}` : items };
 
     const step = /^[ \t]+/m.exec(this.text)?.[0];
-    const lines = this.isJson && step ? JSON.stringify(value, undefined, step).slice(1, -2).replaceAll(`\n${step}`, '\n') : `\n${items}`;
+    const lines = this.isJson && step
+      ? JSON.stringify(value, undefined, step).slice(1, -2).replaceAll(`\n${step}`, '\n')
+      : `\n${items}`;
     return { start, end: start, text: this.indented(`,${lines}`, margin) };
   }
 

@@ -105,7 +105,8 @@ test('in any layout, sets what it is given and keeps every other line', () => {
 
     const expected: any = JSON.parse(JSON.stringify(data));
     for (const [a, b, c] of reachable) ((expected[a] ??= {})[b] ??= {})[c] = value;
-    expect(json === undefined ? parseAllDocuments(after, { version: '1.2' })[1].toJS() : JSON.parse(after.replace('\uFEFF', ''))).toEqual(expected);
+    const read = json === undefined ? parseAllDocuments(after)[1].toJS() : JSON.parse(after.replace('\uFEFF', ''));
+    expect(read).toEqual(expected);
     expect(after.match(/note\d+\./g)).toEqual(before.match(/note\d+\./g));
     expect(after.startsWith(style.mark) && !after.replaceAll(style.lineEnd, '').match(/[\r\n]/)).toBe(true);
     const kept = after.split(style.lineEnd);

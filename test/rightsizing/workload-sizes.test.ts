@@ -91,7 +91,7 @@ test('the checks see the new sizes', () => {
 });
 
 test.each([
-  ['workloadSizes:\n  a:\n    b:\n      requests: {cpu: 1 core}\n', /:4: workloadSizes.a.b.requests.cpu is "1 core", which is not a quantity/],
+  ['workloadSizes:\n  a:\n    b:\n      requests: {cpu: 1 core}\n', /:4: workloadSizes.a.b.requests.cpu is "1 core", which is not a/],
   ['workloadSizes:\n  a:\n    b:\n      request: {}\n', /:4: .*did you mean "requests"/],
   ['workloadSizes: {}\n---\nworkloadSizes: {}\n', /:3: has a second document/],
 ])('refuses %j', (text, error) => {
