@@ -1334,6 +1334,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "ValidationPluginProps": {"type":["object"],"additionalProperties":false,"properties":{
     "strict": {"type":["boolean"]},
     "kubernetesVersion": {"type":["string"],"form":"kubernetes-version"},
+    "openshift": {"type":["boolean"]},
     "crds": {"type":["array"],"items":{"type":["string"]}},
     "rules": {"type":["array"],"items":{"type":["string"]}},
   }},

@@ -18,6 +18,13 @@ export interface ValidationPluginProps {
   readonly kubernetesVersion?: string;
 
   /**
+   * Whether the cluster is OpenShift, so that Tuned profiles are also judged against what its hosts and shipped profiles set.
+   *
+   * @default false
+   */
+  readonly openshift?: boolean;
+
+  /**
    * Files or folders of CRDs. They replace our schemas for the kinds that they define, and add the others.
    *
    * @default - our own schemas

@@ -11,13 +11,14 @@ export type Manifests = string | object | object[];
 
 export interface CheckOptions {
   readonly kubernetesVersion?: string;
+  readonly openShift?: boolean;
 }
 
 /** What some rules find in manifests, as plain data. */
 export function findingsOf(rules: Rule | readonly Rule[], input: Manifests, options: CheckOptions = {}) {
   const text = typeof input === 'string' ? input : stringify(input, { version: '1.1', aliasDuplicateObjects: false });
   const objects = manifestsIn(parseYaml(text, { file: 'input.yaml', dialect: 'kubernetes' }));
-  const manifests = new ManifestSet(objects, { kubernetesVersion: Version.of(options.kubernetesVersion ?? '1.34') });
+  const manifests = new ManifestSet(objects, { ...options, kubernetesVersion: Version.of(options.kubernetesVersion ?? '1.34') });
   return check(manifests, [rules].flat()).map(({ rule, severity, object, at, message, fix, absent }) =>
     ({ rule, severity, object: object.reference, field: at.location, line: at.line, message, fix, absent }));
 }

@@ -7,11 +7,15 @@ import { Version } from '../../kube/version';
 /** What the manifests are for. */
 export interface Target {
   readonly kubernetesVersion: Version;
+
+  /** Whether it is declared to be OpenShift. What its hosts and shipped profiles hold is assumed only then. */
+  readonly openShift?: boolean;
 }
 
 /** The objects that go to one cluster, indexed so that no rule needs to scan them for each object. */
 export class ManifestSet {
   public readonly kubernetesVersion: Version;
+  public readonly openShift: boolean;
   private readonly byKind: Map<Kind | undefined, Manifest[]>;
   private readonly byName: Map<string, Manifest[]>;
   private readonly byReference: Map<string, Manifest[]>;
@@ -19,6 +23,7 @@ export class ManifestSet {
 
   public constructor(public readonly all: readonly Manifest[], target: Target) {
     this.kubernetesVersion = target.kubernetesVersion;
+    this.openShift = target.openShift ?? false;
     this.byKind = groupBy(all, manifest => manifest.knownKind);
     this.byName = groupBy(all, ({ knownKind, name }) => `${knownKind}/${name}`);
     this.byReference = groupBy(all, ({ knownKind, namespace = '', name }) => `${knownKind}/${namespace}/${name}`);

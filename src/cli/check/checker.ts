@@ -40,9 +40,10 @@ export class Checker {
   /** Checks each path on its own, as the objects of one cluster. `piped` is standard input, if that has been read. */
   public check(paths: readonly string[], piped?: Boundary): Report {
     const kubernetesVersion = Version.of(this.settings.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION);
+    const target = { kubernetesVersion, openShift: this.settings.openshift };
     const results = [...new Set(paths)].map(path => {
       const { manifests, kustomizations, unreadable, unrendered } = path === STANDARD_INPUT && piped ? piped : readBoundary(path);
-      const findings = check(new ManifestSet(manifests, { kubernetesVersion }), this.rules);
+      const findings = check(new ManifestSet(manifests, target), this.rules);
       return { findings: findings.filter(finding => !kustomizations.explains(finding)), unreadable, unrendered, objects: manifests.length };
     });
     const findings = results.flatMap(result => result.findings);

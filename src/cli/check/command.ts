@@ -19,6 +19,7 @@ export function addCheckCommand(program: Command, terminal: Terminal): void {
     .addOption(new Option('--format <FORMAT>', 'how to print the findings').choices(FORMATS).default('text'))
     .option('--strict', 'fail on warnings too')
     .option('--kubernetes-version <VERSION>', `${OLDEST_KUBERNETES_VERSION} or later`, supportedVersion, DEFAULT_KUBERNETES_VERSION)
+    .option('--openshift', 'also judge Tuned profiles against what OpenShift\'s hosts and shipped profiles set')
     .option('--crds <DIR>', 'validate against the CRDs in this folder or file; may be repeated', morePaths)
     .option('--rules <FILE>', 'also run the rules that this module exports; may be repeated', morePaths)
     .addHelpText('after', '\nExit code: 0 without errors, 1 with errors, 2 if input could not be read.')

@@ -2,6 +2,7 @@
 export interface Settings {
   readonly strict?: boolean;
   readonly kubernetesVersion?: string;
+  readonly openshift?: boolean;
 
   /** Files and folders of CRDs. */
   readonly crds?: readonly string[];

@@ -79,7 +79,9 @@ export const overruledSetting: Rule = {
   why: 'Sections merge key by key, so a profile that saves power keeps what an included one sets for full speed, as openshift-node does.',
   *check(manifests) {
     for (const { at, profile, chain } of recommendationsIn(manifests)) {
-      for (const { section, key, rivals } of conflictsIn(chain)) {
+      // What the shipped profiles set differs by release, so no file proves it.
+      const layers = chain.layers.filter(({ definition }) => manifests.openShift || definition);
+      for (const { section, key, rivals } of conflictsIn({ ...chain, layers })) {
         const lines = rivals.includes('governor') ? [`governor=${SCALING_GOVERNORS}`] : [];
         const dropped = rivals.filter(rival => rival !== 'governor');
         yield {

@@ -7,7 +7,7 @@ import { canonicalJson } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
 import { isLabelKey, isLabelValue } from '../../kube/names';
 import { selects } from '../../kube/selectors';
-import { show } from '../../kube/wording';
+import { listed, show } from '../../kube/wording';
 import { bootProfileIn, bootSettingIn, settingsIn } from '../model/catalog';
 import { NODE_ROLE_PREFIX, PERFORMANCE_PREFIX, POOL_ROLE_LABEL } from '../model/operator';
 import { itemsOf, switchOf } from '../model/plugins';
@@ -46,7 +46,7 @@ export const noSuchPool: Rule = {
   severity: Severity.ERROR,
   why: 'machineConfigLabels label a MachineConfig, not nodes. They select only pools whose machineConfigSelector accepts them.',
   *check(manifests) {
-    const pools = manifests.all.filter(({ kind }) => kind === 'MachineConfigPool');
+    const pools = manifests.view(machineConfigPools);
     for (const recommendation of standaloneRecommendationsIn(manifests)) {
       const at = recommendation.at.get('machineConfigLabels');
       if (!at.isMap) continue;
@@ -66,6 +66,29 @@ export const noSuchPool: Rule = {
         const absent = { kind: 'MachineConfigPool', name: labels[POOL_ROLE_LABEL] ?? Object.values(labels)[0] };
         yield { at, message: `${is}, which no MachineConfigPool in these manifests accepts`, fix, absent };
       }
+    }
+  },
+};
+
+export const severalPools: Rule = {
+  id: 'tuned-several-pools',
+  severity: Severity.ERROR,
+  why: 'The operator makes no MachineConfig for machineConfigLabels that several pools accept, so no node gets the kernel arguments.',
+  *check(manifests) {
+    for (const recommendation of standaloneRecommendationsIn(manifests)) {
+      const { chain } = recommendation;
+      const at = recommendation.at.get('machineConfigLabels');
+      const labels = at.textMap();
+      const related = manifests.view(machineConfigPools).filter(pool => accepts(pool, labels));
+      const names = new Set([...BUILT_IN_ROLES.filter(role => role === labels[POOL_ROLE_LABEL]), ...related.map(({ name }) => name)]);
+      if (at.keys().length === 0 || names.size < 2 || !(bootSettingIn(chain) ?? bootProfileIn(chain))) continue;
+      yield {
+        at,
+        related,
+        message: `${forProfile(recommendation)} is ${canonicalJson(labels)}, which the pools ${listed([...names].map(show))} accept`,
+        fix: 'use labels that the machineConfigSelector of only one pool accepts, with a recommendation for each pool',
+        unproven: !bootSettingIn(chain),
+      };
     }
   },
 };
@@ -129,7 +152,7 @@ export const overriddenByHost: Rule = {
         const { key, value } = setting.entry;
         const config = configs.find(({ sysctls }) => sysctls.has(key));
         const hostValue = (config?.sysctls ?? OPENSHIFT_SYSCTLS).get(key);
-        if (config ? hostValue === unquoted(value) : !isSetByOpenShift(setting.entry)) continue;
+        if (config ? hostValue === unquoted(value) : !manifests.openShift || !isSetByOpenShift(setting.entry)) continue;
         const message = `is ${show(value)}, but ${config?.reference ?? 'OpenShift'} sets it to ${show(hostValue)} in a file that wins`;
         const fix = 'remove it, or set operand.tunedConfig.reapply_sysctl (the prop reapplySysctl) to false';
         yield { ...atSetting(setting, message, fix), related: owners(recommendation.at), unproven: config !== undefined };
@@ -155,4 +178,8 @@ function machineConfigsFor(manifests: ManifestSet, { at }: Recommendation): Mani
 
 function machineConfigs(manifests: ManifestSet): Manifest[] {
   return manifests.all.filter(({ kind }) => kind === 'MachineConfig');
+}
+
+function machineConfigPools(manifests: ManifestSet): Manifest[] {
+  return manifests.all.filter(({ kind }) => kind === 'MachineConfigPool');
 }

@@ -93,15 +93,21 @@ describeRule(notInherited, {
   passes: [['repeating them', family('[fast]\ntype=disk\ndevices=sdb\n', '[fast]\ntype=disk\ndevices=*\n')]],
 });
 
+const openShift = { openShift: true };
+const ceiling = withSections('[cpu]\nmax_perf_pct=60\n');
+
 describeRule(overruledSetting, {
   fails: [
-    ['a ceiling below the inherited floor', withSections('[cpu]\nmax_perf_pct=60\n'), { fix: 'add drop=boost,min_perf_pct under [cpu]' }],
-    ['a hint under the inherited governor', withSections('[cpu]\nenergy_performance_preference=power\n'), { fix: /^add governor=/ }],
+    ['a ceiling below the inherited floor', ceiling, { fix: 'add drop=boost,min_perf_pct under [cpu]' }, openShift],
+    ['a hint under the inherited governor',
+      withSections('[cpu]\nenergy_performance_preference=power\n'), { fix: /^add governor=/ }, openShift],
+    ['a floor of the user\'s own base', family('[cpu]\nmin_perf_pct=100\n', '[cpu]\nmax_perf_pct=60\n'), { fix: /drop=min_perf_pct / }],
   ],
   passes: [
-    ['dropping the rivals', withSections('[cpu]\nmax_perf_pct=60\ndrop=boost,min_perf_pct\n')],
-    ['replacing the section', withSections('[cpu]\nreplace=1\ngovernor=powersave\n')],
-    ['full speed', withSections('[cpu]\ngovernor=performance\n')],
+    ['a shipped floor, on a target that is not declared to be OpenShift', ceiling],
+    ['dropping the rivals', withSections('[cpu]\nmax_perf_pct=60\ndrop=boost,min_perf_pct\n'), openShift],
+    ['replacing the section', withSections('[cpu]\nreplace=1\ngovernor=powersave\n'), openShift],
+    ['full speed', withSections('[cpu]\ngovernor=performance\n'), openShift],
   ],
 });
 

@@ -4,7 +4,7 @@ import {
 import {
   emptyValue, invalidNestedMatch, matchBesidePool, matchesEveryNode, matchesNoNode, podMatch, widenedMatch,
 } from '../../../src/tuned/rules/match';
-import { bootWithoutPool, missingOnRealTimeKernel, noSuchPool, overriddenByHost } from '../../../src/tuned/rules/pools';
+import { bootWithoutPool, missingOnRealTimeKernel, noSuchPool, overriddenByHost, severalPools } from '../../../src/tuned/rules/pools';
 import { shadowedPriority, tiedPriority } from '../../../src/tuned/rules/priorities';
 import { describeRule } from '../../support/check';
 
@@ -152,6 +152,21 @@ describeRule(noSuchPool, {
   passes: [['an accepting pool', [pool, withRule(inPool('rt'))]], ['a built-in pool', [pool, withRule(inPool('master'))]]],
 });
 
+const edgePool = { ...pool, metadata: { name: 'rt-edge' } };
+const booting = (name: string) => withSections('[bootloader]\ncmdline_a=+nosmt\n', inPool(name));
+
+describeRule(severalPools, {
+  fails: [
+    ['two custom pools', [pool, edgePool, booting('rt')], { severity: 'error', message: /"rt" and "rt-edge" accept/ }],
+    ['a pool that inherits from the built-in one', [pool, booting('worker')], { message: /"worker" and "rt" accept/ }],
+  ],
+  passes: [
+    ['one pool', [pool, booting('rt')]],
+    ['one pool twice', [pool, pool, booting('rt')]],
+    ['no kernel arguments', [pool, edgePool, withRule(inPool('rt'))]],
+  ],
+});
+
 const realTime = machineConfig('rt', { kernelType: 'realtime' });
 const LATENCY = '[main]\ninclude=network-latency\n';
 
@@ -182,14 +197,16 @@ describeRule(missingOnRealTimeKernel, {
 const hostFile = (source: string) =>
   machineConfig('db', { config: { storage: { files: [{ path: '/etc/sysctl.d/a.conf', contents: { source } }] } } });
 const swappiness = (recommendation: object) => withSections('[sysctl]\nvm.swappiness=10\n', recommendation);
+const mapCount = withSections('[sysctl]\nvm.max_map_count=524288\n');
 
 describeRule(overriddenByHost, {
   fails: [
     ['a file of the pool', [hostFile('data:,vm.swappiness%20%3D%2060%0A'), swappiness(inPool('db'))], { message: /"60"/ }],
-    ['one of OpenShift', withSections('[sysctl]\nvm.max_map_count=524288\n'), { severity: 'error', message: /OpenShift sets it/ }],
+    ['one of OpenShift', mapCount, { severity: 'error', message: /OpenShift sets it/ }, { openShift: true }],
     ['one in base64', [hostFile(`data:;base64,${btoa('vm.swappiness=1')}`), swappiness({ match: [role('db')] })], { message: /"1"/ }],
   ],
   passes: [
+    ['one of OpenShift, on a target that is not declared to be that', mapCount],
     ['another pool', [hostFile('data:,vm.swappiness=60'), swappiness(inPool('web'))]],
     ['the same value', [hostFile('data:,vm.swappiness=10'), swappiness(inPool('db'))]],
     [
