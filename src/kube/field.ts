@@ -7,6 +7,9 @@ export type Path = ReadonlyArray<string | number>;
 export interface Source {
   readonly file?: string;
 
+  /** For a document that was put together from several files: the one that holds the value at `path`. */
+  fileOf?(path: Path): string | undefined;
+
   /**
    * The line of the value at `path`, or of its nearest ancestor that exists.
    * With `lineInText`, the line of that line of a multi-line string.
@@ -73,7 +76,7 @@ export class Field {
   }
 
   public get file(): string | undefined {
-    return this.source?.file ?? this.parent?.file;
+    return this.fileOf([]);
   }
 
   public get line(): number | undefined {
@@ -146,6 +149,12 @@ export class Field {
    */
   public embed(value: unknown, inner?: Source): Field {
     return new Field(value, this, undefined, { lineOf: (path, lineInText) => this.lineOf([], inner?.lineOf(path, lineInText)) });
+  }
+
+  /** The file for a path below this field. */
+  public fileOf(path: Path): string | undefined {
+    if (this.key !== undefined) return this.parent?.fileOf([this.key, ...path]);
+    return this.source?.fileOf?.(path) ?? this.source?.file ?? this.parent?.file;
   }
 
   /** The file's line for a path below this field. */

@@ -1,5 +1,5 @@
-import { LARGEST_INPUT_BYTES } from './sources';
-import { filesBelow, isFolder } from './walk';
+import { LARGEST_INPUT_BYTES } from '../gitops/files';
+import { filesBelow, isFolder } from '../gitops/walk';
 import { schemasOf } from '../../document/crd-schema';
 import { InputError, refuse } from '../../document/error';
 import { newAjv } from '../../document/json-schema';

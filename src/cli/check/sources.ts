@@ -1,5 +1,5 @@
 import { Kustomizations } from './kustomize';
-import { filesBelow, isChartTemplate, isFolder } from './walk';
+import { filesBelow, chartOfTemplate, isFolder } from '../gitops/walk';
 import { InputError } from '../../document/error';
 import { unlisted } from '../../document/manifests';
 import { readDescriptor, readText, unreadable } from '../../document/text';
@@ -37,7 +37,7 @@ export function readBoundary(path: string): Boundary {
   const boundary = emptyBoundary(entries.filter(entry => typeof entry === 'string'));
   for (const entry of entries) {
     if (entry instanceof InputError) boundary.unreadable.push(entry);
-    else if (boundary.kustomizations.isFragment(entry) || (!named && isChartTemplate(entry))) boundary.unrendered++;
+    else if (boundary.kustomizations.isFragment(entry) || (!named && chartOfTemplate(entry))) boundary.unrendered++;
     else noting(boundary, () => addText(boundary, readText(entry, LARGEST_INPUT_BYTES), entry, named));
   }
   return boundary;
