@@ -96,6 +96,31 @@ export interface CollectorTargetAllocatorOptions {
   readonly version?: string;
 }
 
+/** How many pods a drain of nodes must leave. Give one amount: a number of pods, or a share such as `'50%'`. */
+export interface DisruptionBudget {
+  /**
+   * How many pods must stay.
+   *
+   * @default - `maxUnavailable` decides
+   * @integer
+   * @minimum 0
+   * @pattern ^(100|\d?\d)%$
+   * @title share of the pods
+   */
+  readonly minAvailable?: number | string;
+
+  /**
+   * How many pods may be down at a time.
+   *
+   * @default - `minAvailable` decides
+   * @integer
+   * @minimum 0
+   * @pattern ^(100|\d?\d)%$
+   * @title share of the pods
+   */
+  readonly maxUnavailable?: number | string;
+}
+
 /** What an `OtelCollector` takes. */
 export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, CollectorImageOptions {
   /**
@@ -179,6 +204,13 @@ export interface OtelCollectorProps extends ResourceProps, WorkloadOptions, Coll
   readonly externalScaling?: boolean;
 
   /**
+   * The PodDisruptionBudget of a Deployment or a StatefulSet.
+   *
+   * @default - one pod at a time may be down
+   */
+  readonly disruptionBudget?: DisruptionBudget;
+
+  /**
    * The name of one more Service for the collector's receivers, which keeps an address that clients already call.
    *
    * @default - none
@@ -234,4 +266,16 @@ export interface OtelCollectorFileOptions extends CollectorImageOptions {
    * @default - the file's only collector; for a bare config, the construct's id in kebab case
    */
   readonly name?: string;
+}
+
+/** What `OtelCollector.fromHelmValues` takes. */
+export interface OtelCollectorHelmOptions {
+  /**
+   * The release's name, as `helm list` shows it. The Service's name and selector follow from it.
+   *
+   * @default - the construct's id in kebab case
+   * @format object-name
+   * @maxLength 53
+   */
+  readonly releaseName?: string;
 }

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import type { SubjectConfiguration } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
-import { OtelCollectorFileOptions, OtelCollectorProps } from './collector-props';
+import { OtelCollectorFileOptions, OtelCollectorHelmOptions, OtelCollectorProps } from './collector-props';
 import { CollectorConnector } from './components/connector';
 import { CollectorExporter } from './components/exporter';
 import { IOtelCollector } from './components/exporter-options';
@@ -11,7 +11,8 @@ import { CollectorPreset } from './components/preset';
 import { CollectorProcessor } from './components/processor';
 import { CollectorReceiver } from './components/receiver';
 import { CollectorScrapeOptions, scrapeJobFor } from './components/scrape';
-import { CollectorFile, passThrough, readCollectorFile, sourceFromFile } from './files/from-file';
+import { passThrough, readCollectorFile, sourceFromFile } from './files/from-file';
+import { readHelmValues } from './files/helm/from-values';
 import { fragmentsIn, sourceFromProps } from './from-props';
 import { Addresses, podSelectorOf } from './model/addresses';
 import { CollectorMode } from './model/enums';
@@ -31,14 +32,14 @@ import { Autoscaling, ScaleTarget } from '../autoscaling/autoscaling';
 import { autoscalingRules } from '../autoscaling/rules';
 import { validateProps } from '../cluster/props';
 import { refuse } from '../document/error';
-import { OPERATOR_CONTAINER, operatorNames } from '../kube/otel-operator';
+import { operatorNames } from '../kube/otel-operator';
 import { checkAtSynthesis } from '../synthesis/validation';
 import { admitScraper } from '../workload/discovery';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
-/** How `fromFile` hands what it read to the constructor, whose signature is public. */
+/** How what was read from a file reaches the constructor, whose signature is public. */
 const FILE = Symbol('file');
-type PropsOrFile = OtelCollectorProps & { readonly [FILE]?: CollectorFile };
+type PropsOrFile = OtelCollectorProps & { readonly [FILE]?: (collector: Construct) => CollectorSource };
 
 /**
  * An OpenTelemetry collector, run by the operator or as a plain workload.
@@ -51,7 +52,17 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
    * What a cluster added is dropped, old API versions are converted and a missing image is pinned; nothing else changes.
    */
   public static fromFile(scope: Construct, id: string, path: string, options: OtelCollectorFileOptions = {}): OtelCollector {
-    const props: PropsOrFile = { [FILE]: readCollectorFile(scope, id, path, options) };
+    const file = readCollectorFile(scope, id, path, options);
+    const props: PropsOrFile = { [FILE]: collector => sourceFromFile(collector, file) };
+    return new OtelCollector(scope, id, props);
+  }
+
+  /**
+   * Reads a values file of the Helm chart `opentelemetry-collector`, for a collector that runs without the operator.
+   * The release's Service, account and rights keep their names. A value that cannot be carried over is refused, with its line.
+   */
+  public static fromHelmValues(scope: Construct, id: string, path: string, options: OtelCollectorHelmOptions = {}): OtelCollector {
+    const props: PropsOrFile = { [FILE]: readHelmValues(scope, id, path, options) };
     return new OtelCollector(scope, id, props);
   }
 
@@ -76,16 +87,19 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
   /** Its PodDisruptionBudget, for a Deployment or a StatefulSet without the operator. */
   public readonly disruptionBudget?: ApiObject;
 
-  /** Its ServiceAccount, unless it uses an existing one, is a sidecar or came from a file. */
+  /** Its ServiceAccount, unless it uses an existing one, is a sidecar or came from `fromFile`. */
   public readonly serviceAccount?: ApiObject;
 
   /** The name of the ServiceAccount that its pods run as. Unset for a sidecar, which has its application's. */
   public readonly serviceAccountName?: string;
 
+  /** The Service named by `aliasServiceName`, or that of its Helm release. */
+  public readonly aliasService?: ApiObject;
+
   /** How Prometheus finds the collector's own metrics. */
   public readonly discovery: ScrapeDiscovery;
 
-  /** The other objects of its file, in the file's order. */
+  /** The other objects of its file, in the file's order, or those of its Helm release. */
   public readonly otherObjects: ApiObject[];
 
   /** Whether an autoscaler decides the number of its replicas. */
@@ -100,8 +114,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
 
   public constructor(scope: Construct, id: string, props: OtelCollectorProps = {}) {
     super(scope, id);
-    const file = (props as PropsOrFile | null)?.[FILE];
-    const source = file ? sourceFromFile(this, file) : sourceFromProps(this, validateProps(this, 'OtelCollectorProps', props));
+    const source = (props as PropsOrFile | null)?.[FILE]?.(this) ?? sourceFromProps(this, validateProps(this, 'OtelCollectorProps', props));
     const { context, apiVersion } = source.spec;
     this.source = source;
     this.name = context.name;
@@ -117,10 +130,10 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     const others = new Map(source.others?.map(object => [object, passThrough(this, object)]));
     this.otherObjects = [...others.values()];
     this.access = new CollectorAccess(this, source, this.model);
-    this.serviceAccount = this.access.serviceAccount;
+    this.serviceAccount = source.serviceAccount ? others.get(source.serviceAccount) : this.access.serviceAccount;
     this.serviceAccountName = this.access.serviceAccountName;
     for (const part of [draft, ...parts]) this.access.provideFor(part);
-    this.discovery = discoverCollector(this, source, this.metricsPort);
+    this.discovery = source.monitor ? { monitor: others.get(source.monitor) } : discoverCollector(this, source, this.metricsPort);
     if (this.discovery.podAnnotations) this.model.annotatePods(this.discovery.podAnnotations);
     if (context.operator) {
       this.customResource = new CollectorResource(this, 'Resource', apiVersion, source.metadata, () => this.model.resolve(true).resource);
@@ -134,6 +147,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     this.services = new CollectorServices(this, source.identity, this.model);
     for (const part of [draft, ...parts]) this.provideFor(part);
     if (source.aliasServiceName !== undefined) this.services.addAlias(source.aliasServiceName);
+    this.aliasService = source.aliasService ? others.get(source.aliasService) : this.services.get('AliasService');
     this.autoscaler = source.autoscaler ? others.get(source.autoscaler) : source.autoscaling && this.addAutoscaler(source.autoscaling);
     this.hasAutoscaler = this.autoscaler !== undefined;
 
@@ -199,11 +213,6 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
   /** The Service for its extensions, without the operator and once one of them has a port. */
   public get extensionService(): ApiObject | undefined {
     return this.services.get('ExtensionService');
-  }
-
-  /** The Service named by `aliasServiceName`. */
-  public get aliasService(): ApiObject | undefined {
-    return this.services.get('AliasService');
   }
 
   /** The roles that its config needs so far, and those of its target allocator. */
@@ -329,7 +338,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
   public toScalingTarget(): any {
     const { requests, limits } = this.model.spec.resource.resources ?? {};
     const [cpu, memory] = ['cpu', 'memory'].map(name => ({ request: requests?.[name], limit: limits?.[name] }));
-    return { ...this.scaleTarget, containers: [{ name: OPERATOR_CONTAINER, resources: { cpu, memory } }] };
+    return { ...this.scaleTarget, containers: [{ name: this.context.container, resources: { cpu, memory } }] };
   }
 
   /* eslint-enable @typescript-eslint/no-explicit-any */
@@ -375,6 +384,6 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     // The operator would take over an autoscaler with the name of its own, and later delete it.
     const name = this.context.operator ? identity.nameFor('autoscaler') : operatorNames(this.name).workload;
     const metadata = identity.metadata(COMPONENT, { name });
-    return emitAutoscaler(this, 'Autoscaler', { metadata, target: this.scaleTarget, mainContainer: OPERATOR_CONTAINER, autoscaling });
+    return emitAutoscaler(this, 'Autoscaler', { metadata, target: this.scaleTarget, mainContainer: this.context.container, autoscaling });
   }
 }

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { CollectorPort, OtelCollectorProps } from './collector-props';
+import { CollectorPort, DisruptionBudget, OtelCollectorProps } from './collector-props';
 import { mountFields } from './components/mount';
 import { pipelineFragment } from './components/pipeline';
 import { allocatorSpec, collectorImage } from './containers';
@@ -14,6 +14,8 @@ import { scaledResources } from '../autoscaling/autoscaler';
 import { Identity } from '../cluster/identity';
 import { propsOf, refuseProp } from '../cluster/props';
 import { clusterOf } from '../cluster/settings';
+import { refuse } from '../document/error';
+import { Field } from '../kube/field';
 import { nonEmpty } from '../kube/json';
 import { OPERATOR_CONTAINER, operatorNames, operatorSelector } from '../kube/otel-operator';
 import { show } from '../kube/wording';
@@ -40,10 +42,19 @@ const EVERY_NODE: PlacementNeeds = {
   nodeTerms: [{ matchExpressions: [{ key: 'eks.amazonaws.com/compute-type', operator: 'NotIn', values: ['fargate'] }] }],
 };
 
+/** For props that were made from a file. */
+export interface PropsOrigin {
+  /** The props, with their lines in the file. */
+  readonly at?: Field;
+
+  /** The labels that its pods must have, in place of ours. */
+  readonly selector?: Record<string, string>;
+}
+
 /** A collector as its validated props describe it. */
-export function sourceFromProps(collector: Construct, props: OtelCollectorProps): CollectorSource {
+export function sourceFromProps(collector: Construct, props: OtelCollectorProps, origin: PropsOrigin = {}): CollectorSource {
   const { mode = CollectorMode.DEPLOYMENT, operator = true, apiVersion = CollectorApiVersion.V1BETA1, autoscaling } = props;
-  const at = propsOf(collector, props);
+  const at = origin.at ?? propsOf(collector, props);
   const identity = new Identity(collector, { application: APPLICATION, metadata: props.metadata });
   const { name, namespace } = identity;
   checkMode(collector, props, name);
@@ -52,17 +63,19 @@ export function sourceFromProps(collector: Construct, props: OtelCollectorProps)
   const { image, version, annotations } = collectorImage(collector, props);
   const resources = resourcesOf(props, defaultResources(mode, scaledResources(autoscaling, OPERATOR_CONTAINER)));
   const { env, envFrom, lifecycle } = withOptions({ name: OPERATOR_CONTAINER, env: goMemoryLimit(resources) }, props);
-  const selector = operator ? operatorSelector(namespace, name) : identity.selector(COMPONENT);
+  const plainSelector = origin.selector ?? identity.selector(COMPONENT);
+  const selector = operator ? operatorSelector(namespace, name) : plainSelector;
   const strategy = mode === CollectorMode.SIDECAR ? undefined : strategyOf(WORKLOAD_KINDS[mode], props, at);
   // The resource has no field for the pods' labels, but the operator copies its own.
   podLabelsOf(props, selector, at);
   const labels = { ...props.metadata?.labels, ...props.podLabels };
 
   const context: CollectorContext = {
-    at,
+    at: propsOf(collector, props),
     name,
     namespace,
-    selector: identity.selector(COMPONENT),
+    selector: plainSelector,
+    container: OPERATOR_CONTAINER,
     mode,
     operator,
     version,
@@ -86,6 +99,7 @@ export function sourceFromProps(collector: Construct, props: OtelCollectorProps)
     lifecycle,
     ports: declaredPorts(collector, props.ports ?? []),
     podAnnotations: nonEmpty(props.podAnnotations),
+    podDisruptionBudget: budgetOf(props, mode, at.get('disruptionBudget')),
     deploymentUpdateStrategy: mode === CollectorMode.DEPLOYMENT ? strategy : undefined,
     daemonSetUpdateStrategy: mode === CollectorMode.DAEMON_SET ? strategy : undefined,
     ...mountFields(collector, props.mounts ?? [], mode),
@@ -146,6 +160,14 @@ function scalingProp(collector: Construct, props: OtelCollectorProps, mode: Coll
     refuseProp(collector, first, `is set, but a ${mode} has no replicas`, 'remove it, or use CollectorMode.DEPLOYMENT or STATEFUL_SET');
   }
   return first;
+}
+
+function budgetOf({ disruptionBudget }: OtelCollectorProps, mode: CollectorMode, at: Field): DisruptionBudget | undefined {
+  if (!disruptionBudget) return undefined;
+  if (!isScalable(mode)) refuse(at, `is set, but a ${mode} has no replicas`, 'remove it');
+  const amounts = Object.keys(disruptionBudget).length;
+  if (amounts !== 1) refuse(at, `has ${amounts} amounts`, 'give it one of minAvailable and maxUnavailable');
+  return disruptionBudget;
 }
 
 function configOf(collector: Construct, { config, configFile }: OtelCollectorProps): Settings {

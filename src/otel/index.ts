@@ -1,6 +1,7 @@
 export { OtelCollector } from './collector';
 export type {
-  CollectorImageOptions, CollectorPort, CollectorTargetAllocatorOptions, OtelCollectorFileOptions, OtelCollectorProps,
+  CollectorImageOptions, CollectorPort, CollectorTargetAllocatorOptions, DisruptionBudget, OtelCollectorFileOptions,
+  OtelCollectorHelmOptions, OtelCollectorProps,
 } from './collector-props';
 export { CollectorConnector } from './components/connector';
 export { CollectorExporter } from './components/exporter';

@@ -17,6 +17,7 @@ import { nonEmpty } from '../../kube/json';
 import { Annotation } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
 import { isServiceName, kebabCase } from '../../kube/names';
+import { OPERATOR_CONTAINER } from '../../kube/otel-operator';
 import { imageVersionOf, limitOf } from '../../kube/pods';
 import { listed, show, suggest } from '../../kube/wording';
 import { OtelCollectorFileOptions } from '../collector-props';
@@ -72,6 +73,7 @@ export function sourceFromFile(owner: Construct, { collector, others, autoscaler
     name,
     namespace: identity.declaredNamespace,
     selector: identity.selector(COMPONENT),
+    container: OPERATOR_CONTAINER,
     mode,
     operator: true,
     version: imageVersionOf(collector, spec.get('image').text),

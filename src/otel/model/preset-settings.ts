@@ -4,7 +4,7 @@ import { NODE_ADDRESS, NODE_NAME } from './fragment';
 import { CHECKPOINTS } from './host-mounts';
 import { Settings } from './settings';
 import { namespaceFor, CollectorContext } from './spec';
-import { OPERATOR_CONTAINER, operatorNames } from '../../kube/otel-operator';
+import { operatorNames } from '../../kube/otel-operator';
 
 const HOST_ROOT = '/hostfs';
 
@@ -41,11 +41,11 @@ export const EVENTS_SETTINGS: Settings = {
   objects: [{ name: 'events', group: 'events.k8s.io', mode: 'watch', exclude_watch_type: ['DELETED'] }],
 };
 
-export function logsSettings({ name, namespace = '*' }: CollectorContext, checkpoints: boolean): Settings {
+export function logsSettings({ name, namespace = '*', container }: CollectorContext, checkpoints: boolean): Settings {
   return {
     include: [`${POD_LOGS}/*/*/*.log`],
     // Each line that it logged about a line would otherwise be another line. Kubernetes cuts a pod's prefix to 58 characters.
-    exclude: [`${POD_LOGS}/${namespace}_${`${operatorNames(name).workload}-`.slice(0, 58)}*/${OPERATOR_CONTAINER}/*.log`],
+    exclude: [`${POD_LOGS}/${namespace}_${`${operatorNames(name).workload}-`.slice(0, 58)}*/${container}/*.log`],
     start_at: 'end',
     // The parser takes the pod's name, namespace and uid from the path.
     include_file_path: true,

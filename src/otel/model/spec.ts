@@ -53,6 +53,7 @@ export interface ResourceSpec extends Placement {
   readonly envFrom?: Container['envFrom'];
   readonly lifecycle?: Container['lifecycle'];
   readonly terminationGracePeriodSeconds?: number;
+  readonly podDisruptionBudget?: { readonly minAvailable?: number | string; readonly maxUnavailable?: number | string };
   readonly deploymentUpdateStrategy?: object;
   readonly daemonSetUpdateStrategy?: object;
   readonly ports?: DeclaredPort[];
@@ -78,6 +79,9 @@ export interface CollectorContext {
 
   /** The labels of its pods without the operator. */
   readonly selector: Record<string, string>;
+
+  /** The name of its container. */
+  readonly container: string;
   readonly mode: CollectorMode;
   readonly operator: boolean;
   readonly version?: Version;

@@ -4,10 +4,10 @@ import { CollectorSource } from './source';
 import { emit, lazy } from '../../cluster/objects';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
-import { OPERATOR_CONTAINER, operatorNames } from '../../kube/otel-operator';
+import { operatorNames } from '../../kube/otel-operator';
 import { Container, EnvVar, PodTemplate } from '../../kube/shapes';
 import { embeddedText } from '../../kube/yaml-writer';
-import { podTemplate } from '../../workload/pods';
+import { podTemplate, pullSecretsOf } from '../../workload/pods';
 import { listenDefaults } from '../model/config-defaults';
 import { CollectorMode } from '../model/enums';
 import { componentsInUse, ofType } from '../model/facts/components';
@@ -26,14 +26,14 @@ export class PlainWorkload {
   public readonly disruptionBudget?: ApiObject;
 
   public constructor(private readonly scope: Construct, private readonly source: CollectorSource, private readonly model: CollectorModel) {
-    const { identity, strategy, spec: { context, resource: { volumeClaimTemplates } } } = source;
+    const { identity, strategy, workloadFields, spec: { context, resource: { volumeClaimTemplates, podDisruptionBudget } } } = source;
     const names = operatorNames(context.name);
     const metadata = identity.metadata(COMPONENT, { name: names.workload });
     const data = lazy(() => Object.fromEntries(this.files(model.resolve(true)).map(([name, config]) => [name, embeddedText(config)])));
     this.configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data });
 
     const selector = { matchLabels: context.selector };
-    const pods = { selector, template: lazy(() => this.podTemplate(model.resolve(true))) };
+    const pods = { selector, template: lazy(() => this.podTemplate(model.resolve(true))), ...defined(workloadFields?.spec) };
     const replicas = lazy(() => model.spec.resource.replicas);
     const own = { ...metadata, annotations: source.metadata.annotations };
     if (context.mode === CollectorMode.DAEMON_SET) {
@@ -41,12 +41,12 @@ export class PlainWorkload {
     } else if (context.mode === CollectorMode.STATEFUL_SET) {
       // In order, one pod that is not ready would hold up every replica that the autoscaler adds.
       const set = { serviceName: names.headlessService, podManagementPolicy: 'Parallel', volumeClaimTemplates };
-      this.object = emit(scope, 'Resource', 'StatefulSet', own, { spec: { ...pods, ...set, replicas, updateStrategy: strategy } });
+      this.object = emit(scope, 'Resource', 'StatefulSet', own, { spec: { ...set, ...pods, replicas, updateStrategy: strategy } });
     } else {
       this.object = emit(scope, 'Resource', 'Deployment', own, { spec: { ...pods, replicas, strategy } });
     }
     if (isScalable(context.mode)) {
-      const spec = { selector, maxUnavailable: 1 };
+      const spec = { selector, ...podDisruptionBudget ?? { maxUnavailable: 1 } };
       this.disruptionBudget = emit(scope, 'PodDisruptionBudget', 'PodDisruptionBudget', metadata, { spec });
     }
   }
@@ -61,6 +61,8 @@ export class PlainWorkload {
     const { resource } = resolved;
     const { nodeSelector, affinity, tolerations, priorityClassName, topologySpreadConstraints, terminationGracePeriodSeconds } = resource;
     const { selector } = this.model.spec.context;
+    const { containers = [], imagePullSecrets = [], ...fields } = this.source.workloadFields?.pod ?? {};
+    const secrets = [...pullSecretsOf(this.scope) ?? [], ...imagePullSecrets];
     const options = { podAnnotations: resource.podAnnotations, podLabels: { ...this.source.metadata.labels, ...selector } };
     return podTemplate(this.scope, options, {
       selector,
@@ -74,8 +76,10 @@ export class PlainWorkload {
         terminationGracePeriodSeconds,
         serviceAccountName: resource.serviceAccount,
         securityContext: resource.podSecurityContext,
-        containers: [this.container(resolved)],
+        containers: [this.container(resolved), ...containers],
+        imagePullSecrets: nonEmpty([...new Map(secrets.map(secret => [secret.name, secret])).values()]),
         volumes: [{ name: CONFIG_VOLUME, configMap: { name: this.configMap.name } }, ...resource.volumes ?? []],
+        ...defined(fields),
       },
     });
   }
@@ -83,12 +87,14 @@ export class PlainWorkload {
   private container(resolved: ResolvedSpec): Container {
     const { resource: spec, ports } = resolved;
     const probe = probeOf(ports);
+    const { args = [], ...fields } = this.source.workloadFields?.container ?? {};
     return {
-      name: OPERATOR_CONTAINER,
+      name: this.model.spec.context.container,
       image: spec.image,
       args: [
         ...this.files(resolved).map(([file]) => `--config=${CONFIG_FOLDER}/${file}`),
         ...Object.entries(spec.args ?? {}).map(([flag, value]) => `--${flag}=${value}`),
+        ...args,
       ],
       env: [...operatorVariables(spec), ...spec.env ?? []],
       ports: nonEmpty(ports.map(({ name, port, protocol, hostPort }) => ({ name, containerPort: port, protocol, hostPort }))),
@@ -99,8 +105,13 @@ export class PlainWorkload {
       volumeMounts: [{ name: CONFIG_VOLUME, mountPath: CONFIG_FOLDER, readOnly: true }, ...spec.volumeMounts ?? []],
       livenessProbe: probe,
       readinessProbe: probe,
+      ...defined(fields),
     };
   }
+}
+
+function defined<T extends object>(fields: T | undefined): Partial<T> {
+  return Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as Partial<T>;
 }
 
 /** The variables that a config can count on under the operator. */
