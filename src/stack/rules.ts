@@ -5,7 +5,7 @@ import { coreRules } from '../checks/rules';
 import { keplerRules } from '../kepler/rules';
 import { monitoringRules } from '../monitoring/rules';
 import { otelRules } from '../otel/rules';
-import { rightsizingRules } from '../rightsizing/rules';
+import { rightsizingRules, verticalRules } from '../rightsizing/rules';
 import { synthesisRules } from '../synthesis/rules';
 import { tunedRules } from '../tuned/rules';
 
@@ -13,7 +13,7 @@ import { tunedRules } from '../tuned/rules';
 export const RULES_BY_TOPIC: Readonly<Record<string, readonly Rule[]>> = {
   'Every object': [...coreRules, ...synthesisRules],
   'Collectors': otelRules,
-  'Autoscaling': autoscalingRules,
+  'Autoscaling': [...autoscalingRules, ...verticalRules],
   'Tuned': tunedRules,
   'Kepler': keplerRules,
   'Right-sizing': rightsizingRules,

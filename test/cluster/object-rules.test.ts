@@ -6,6 +6,7 @@ import { schemaViolation } from '../../src/checks/rules/schema';
 import { schemaViolations } from '../../src/document/schema';
 import { Field } from '../../src/kube/field';
 import { Manifest } from '../../src/kube/manifest';
+import { Version } from '../../src/kube/version';
 import { autoscaler, collector, configMap, container, deployment, service, tuned, withContainer } from '../checks/rules/objects';
 import { findingsOf } from '../support/check';
 
@@ -110,6 +111,25 @@ describe('the rules for every object', () => {
     ['an unusual Secret key', fromSecret('a.b', '.A_b'), true],
   ])('agree with the API server on %s', async (_name, object, accepted) => {
     expect([(await dryRun(object)).ok, findingsOf(coreRules, object).length === 0]).toEqual([accepted, accepted]);
+  });
+
+  const policy = (resourceName: string, restartPolicy?: string) => ({ resizePolicy: [{ resourceName, restartPolicy }] });
+  const restarting = policy('memory', 'RestartContainer');
+  const sidecar = container({ name: 'init', restartPolicy: 'Always', ...restarting });
+
+  // Earlier releases drop the field unread.
+  (Version.of(kubernetesVersion).atLeast('1.33') ? test : test.skip).each<[string, object]>([
+    ['a restart', { containers: [container(restarting)] }],
+    ['a restart in a pod that never restarts', { containers: [container(restarting)], restartPolicy: 'Never' }],
+    ['a restart of an init container', { initContainers: [container({ name: 'init', ...restarting })] }],
+    ['a restart of a sidecar', { initContainers: [sidecar] }],
+    ['a restart of a sidecar in a pod that never restarts', { initContainers: [sidecar], restartPolicy: 'Never' }],
+    ['another resource', { containers: [container(policy('ephemeral-storage', 'NotRequired'))] }],
+    ['no restartPolicy', { containers: [container(policy('cpu'))] }],
+    ['one resource twice', { containers: [container({ resizePolicy: [...restarting.resizePolicy, ...restarting.resizePolicy] })] }],
+  ])('agree with the API server on a resize policy with %s', async (_name, spec) => {
+    const pod = { apiVersion: 'v1', kind: 'Pod', metadata: { name: 'web' }, spec: { containers: [container()], ...spec } };
+    expect(findingsOf(coreRules, pod, { kubernetesVersion }).length === 0).toBe((await dryRun(pod)).ok);
   });
 
   test.each([

@@ -1,8 +1,12 @@
 import { Field } from '../../kube/field';
+import { Manifest } from '../../kube/manifest';
 import { parseQuantity } from '../../kube/quantity';
 
 /** The target, in percent, of a HorizontalPodAutoscaler that has no metric. */
 export const DEFAULT_CPU_UTILIZATION = 80;
+
+/** What the OpenTelemetry operator adds to a `spec.autoscaler` that has no utilization target. */
+const OPERATOR_CPU_UTILIZATION = 90;
 
 /** A target for CPU or memory, in whichever dialect its scaler wrote it. */
 export interface ResourceMetric {
@@ -63,4 +67,13 @@ export function triggerResourceMetrics(triggers: Field): ResourceMetric[] {
     const scope = container.text ? { container: container.text, containerAt: container } : {};
     return [{ at, resource, ...scope, ...isAverage ? { averageValue: amount } : { utilization: amount } }];
   });
+}
+
+/** The metrics of the autoscaler that the OpenTelemetry operator makes of a collector's `spec.autoscaler`, if it makes one. */
+export function operatorResourceMetrics({ knownKind, spec }: Manifest): ResourceMetric[] {
+  const autoscaler = spec.get('autoscaler');
+  if (knownKind !== 'OpenTelemetryCollector' || ![autoscaler, spec].some(holder => holder.get('maxReplicas').exists)) return [];
+  const [cpu, memory] = [autoscaler.get('targetCPUUtilization'), autoscaler.get('targetMemoryUtilization')];
+  if (!cpu.exists && !memory.exists) return [{ resource: 'cpu', at: cpu, utilization: OPERATOR_CPU_UTILIZATION }];
+  return Object.entries({ cpu, memory }).filter(([, at]) => at.exists).map(([resource, at]) => ({ resource, at, utilization: at.number }));
 }

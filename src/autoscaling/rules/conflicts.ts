@@ -1,12 +1,18 @@
 import { replicasOf } from './scale-subresource';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
+import { workloadsMeeting } from '../../checks/views/monitors';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { groupOf } from '../../kube/kinds';
-import { show } from '../../kube/wording';
+import { podSpecOf } from '../../kube/pods';
+import { requirementsIn } from '../../kube/selectors';
+import { listed, show } from '../../kube/wording';
+import { operatorResourceMetrics } from '../model/resource-metrics';
 import { controls, isActive } from '../model/vertical';
 import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
+
+const MOST_NAMED = 3;
 
 export const severalScalers: Rule = {
   id: 'hpa-several-scalers',
@@ -26,6 +32,36 @@ export const severalScalers: Rule = {
           fix: 'keep one autoscaler, and give it all the metrics',
         };
       }
+    }
+  },
+};
+
+export const sharedPods: Rule = {
+  id: 'hpa-shared-pods',
+  severity: Severity.ERROR,
+  why: 'An autoscaler measures every pod that its target\'s selector matches, whoever owns it. '
+    + 'It scales on the wrong load, and stops with AmbiguousSelector if those pods have an autoscaler too.',
+  *check(manifests) {
+    for (const scaler of scalersIn(manifests)) {
+      const { object, target } = scaler;
+      if (!target || scalersOf(manifests, target)[0] !== scaler) continue;
+      const at = target.spec.get('selector');
+      // A Rollout may borrow the pod template of a Deployment, and an export holds what controllers made.
+      const others = workloadsMeeting(manifests, target.namespace, requirementsIn(at)).filter(other => other.namespace === target.namespace
+        && ![target.name, target.spec.get('workloadRef', 'name').text].includes(other.name)
+        && !other.get('metadata', 'ownerReferences').exists
+        && other.spec.get('replicas').number !== 0);
+      const rival = others.flatMap(other => scalersOf(manifests, other)).at(0);
+      if (others.length === 0) continue;
+      const names = listed(others.slice(0, MOST_NAMED).map(({ kind, name }) => `${kind} ${show(name)}`));
+      yield {
+        at,
+        related: [object, ...others],
+        unproven: !rival || target.namespace === undefined,
+        message: `also matches the pods of ${names}, so ${describeScaler(scaler)} `
+          + (rival ? `and ${describeScaler(rival)} both stop` : 'measures those too'),
+        fix: 'add a label that only its own pods have to the selector and the template, which takes a new workload',
+      };
     }
   },
 };
@@ -69,14 +105,17 @@ export const verticalAutoscalerConflict: Rule = {
   *check(manifests) {
     for (const vertical of manifests.ofKind('VerticalPodAutoscaler').filter(isActive)) {
       const { kind, name } = vertical.spec.get('targetRef').textMap();
-      for (const scaler of scalersNaming(manifests, kind, vertical.namespace, name)) {
-        const contested = scaler.resourceMetrics
-          .find(({ utilization, resource, container }) => utilization !== undefined && controls(vertical, resource, container));
+      const collector = kind === 'OpenTelemetryCollector' ? manifests.find(kind, vertical.namespace, name) : undefined;
+      const builtIn = collector ? [{ object: collector, target: collector, resourceMetrics: operatorResourceMetrics(collector) }] : [];
+      for (const { object, target, resourceMetrics } of [...scalersNaming(manifests, kind, vertical.namespace, name), ...builtIn]) {
+        const containers = target ? podSpecOf(target).get('containers').items().map(each => each.get('name').text) : [];
+        const contested = resourceMetrics.find(({ utilization, resource, container }) => utilization !== undefined
+          && (container || containers.length === 0 ? [container] : containers).some(each => controls(vertical, resource, each)));
         if (!contested) continue;
         yield {
           at: vertical.spec.get('targetRef'),
-          related: [scaler.object],
-          message: `names ${kind} ${show(name)}, whose ${contested.resource} utilization ${describeScaler(scaler)} scales on`,
+          related: [object],
+          message: `names ${kind} ${show(name)}, whose ${contested.resource} utilization ${object.kind} ${show(object.name)} scales on`,
           fix: `leave ${contested.resource} out of controlledResources, or set updateMode to "Off"`,
         };
       }

@@ -1,6 +1,6 @@
 import { invalidBehavior } from './behavior';
 import { fixedReplicaCount, invalidBounds } from './bounds';
-import { replicasSet, replicasZero, severalScalers, verticalAutoscalerConflict } from './conflicts';
+import { replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict } from './conflicts';
 import { invalidMetric } from './metrics';
 import { missingRequest, targetAboveLimit, unknownContainer } from './pods';
 import { absentTarget, invalidTargetReference, targetApiVersion, unscalableTarget } from './target';
@@ -18,6 +18,7 @@ export const autoscalingRules: readonly Rule[] = [
   unscalableTarget,
   absentTarget,
   severalScalers,
+  sharedPods,
   replicasSet,
   replicasZero,
   verticalAutoscalerConflict,

@@ -7,6 +7,7 @@ import { apiVersionOf, groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
+import { ScaleTarget } from '../autoscaling';
 import { Scaler, scalersIn } from '../scalers';
 
 /** The kinds that we know to scale, with their API versions. */
@@ -56,14 +57,14 @@ export const absentTarget: Rule = {
   *check(manifests) {
     for (const scaler of scalersIn(manifests)) {
       const { object, reference, target, names: { kind, name } } = scaler;
-      if (target || isCollectorsWorkload(manifests, scaler)) continue;
+      if (target || collectorBehind(manifests, object.namespace, scaler.names)) continue;
       if ([...checkReference(scaler), ...checkApiVersion(scaler), ...checkScalable(manifests, scaler)].length > 0) continue;
       const place = object.namespace === undefined ? '' : ` in the namespace ${show(object.namespace)}`;
       yield {
         at: reference.get('name'),
         absent: { kind, name },
         message: `is ${show(name)}, but the manifests hold no ${kind} of that name${place}`,
-        fix: likelyTarget(manifests, scaler),
+        fix: likelyTarget(manifests, object, kind, name) ?? 'correct the name, or add the target',
       };
     }
   },
@@ -119,26 +120,27 @@ function* checkScalable(manifests: ManifestSet, { reference, names }: Scaler): G
   }
 }
 
-/** The collector rules report an autoscaler on the workload that the operator makes. */
-function isCollectorsWorkload(manifests: ManifestSet, { object, names: { kind, name } }: Scaler): boolean {
-  const collector = /^(.+)-collector$/.exec(name)?.[1];
-  const isWorkload = kind === 'Deployment' || kind === 'StatefulSet';
-  return isWorkload && manifests.find('OpenTelemetryCollector', object.namespace, collector) !== undefined;
+/** The collector of which the operator makes a workload. The collector rules report an autoscaler on that. */
+export function collectorBehind(manifests: ManifestSet, namespace: string | undefined, { kind, name }: ScaleTarget): Manifest | undefined {
+  const isWorkload = ['DaemonSet', 'Deployment', 'StatefulSet'].includes(kind);
+  return isWorkload ? manifests.find('OpenTelemetryCollector', namespace, /^(.+)-collector$/.exec(name)?.[1]) : undefined;
 }
 
-function likelyTarget(manifests: ManifestSet, { object, names: { kind, name } }: Scaler): string {
+/** The fix for an autoscaler whose target is absent, if the manifests hold what it probably means. */
+export function likelyTarget(manifests: ManifestSet, object: Manifest, kind: string, name: string): string | undefined {
   const { byName, byKind } = manifests.view(candidateIndex);
   const isNear = ({ namespace }: Manifest): boolean => !namespace || !object.namespace || namespace === object.namespace;
+  const isSizable = (each: Manifest): boolean => each.kind === 'DaemonSet' && object.kind === 'VerticalPodAutoscaler';
   const namesakes = byName.get(name)?.slice(0, MOST_CANDIDATES) ?? [];
 
-  const otherKind = namesakes.find(each => isNear(each) && (SCALABLE.has(each.kind) || each.kind === kind));
+  const otherKind = namesakes.find(each => isNear(each) && (SCALABLE.has(each.kind) || each.kind === kind || isSizable(each)));
   if (otherKind) return `to scale ${otherKind.reference}, set kind to ${otherKind.kind} and apiVersion to ${otherKind.apiVersion}`;
   const elsewhere = namesakes.find(each => each.kind === kind);
   if (elsewhere) return `move the autoscaler to the namespace ${show(elsewhere.namespace)}, which holds one`;
 
   const siblings = byKind.get(`${kind}/${object.namespace}`)?.slice(0, MOST_CANDIDATES).map(each => each.name) ?? [];
   const likely = nearest(name, siblings) ?? (siblings.length === 1 ? siblings[0] : undefined);
-  return likely === undefined ? 'correct the name, or add the target' : `did you mean ${show(likely)}?`;
+  return likely && `did you mean ${show(likely)}?`;
 }
 
 function candidateIndex({ all }: ManifestSet): { byName: Map<string, Manifest[]>; byKind: Map<string, Manifest[]> } {

@@ -84,16 +84,20 @@ const volumes = listOf(record({
 const protocol = oneOf('TCP', 'UDP', 'SCTP');
 const imagePullPolicy = oneOf('Always', 'IfNotPresent', 'Never');
 const resources = record({ requests: anyMap, limits: anyMap, claims: maps });
+const resizable = oneOf('cpu', 'memory');
+const resizePolicy = listOf(
+  record({ resourceName: resizable, restartPolicy: oneOf('NotRequired', 'RestartContainer') }, ['resourceName', 'restartPolicy']),
+);
 const container = record({
   ...each(text, 'name', 'image', 'workingDir', 'restartPolicy', 'terminationMessagePath', 'terminationMessagePolicy'),
   ...each(texts, 'command', 'args'),
   ...each(probe, 'livenessProbe', 'readinessProbe', 'startupProbe'),
-  ...each(maps, 'resizePolicy', 'restartPolicyRules', 'volumeDevices'),
+  ...each(maps, 'restartPolicyRules', 'volumeDevices'),
   ...each(flag, 'stdin', 'stdinOnce', 'tty'),
   env: variables,
   envFrom: variableSets,
   ports: listOf(record({ name: text, containerPort: integer, hostPort: integer, hostIP: text, protocol }, ['containerPort'])),
-  imagePullPolicy, lifecycle, resources, securityContext, volumeMounts,
+  imagePullPolicy, lifecycle, resizePolicy, resources, securityContext, volumeMounts,
 }, ['name', 'image']);
 const containers = listOf({ $ref: 'container' });
 
@@ -152,6 +156,31 @@ const binding = object({
   subjects: listOf(subject),
 }, ['roleRef']);
 
+/** As of vertical-pod-autoscaler 1.7, with what its admission controller requires. */
+const containerPolicy = record({
+  ...each(anyMap, 'minAllowed', 'maxAllowed', 'startupBoost'),
+  ...each(anything, 'oomBumpUpRatio', 'oomMinBumpUp', 'memoryAggregationIntervalSeconds', 'memoryAggregationIntervalCount'),
+  containerName: text,
+  mode: oneOf('Auto', 'Off'),
+  controlledResources: listOf(resizable),
+  controlledValues: oneOf('RequestsAndLimits', 'RequestsOnly'),
+}, ['containerName']);
+const evictionRequirement = record({
+  resources: listOf(resizable),
+  changeRequirement: oneOf('TargetHigherThanRequests', 'TargetLowerThanRequests'),
+}, ['resources', 'changeRequirement']);
+const verticalAutoscaler = record({
+  targetRef: record(each(text, 'apiVersion', 'kind', 'name'), ['kind', 'name']),
+  updatePolicy: record({
+    ...each(integer, 'minReplicas', 'evictAfterOOMSeconds'),
+    updateMode: oneOf('Off', 'Initial', 'Recreate', 'InPlaceOrRecreate', 'InPlace', 'Auto'),
+    evictionRequirements: listOf(evictionRequirement),
+  }),
+  resourcePolicy: record({ containerPolicies: listOf(containerPolicy) }),
+  recommenders: listOf(record({ name: text }, ['name'])),
+  startupBoost: anyMap,
+}, ['targetRef']);
+
 function object(fields: Record<string, JsonSchema>, required?: string[]): JsonSchema {
   return record({ ...each(anything, 'apiVersion', 'kind', 'metadata', 'status'), ...fields }, required);
 }
@@ -201,6 +230,7 @@ export const BUILT_IN_SCHEMAS: Partial<Record<Kind, JsonSchema>> = {
   ClusterRole: object({ rules: policyRules, aggregationRule: anyMap }),
   RoleBinding: binding,
   ClusterRoleBinding: binding,
+  VerticalPodAutoscaler: withSpec(verticalAutoscaler),
 };
 
 /** The fields of a collector's `spec` and `spec.targetAllocator` that our CRD leaves open, or that it types as any text. */

@@ -1,7 +1,7 @@
 import { removedApi, unknownApi } from './api-versions';
 import { duplicateObject, invalidConfigMapKey, invalidLabel, invalidName, invalidReference, tooLarge, tooLargeToApply } from './metadata';
 import { fieldTooNew } from './new-fields';
-import { forbiddenEscalation, repeatedInPod, selectorMismatch, undeclaredVolume } from './pods';
+import { forbiddenEscalation, impossibleRestart, repeatedInPod, selectorMismatch, undeclaredVolume } from './pods';
 import { invalidPort, unknownProbePort } from './ports';
 import { extendedResource, invalidResource, requestAboveLimit, resourceUnit } from './resources';
 import { schemaViolation } from './schema';
@@ -29,6 +29,7 @@ export const coreRules: readonly Rule[] = [
   requestAboveLimit,
   extendedResource,
   forbiddenEscalation,
+  impossibleRestart,
   invalidPort,
   unknownProbePort,
   literalCredential,

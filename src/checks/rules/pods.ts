@@ -1,6 +1,6 @@
 import { everyContainer, Pod, podsIn } from './subjects';
 import { Field } from '../../kube/field';
-import { podTemplateOf } from '../../kube/pods';
+import { isNativeSidecar, podTemplateOf } from '../../kube/pods';
 import { meets, requirementsIn } from '../../kube/selectors';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
@@ -34,7 +34,7 @@ export const repeatedInPod: Rule = {
   id: 'object-repeated-in-pod',
   severity: Severity.ERROR,
   why: 'The API server refuses a pod with two containers or two volumes of one name, '
-    + 'and a container with two ports of one name or two mounts at one path.',
+    + 'and a container with two ports of one name, two mounts at one path or two resize policies for one resource.',
   *check(manifests) {
     for (const pod of podsIn(manifests)) {
       const { collector, containers, spec } = pod;
@@ -48,6 +48,7 @@ export const repeatedInPod: Rule = {
       for (const container of containers) {
         yield* repeats(container.get('volumeMounts').items(), 'mountPath');
         yield* repeats(container.get('ports').items(), 'name');
+        yield* repeats(container.get('resizePolicy').items(), 'resourceName');
       }
     }
   },
@@ -91,6 +92,24 @@ export const forbiddenEscalation: Rule = {
         yield { at, message: 'is false, but privileged is true', fix: 'remove it, or remove privileged' };
       } else if (context.get('capabilities', 'add').texts().includes('CAP_SYS_ADMIN')) {
         yield { at, message: 'is false, but CAP_SYS_ADMIN is added', fix: 'remove it, or remove the capability' };
+      }
+    }
+  },
+};
+
+export const impossibleRestart: Rule = {
+  id: 'object-resize-policy',
+  severity: Severity.ERROR,
+  why: 'The API server refuses the resize policy RestartContainer on a container that is never restarted.',
+  *check(manifests) {
+    for (const { spec, containers } of podsIn(manifests)) {
+      for (const container of containers) {
+        const runsOnce = container.parent?.key === 'initContainers' && !isNativeSidecar(container);
+        if (!runsOnce && spec.get('restartPolicy').text !== 'Never') continue;
+        const reason = runsOnce ? 'an init container runs only once' : 'the pod\'s restartPolicy is Never';
+        for (const at of container.get('resizePolicy').items().map(policy => policy.get('restartPolicy'))) {
+          if (at.text === 'RestartContainer') yield { at, message: `is "RestartContainer", but ${reason}`, fix: 'remove this policy' };
+        }
       }
     }
   },

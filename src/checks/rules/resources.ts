@@ -68,7 +68,8 @@ export const resourceUnit: Rule = {
           yield { at, message: `is ${show(at.value)}, which is ${amount} cores`, fix: `write ${digits}m for thousandths of a core` };
         } else if (BYTE_RESOURCES.includes(name) && amount > 0 && amount < FEWEST_BYTES) {
           const fix = `give it a unit, as in ${digits}Mi or ${digits}Gi`;
-          yield { at, message: `is ${show(at.value)}, which is ${amount} bytes`, fix, unproven: at.parent?.key === 'requests' };
+          const isFloor = at.parent?.key === 'requests' || (at.parent?.key === 'minAllowed' && Number.isInteger(amount));
+          yield { at, message: `is ${show(at.value)}, which is ${amount} bytes`, fix, unproven: isFloor };
         }
       }
     }
@@ -95,15 +96,17 @@ export const extendedResource: Rule = {
 };
 
 function amountsIn(resources: Field): Array<[string, Field]> {
-  return [...resources.get('requests').entries(), ...resources.get('limits').entries()];
+  return ['requests', 'limits', 'minAllowed', 'maxAllowed'].flatMap(side => resources.get(side).entries());
 }
 
 function requirementsIn(manifests: ManifestSet): Requirements[] {
-  return podsIn(manifests).flatMap(({ spec, containers, collector }) => [
+  const ofPods = podsIn(manifests).flatMap(({ spec, containers, collector }) => [
     { resources: spec.get('resources'), hasSchema: collector !== undefined },
     { resources: spec.get('targetAllocator', 'resources'), hasSchema: true },
     ...containers.map(container => ({ resources: container.get('resources'), hasSchema: false })),
-  ]).filter(({ resources }) => resources.exists);
+  ]);
+  const policies = manifests.ofKind('VerticalPodAutoscaler').flatMap(({ spec }) => spec.get('resourcePolicy', 'containerPolicies').items());
+  return [...ofPods, ...policies.map(resources => ({ resources, hasSchema: false }))].filter(({ resources }) => resources.exists);
 }
 
 function amountOf(quantity: Field): number | undefined {

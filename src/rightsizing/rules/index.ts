@@ -6,6 +6,8 @@ import { cpuWithoutUnit, idleReclaim, systemNamespace, unknownContainer } from '
 import { horizontalAutoscaler, verticalAutoscaler } from './scalers';
 import { labelsNotOnPods, rivalPolicies, rivalSizers } from './selection';
 import { unmatchedSize } from './sizes';
+import { cappedVerticalPolicy, ignoredVerticalPolicy, invalidVerticalPolicy } from './vertical-policies';
+import { severalVerticals, verticalNeverUpdates, verticalNotInPlace, verticalTarget } from './vertical-targets';
 import { Rule } from '../../checks/engine/rule';
 import { podSecurityLevel } from '../../workload/admission';
 
@@ -33,4 +35,10 @@ export const rightsizingRules: readonly Rule[] = [
   cgroupAccess,
   unmatchedSize,
   podSecurityLevel,
+];
+
+/** The rules on VerticalPodAutoscalers, which no construct of ours makes. */
+export const verticalRules: readonly Rule[] = [
+  invalidVerticalPolicy, ignoredVerticalPolicy, cappedVerticalPolicy,
+  verticalTarget, severalVerticals, verticalNeverUpdates, verticalNotInPlace,
 ];

@@ -1,11 +1,10 @@
 import { about, describeOrder, describeWorkload, leaveOut, resizedIn } from './view/enrolled';
 import { Workload } from './view/workloads';
-import { ResourceMetric } from '../../autoscaling/model/resource-metrics';
+import { operatorResourceMetrics, ResourceMetric } from '../../autoscaling/model/resource-metrics';
 import { isActive } from '../../autoscaling/model/vertical';
 import { scalersNaming, verticalsNaming } from '../../autoscaling/scalers';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
 
 export const verticalAutoscaler: Rule = {
@@ -60,14 +59,5 @@ function namesOf({ owner, reference }: Workload): string[][] {
 function utilizationTargets(manifests: ManifestSet, namespace: string, workload: Workload): ResourceMetric[] {
   const scalers = namesOf(workload).flatMap(([kind, name]) => scalersNaming(manifests, kind, namespace, name));
   const metrics = scalers.flatMap(({ resourceMetrics }) => resourceMetrics).filter(({ utilization }) => utilization !== undefined);
-  return [...metrics, ...operatorTargets(workload.owner)];
-}
-
-/** The operator makes an autoscaler of a collector's `spec.autoscaler`, which scales on CPU unless it has a utilization target. */
-function operatorTargets({ knownKind, spec }: Manifest): ResourceMetric[] {
-  const autoscaler = spec.get('autoscaler');
-  if (knownKind !== 'OpenTelemetryCollector' || !(autoscaler.get('maxReplicas').exists || spec.get('maxReplicas').exists)) return [];
-  const cpu = { resource: 'cpu', at: autoscaler.get('targetCPUUtilization') };
-  const given = [cpu, { resource: 'memory', at: autoscaler.get('targetMemoryUtilization') }].filter(({ at }) => at.exists);
-  return given.length > 0 ? given : [cpu];
+  return [...metrics, ...operatorResourceMetrics(workload.owner)];
 }

@@ -1,5 +1,7 @@
 import { collector, definition, deployment, hpa, pool, poolTarget, scaledObject, target, utilization, withMetric } from './fixtures';
-import { replicasSet, replicasZero, severalScalers, verticalAutoscalerConflict } from '../../../src/autoscaling/rules/conflicts';
+import {
+  replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict,
+} from '../../../src/autoscaling/rules/conflicts';
 import { absentTarget, invalidTargetReference, targetApiVersion, unscalableTarget } from '../../../src/autoscaling/rules/target';
 import { describeRule } from '../../support/check';
 
@@ -101,11 +103,35 @@ const withPolicy = (policy: object) => vertical({ resourcePolicy: { containerPol
 describeRule(verticalAutoscalerConflict, {
   fails: [
     ['both on CPU by default', [hpa(), vertical()], { object: /sizer$/, message: /cpu utilization/ }],
+    ['a container that no policy names',
+      [hpa(), deployment(), withPolicy({ containerName: 'proxy', mode: 'Off' })], { message: /cpu utilization/ }],
+    ['a collector\'s own autoscaler',
+      [collector('web', { autoscaler: { maxReplicas: 3 } }), vertical({ targetRef: { kind: 'OpenTelemetryCollector', name: 'web' } })],
+      { message: /OpenTelemetryCollector "web" scales on/ }],
     ['both on memory', [withMetric(utilization('memory', 70)), withPolicy({ controlledResources: ['memory'] })], { fix: /memory/ }],
   ],
   passes: [
     ['recommendations only', [hpa(), vertical({ updatePolicy: { updateMode: 'Off' } })]],
     ['different resources', [hpa(), withPolicy({ controlledResources: ['memory'] })]],
     ['an exempt container', [withMetric(utilization('cpu', 70, 'app')), withPolicy({ containerName: 'app', mode: 'Off' })]],
+  ],
+});
+
+const labelled = (name: string, labels: object, metadata: object = {}) =>
+  deployment({ metadata: { name, ...metadata }, spec: { selector: { matchLabels: labels }, template: { metadata: { labels } } } });
+const stable = labelled('web', { app: 'web' });
+const canary = (metadata: object = {}) => labelled('canary', { app: 'web', track: 'canary' }, metadata);
+
+describeRule(sharedPods, {
+  fails: [
+    ['a canary', [hpa(), stable, canary()], { severity: 'warning', field: 'spec.selector', message: /Deployment "canary"/ }],
+    ['a canary with an autoscaler',
+      [hpa(), stable, canary(), hpa({ scaleTargetRef: { ...target, name: 'canary' } }, { name: 'canary' })], { severity: 'error' }],
+  ],
+  passes: [
+    ['distinct selectors', [hpa(), labelled('web', { app: 'web', track: 'stable' }), canary()]],
+    ['another namespace', [hpa(), stable, canary({ namespace: 'test' })]],
+    ['no autoscaler', [stable, canary()]],
+    ['what a controller made', [hpa(), stable, canary({ ownerReferences: [{ kind: 'Deployment', name: 'web' }] })]],
   ],
 });

@@ -1,5 +1,5 @@
 import { collector, container, deployment, service, withContainer } from './objects';
-import { forbiddenEscalation, repeatedInPod, selectorMismatch, undeclaredVolume } from '../../../src/checks/rules/pods';
+import { forbiddenEscalation, impossibleRestart, repeatedInPod, selectorMismatch, undeclaredVolume } from '../../../src/checks/rules/pods';
 import { invalidPort, unknownProbePort } from '../../../src/checks/rules/ports';
 import { invalidResource, requestAboveLimit } from '../../../src/checks/rules/resources';
 import { describeRule } from '../../support/check';
@@ -104,4 +104,17 @@ describeRule(unknownProbePort, {
     ['another container\'s port', deployment({ containers: [container(probing('http')), container(ports({ name: 'http' }))] }), {}],
   ],
   passes: [['a number that no port declares', withContainer(probing(8080))]],
+});
+
+const restarting = { resizePolicy: [{ resourceName: 'memory', restartPolicy: 'RestartContainer' }] };
+
+describeRule(impossibleRestart, {
+  fails: [
+    ['a pod that never restarts', withContainer(restarting, { restartPolicy: 'Never' }), { field: `${APP}.resizePolicy[0].restartPolicy` }],
+    ['an init container', deployment({ initContainers: [container(restarting)] }), { message: /runs only once/ }],
+  ],
+  passes: [
+    ['a pod that restarts', withContainer(restarting)],
+    ['a native sidecar', deployment({ initContainers: [container({ ...restarting, restartPolicy: 'Always' })] })],
+  ],
 });

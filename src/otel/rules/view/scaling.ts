@@ -1,5 +1,5 @@
 import { Collector } from './collectors';
-import { ResourceMetric } from '../../../autoscaling/model/resource-metrics';
+import { operatorResourceMetrics } from '../../../autoscaling/model/resource-metrics';
 import { ScaledPods } from '../../../autoscaling/scaled-pods';
 import { describeScaler, Scaler, scalersOf } from '../../../autoscaling/scalers';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
@@ -14,9 +14,6 @@ export interface Replication {
   readonly reason: string;
   readonly related: readonly Manifest[];
 }
-
-/** What the operator adds to a `spec.autoscaler` that has no utilization target. */
-const DEFAULT_CPU_TARGET = 90;
 
 export function hasReplicas({ mode }: Collector): boolean {
   return mode !== 'daemonset' && mode !== 'sidecar';
@@ -35,11 +32,6 @@ export function builtInScaler(collector: Collector): Scaler | undefined {
   const [minReplicasAt, maxReplicasAt] = [autoscalerBound(collector, 'minReplicas'), autoscalerBound(collector, 'maxReplicas')];
   if (!managed || !maxReplicasAt.exists) return undefined;
   const reference = object.spec.get('autoscaler');
-  const targets: ResourceMetric[] = [
-    { resource: 'cpu', at: reference.get('targetCPUUtilization') },
-    { resource: 'memory', at: reference.get('targetMemoryUtilization') },
-  ].map(metric => ({ ...metric, utilization: metric.at.number }));
-  const given = targets.filter(({ at }) => at.exists);
   return {
     object,
     reference,
@@ -51,7 +43,7 @@ export function builtInScaler(collector: Collector): Scaler | undefined {
     maxReplicasAt,
     behavior: reference.get('behavior'),
     scaleUpTolerance: parseQuantity(reference.get('behavior', 'scaleUp', 'tolerance').value) ?? HPA_TOLERANCE - 1,
-    resourceMetrics: given.length > 0 ? given : [{ ...targets[0], utilization: DEFAULT_CPU_TARGET }],
+    resourceMetrics: operatorResourceMetrics(object),
   };
 }
 
