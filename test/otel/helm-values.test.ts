@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { Chart } from 'cdk8s';
 import { collector, parseConfig, rightsOf, traces } from './support';
 import { CollectorMode, CollectorPreset, OtelCollector, OtelCollectorHelmOptions } from '../../src/otel';
+import { chartConfig } from '../../src/otel/model/chart/config';
 import { synth, tempFile } from '../support/synth';
 
 const HEAD = `image: { repository: otel/opentelemetry-collector-contrib }
@@ -245,6 +246,17 @@ test.each([
 
 test('the heading that "helm get values" prints is no value', () => {
   expect(fromFile(tempFile(`USER-SUPPLIED VALUES:\nmode: deployment\n${HEAD}`)).yaml).toBe(imported('').yaml);
+});
+
+test('values that nobody has validated give the same config, with their expressions left in', () => {
+  const values = {
+    presets: { kubernetesAttributes: { enabled: true }, hostMetrics: null },
+    config: { processors: { batch: { timeout: '1s' } } },
+  };
+  const { config } = imported(Object.entries(values).map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join('\n'));
+  expect(chartConfig({ ...values, unknown: 1 }, 'otel', 'test')).toEqual(config);
+  expect(chartConfig({ presets: 'x', config: { exporters: { a: '{{ if }}' } } }, 'otel', 'test').exporters)
+    .toEqual({ a: '{{ if }}', debug: {} });
 });
 
 test('disruptionBudget reaches the resource or the plain object, and needs replicas', () => {

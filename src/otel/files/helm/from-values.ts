@@ -1,10 +1,8 @@
 import { Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
-import { configOf } from './config';
-import { CHART } from './defaults';
+import { releaseConfig } from './config';
 import { ReleaseObjects } from './objects';
 import { imageOf, withPodValues, workloadFieldsOf } from './pods';
-import { presetsOf } from './presets';
 import { readRelease, Release } from './release';
 import { retargeted, scalingOf } from './scaling';
 import { validateProps } from '../../../cluster/props';
@@ -17,6 +15,8 @@ import { Version } from '../../../kube/version';
 import { CollectorPort, OtelCollectorHelmOptions, OtelCollectorProps } from '../../collector-props';
 import { collectorImage } from '../../containers';
 import { sourceFromProps } from '../../from-props';
+import { CHART } from '../../model/chart/defaults';
+import { presetsOf } from '../../model/chart/presets';
 import { CollectorMode, CollectorPortProtocol } from '../../model/enums';
 import { CollectorSource } from '../../objects/source';
 
@@ -50,7 +50,7 @@ export function readHelmValues(
   const objects = new ReleaseObjects(release, presets, ownLabels);
 
   const choice = imageChoice(release);
-  const config = configOf(release, presets, collectorImage(scope, choice, release.at).version, workload);
+  const config = releaseConfig(release, collectorImage(scope, choice, release.at).version, workload);
   const at = inValues({ ...propsFrom(release, name), ...choice, config }, release);
   const props = validateDocument(at, 'OtelCollectorProps');
 

@@ -1,4 +1,3 @@
-import { ChartPreset } from './presets';
 import { Release } from './release';
 import { HelmIngress } from './values';
 import { refusePlainSecret } from '../../../cluster/secrets';
@@ -10,6 +9,7 @@ import { groupBy, nonEmpty } from '../../../kube/json';
 import { apiVersionOf, isClusterScoped, Kind } from '../../../kube/kinds';
 import { Manifest } from '../../../kube/manifest';
 import { show } from '../../../kube/wording';
+import { ChartPreset } from '../../model/chart/presets';
 import { merged, plainData, Settings } from '../../model/settings';
 import { idOf } from '../manifest-file';
 

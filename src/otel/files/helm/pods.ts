@@ -1,11 +1,11 @@
-import { CHART, POD_VARIABLES } from './defaults';
-import { ChartPreset } from './presets';
 import { Release } from './release';
 import { HelmProbe, HelmValues } from './values';
 import { Field } from '../../../kube/field';
 import { nonEmpty } from '../../../kube/json';
 import { Container, EnvVar } from '../../../kube/shapes';
 import { fieldVariable } from '../../../workload/containers';
+import { CHART, POD_VARIABLES } from '../../model/chart/defaults';
+import { ChartPreset } from '../../model/chart/presets';
 import { distributionOf } from '../../model/facts/distributions';
 import { HEALTH_CHECK_PORT } from '../../model/facts/listeners';
 import { NODE_ADDRESS, NODE_NAME } from '../../model/fragment';

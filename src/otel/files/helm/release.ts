@@ -1,4 +1,3 @@
-import { CHART, coalesced, DEFAULT_VALUES } from './defaults';
 import { rendered } from './templates';
 import { HelmPort, HelmValues } from './values';
 import { checkFormat } from '../../../cluster/foreign-props';
@@ -9,8 +8,9 @@ import { validateDocument } from '../../../document/validate';
 import { readYaml } from '../../../document/yaml';
 import { Field, Path } from '../../../kube/field';
 import { sortedEntries } from '../../../kube/json';
-import { LONGEST_LABEL } from '../../../kube/names';
 import { show } from '../../../kube/wording';
+import { CHART, coalesced, DEFAULT_VALUES } from '../../model/chart/defaults';
+import { namesOf, ReleaseNames } from '../../model/chart/names';
 import { checkWritable } from '../manifest-file';
 
 /** A release of the chart: its values, checked and with their expressions evaluated, and the names that follow from them. */
@@ -23,13 +23,6 @@ export interface Release extends ReleaseNames {
 
   /** The labels by which its Service selects its pods. */
   readonly selector: Record<string, string>;
-}
-
-interface ReleaseNames {
-  readonly name: string;
-  readonly fullname: string;
-  readonly namespace: string;
-  readonly serviceAccountName: string;
 }
 
 export interface ReleasePort extends HelmPort {
@@ -67,6 +60,9 @@ export function readRelease(file: string, releaseName: string, releaseNamespace:
 
   const given = Field.of(coalesced(DEFAULT_VALUES, without(document, [HEADING])), document);
   const names = namesOf(given, releaseName, releaseNamespace);
+  checkFormat(names.fullname, 'object-name', given.get(given.get('fullnameOverride').text ? 'fullnameOverride' : 'nameOverride'));
+  checkFormat(names.namespace, 'namespace', given.get('namespaceOverride'));
+  checkFormat(names.serviceAccountName, 'object-name', given.get('serviceAccount', 'name'));
   const data = Field.of({ Values: given.value, Chart: CHART, Release: { Name: releaseName, Namespace: releaseNamespace } });
   const named = Object.fromEntries(sortedEntries({ ...names }).map(([key, text]) => [`${CHART.Name}.${key}`, text]));
   const at = Field.of(rendered(given, { data, named }), document);
@@ -82,20 +78,6 @@ export function readRelease(file: string, releaseName: string, releaseNamespace:
     'component': COMPONENTS[values.mode],
   };
   return { ...names, values, at, selector, ports: enabledPorts(values, at.get('ports')) };
-}
-
-function namesOf(values: Field, releaseName: string, releaseNamespace: string): ReleaseNames {
-  const fitted = (text: string): string => text.slice(0, LONGEST_LABEL).replace(/-$/, '');
-  const name = values.get('nameOverride').text || CHART.Name;
-  const override = values.get('fullnameOverride');
-  const fullname = fitted(override.text || (releaseName.includes(name) ? releaseName : `${releaseName}-${name}`));
-  const namespace = values.get('namespaceOverride').text || releaseNamespace;
-  const account = values.get('serviceAccount');
-  const serviceAccountName = account.get('name').text || (account.get('create').boolean === false ? 'default' : fullname);
-  checkFormat(fullname, 'object-name', override.text ? override : values.get('nameOverride'));
-  checkFormat(namespace, 'namespace', values.get('namespaceOverride'));
-  checkFormat(serviceAccountName, 'object-name', account.get('name'));
-  return { name: fitted(name), fullname, namespace, serviceAccountName };
 }
 
 function enabledPorts({ ports = {} }: HelmValues, at: Field): ReleasePort[] {

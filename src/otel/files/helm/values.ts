@@ -3,20 +3,16 @@ import type { k8s } from 'cdk8s-plus-27';
 import { Container, EnvVar, PodSpec, PolicyRule, Volume, VolumeMount, Wire } from '../../../kube/shapes';
 import { Lifecycle } from '../../../workload/lifecycle';
 import { RollingUpdate } from '../../../workload/update-strategy';
+import { HelmConfigValues, HelmSwitch } from '../../model/chart/values';
 import { Settings } from '../../model/settings';
 
 type Texts = Record<string, string>;
 
-export interface HelmSwitch {
-  readonly enabled?: boolean;
-}
-
 /** A values file over the chart's defaults. */
-export interface HelmValues extends HelmPodValues, HelmObjectValues {
+export interface HelmValues extends HelmConfigValues, HelmPodValues, HelmObjectValues {
   /** What a parent chart switches it on by. */
   readonly enabled?: boolean;
   readonly global?: Settings;
-  readonly mode: 'daemonset' | 'deployment' | 'statefulset';
   readonly apiVersion?: 'apps/v1';
 
   /** @format label-value */
@@ -33,22 +29,12 @@ export interface HelmValues extends HelmPodValues, HelmObjectValues {
   /** @keyFormat annotation-key */
   readonly annotations?: Texts;
 
-  readonly config?: Settings;
-  readonly alternateConfig?: Settings;
-  readonly presets?: HelmPresets;
-  readonly rewriteDeprecatedComponentNames?: boolean;
-  readonly internalTelemetryViaOTLP?: HelmTelemetry & Partial<Record<'traces' | 'metrics' | 'logs', HelmTelemetry & HelmSwitch>>;
   readonly configMap?: { readonly create?: boolean; readonly existingName?: string; readonly existingPath?: string };
   readonly enableConfigChecksumAnnotation?: boolean;
 
   /** @keyFormat port-name */
   readonly ports?: Record<string, HelmPort>;
 
-  /**
-   * @integer
-   * @minimum 0
-   */
-  readonly replicaCount?: number;
   readonly autoscaling?: HelmAutoscaling;
   readonly podDisruptionBudget?: HelmSwitch & { readonly minAvailable?: number | string; readonly maxUnavailable?: number | string };
   readonly rollout?: { readonly strategy?: string; readonly rollingUpdate?: RollingUpdate };
@@ -151,34 +137,6 @@ export interface HelmAutoscaling extends HelmSwitch {
   readonly targetMemoryUtilizationPercentage?: number;
   readonly additionalMetrics?: Array<Wire<k8s.MetricSpecV2>>;
   readonly behavior?: k8s.HorizontalPodAutoscalerBehaviorV2;
-}
-
-export interface HelmTelemetry {
-  readonly endpoint?: string;
-  readonly headers?: Array<{ readonly name: string; readonly value: string }>;
-}
-
-export type ObjectFamily = 'apiExtensions' | 'core' | 'networking' | 'policy' | 'rbac' | 'storage';
-
-export interface HelmPresets {
-  readonly logsCollection?: HelmSwitch & {
-    readonly includeCollectorLogs?: boolean;
-    readonly storeCheckpoints?: boolean;
-    readonly maxRecombineLogSize?: number;
-  };
-  readonly hostMetrics?: HelmSwitch;
-  readonly kubeletMetrics?: HelmSwitch;
-  readonly kubernetesAttributes?: HelmSwitch & { readonly extractAllPodLabels?: boolean; readonly extractAllPodAnnotations?: boolean };
-  readonly kubernetesEvents?: HelmSwitch & { readonly useK8sEventsReceiver?: boolean };
-  readonly kubernetesObjects?: HelmSwitch & Partial<Record<ObjectFamily | 'events', HelmSwitch>> & {
-    readonly watch?: boolean;
-    readonly disableLeaderElection?: boolean;
-    readonly autoscaling?: HelmSwitch & { readonly vpa?: HelmSwitch };
-  };
-  readonly clusterMetrics?: HelmSwitch & { readonly disableLeaderElection?: boolean };
-  readonly annotationDiscovery?: { readonly logs?: HelmSwitch; readonly metrics?: HelmSwitch };
-  readonly resourceDetection?: HelmSwitch & Partial<Record<'aks' | 'eks' | 'env' | 'gcp' | 'k8s_api' | 'k8snode', HelmSwitch>>;
-  readonly profiling?: HelmSwitch;
 }
 
 export interface HelmAnnotated {

@@ -1,6 +1,6 @@
 // Facts from the chart opentelemetry-collector of open-telemetry/opentelemetry-helm-charts.
 import { isRecord } from '../../../kube/json';
-import { Settings } from '../../model/settings';
+import { Settings } from '../settings';
 
 /** What a template calls `.Chart`. */
 export const CHART = { Name: 'opentelemetry-collector', Version: '0.170.0', AppVersion: '0.158.0' };

@@ -1,12 +1,12 @@
 // What each preset does: facts from the chart opentelemetry-collector 0.170.0 of open-telemetry/opentelemetry-helm-charts.
 import { CHART } from './defaults';
-import { Release } from './release';
+import { ConfiguredRelease } from './names';
 import { HelmPresets, HelmSwitch, ObjectFamily } from './values';
 import { may, Permission, policyRules, READ } from '../../../kube/permissions';
 import { PolicyRule, VolumeMount } from '../../../kube/shapes';
-import { POD_LOGS } from '../../model/facts/node-paths';
-import { CHECKPOINTS, Mount } from '../../model/host-mounts';
-import { Settings } from '../../model/settings';
+import { POD_LOGS } from '../facts/node-paths';
+import { CHECKPOINTS, Mount } from '../host-mounts';
+import { Settings } from '../settings';
 
 /** What one of the chart's presets adds. Unlike with a `CollectorPreset`, ids and settings are the chart's, so the data stays the same. */
 export interface ChartPreset {
@@ -82,10 +82,10 @@ const KUBELET_METRICS: ChartPreset = {
 };
 
 /** The presets that a release has switched on, in the order in which the chart applies them. */
-export function presetsOf(release: Release): ChartPreset[] {
+export function presetsOf(release: ConfiguredRelease): ChartPreset[] {
   const { presets = {}, mode } = release.values;
   const { annotationDiscovery: discovery } = presets;
-  const when = <T extends HelmSwitch>(preset: T | undefined, make: (options: T, release: Release) => ChartPreset): ChartPreset[] =>
+  const when = <T extends HelmSwitch>(preset: T | undefined, make: (options: T, of: ConfiguredRelease) => ChartPreset): ChartPreset[] =>
     preset?.enabled ? [make(preset, release)] : [];
   return [
     ...when(presets.logsCollection, logsCollection),
@@ -104,7 +104,7 @@ export function presetsOf(release: Release): ChartPreset[] {
 
 type Options<Name extends keyof HelmPresets> = NonNullable<HelmPresets[Name]>;
 
-function logsCollection(options: Options<'logsCollection'>, { namespace, fullname }: Release): ChartPreset {
+function logsCollection(options: Options<'logsCollection'>, { namespace, fullname }: ConfiguredRelease): ChartPreset {
   const { includeCollectorLogs, storeCheckpoints, maxRecombineLogSize = 102400 } = options;
   const settings = {
     include: [`${POD_LOGS}/*/*/*.log`],
@@ -124,7 +124,7 @@ function logsCollection(options: Options<'logsCollection'>, { namespace, fullnam
   return { receiver, extensions: { file_storage: { directory: CHECKPOINTS } }, mounts: [...LOG_MOUNTS, store] };
 }
 
-function annotationDiscovery(signal: 'logs' | 'metrics', { values }: Release): ChartPreset {
+function annotationDiscovery(signal: 'logs' | 'metrics', { values }: ConfiguredRelease): ChartPreset {
   const perNode = values.mode === 'daemonset';
   const annotations = signal === 'logs' ? { 'io.opentelemetry.discovery.logs/enabled': 'true' } : undefined;
   const settings = { watch_observers: ['k8s_observer'], discovery: { enabled: true, default_annotations: annotations } };
@@ -137,7 +137,7 @@ function annotationDiscovery(signal: 'logs' | 'metrics', { values }: Release): C
   };
 }
 
-function kubernetesAttributes(options: Options<'kubernetesAttributes'>, { values }: Release): ChartPreset {
+function kubernetesAttributes(options: Options<'kubernetesAttributes'>, { values }: ConfiguredRelease): ChartPreset {
   const perNode = values.mode === 'daemonset';
   const all = [{ from: 'pod', key_regex: '(.*)', tag_name: '$$1' }];
   const sources = [...['k8s.pod.ip', 'k8s.pod.uid'].map(name => ({ from: 'resource_attribute', name })), { from: 'connection' }];
@@ -166,7 +166,7 @@ function kubernetesEvents({ useK8sEventsReceiver }: Options<'kubernetesEvents'>)
   };
 }
 
-function kubernetesObjects(options: Options<'kubernetesObjects'>, release: Release): ChartPreset {
+function kubernetesObjects(options: Options<'kubernetesObjects'>, release: ConfiguredRelease): ChartPreset {
   const { watch, autoscaling, events, disableLeaderElection } = options;
   const vertical = autoscaling?.vpa?.enabled ? { 'autoscaling.k8s.io': 'verticalpodautoscalers' } : undefined;
   const pulled = Object.entries({ ...OBJECT_FAMILIES, autoscaling: { ...AUTOSCALERS, ...vertical } })
@@ -182,7 +182,7 @@ function kubernetesObjects(options: Options<'kubernetesObjects'>, release: Relea
   return release.values.mode === 'daemonset' && !disableLeaderElection ? elected(preset, 'objects', release) : preset;
 }
 
-function clusterMetrics({ disableLeaderElection }: Options<'clusterMetrics'>, release: Release): ChartPreset {
+function clusterMetrics({ disableLeaderElection }: Options<'clusterMetrics'>, release: ConfiguredRelease): ChartPreset {
   const { mode, replicaCount = 1 } = release.values;
   const core = `events namespaces namespaces/status nodes nodes/spec pods pods/status replicationcontrollers replicationcontrollers/status
     resourcequotas services`;
@@ -214,7 +214,7 @@ function resourceDetection(options: Options<'resourceDetection'>): ChartPreset {
 }
 
 /** The lease is the release's, so that only one of its pods and ours collects while both run. */
-function elected({ receiver, rules = [], ...preset }: ChartPreset, subject: string, { namespace }: Release): ChartPreset {
+function elected({ receiver, rules = [], ...preset }: ChartPreset, subject: string, { namespace }: ConfiguredRelease): ChartPreset {
   const id = `k8s_leader_elector/k8s_${subject}`;
   const lease = `k8s.${subject}.receiver.opentelemetry.io`;
   return {
