@@ -1,5 +1,6 @@
 import { ApiObject, Duration } from 'cdk8s';
 import { collector, debug, rightsOf } from './support';
+import { Kepler, KeplerPowerMonitor } from '../../src/kepler';
 import { CollectorMode, CollectorReceiver, OtelCollector, OtelCollectorProps } from '../../src/otel';
 
 const targetIn = (namespace: string, more: object = {}) => ({
@@ -100,4 +101,24 @@ test('a target\'s NetworkPolicy admits the collector that scrapes it, once', () 
     built.scrape(target);
   });
   expect(one('NetworkPolicy').spec.ingress[0].from).toMatchObject([{ podSelector: { matchLabels: construct.podSelector } }]);
+});
+
+describe.each([Kepler, KeplerPowerMonitor].map(type => ({ type, name: type.name })))('the NetworkPolicy of $name', ({ type }) => {
+  test.each([true, false])('admits a collector of another namespace on the scraped port (operator: %s)', operator => {
+    let target!: Kepler | KeplerPowerMonitor;
+    const { one, construct } = collector({ operator, pipelines }, (built, chart) => {
+      target = new type(chart, 'kepler', { metadata: { namespace: 'energy' }, networkPolicy: { scraperNamespaces: ['monitoring'] } });
+      built.scrape(target);
+    });
+    const [{ from, ports }] = one('NetworkPolicy', 'kepler').spec.ingress;
+    expect(ports).toEqual([{ protocol: 'TCP', port: target.metricsEndpoint.port }]);
+    expect(from).toEqual([
+      { namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['monitoring'] }] } },
+      {
+        namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'test' } },
+        podSelector: { matchLabels: construct.podSelector },
+      },
+    ]);
+    if (!operator) expect(one('Deployment').spec.template.metadata.labels).toMatchObject(construct.podSelector);
+  });
 });
