@@ -1,4 +1,4 @@
-// Writes imports/**/*.generated.ts: types from `cdk8s import`, and validators that run without ajv.
+// Writes imports/**/*.generated.ts: types from `cdk8s import`, validators that run without ajv, and the parser of OTTL.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,13 +6,13 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import standaloneCode from 'ajv/dist/standalone';
 import { transformSync } from 'esbuild';
-import { shortHash } from '../src/cluster/identity';
+import { generate } from 'peggy';
 import { schemasOf } from '../src/document/crd-schema';
 import { AJV_OPTIONS, JsonSchema } from '../src/document/json-schema';
 import { readYaml } from '../src/document/yaml';
 import { Field } from '../src/kube/field';
 import { canonicalJson } from '../src/kube/json';
-import { kebabCase } from '../src/kube/names';
+import { kebabCase, shortHash } from '../src/kube/names';
 
 const IMPORTS = join(__dirname, '..', 'imports');
 const CDK8S = join(__dirname, '..', 'node_modules', 'cdk8s-cli', 'bin', 'cdk8s');
@@ -85,6 +85,18 @@ function compileValidators(definition: Field): string {
   return [`  '${kind}.${definition.get('spec', 'group').text}': {`, ...loaders, '  },'].join('\n');
 }
 
+function compileGrammar(name: string, allowedStartRules: string[]): void {
+  const grammar = readFileSync(join(IMPORTS, `${name}.peggy`), 'utf8');
+  // Without the cache, nested brackets take exponential time.
+  const code = generate(grammar, { output: 'source', format: 'es', cache: true, allowedStartRules });
+  write(name, [
+    '// @ts-nocheck',
+    transformSync(code, { format: 'iife', globalName: 'compiled', minify: true, lineLimit: 200, target: 'es2020' }).code,
+    'export const parse: (text: string, options: { startRule: string }) => unknown = compiled.parse;',
+  ].join('\n'));
+}
+
+compileGrammar('ottl', ['Statement', 'Condition']);
 const crds = definitionsIn('crds');
 crds.filter(crd => !SKETCHED_GROUPS.includes(crd.get('spec', 'group').text ?? '')).forEach(importTypes);
 rmSync(join(IMPORTS, 'validators'), { recursive: true, force: true });

@@ -86,10 +86,11 @@ function goModule(): string {
 }
 
 function goComponents(): string {
-  const packages = [`${CORE}/otelcol`, `${CORE}/service/telemetry/otelconftelemetry`, ...Object.values(MODULES).flat()];
+  const own = ['otelcol', 'service/telemetry/otelconftelemetry', ...Object.keys(MODULES).map(kind => kind.slice(0, -1))];
+  const packages = [...own.map(path => `${CORE}/${path}`), ...Object.values(MODULES).flat()];
   const fields = Object.entries(MODULES).map(([kind, paths]) => {
     const factories = paths.map(path => `${path.split('/').at(-1)}.NewFactory()`);
-    return `${kind[0].toUpperCase()}${kind.slice(1)}: must(otelcol.MakeFactoryMap(${factories.join(', ')})),`;
+    return `${kind[0].toUpperCase()}${kind.slice(1)}: must(otelcol.MakeFactoryMap[${kind.slice(0, -1)}.Factory](${factories.join(', ')})),`;
   });
   return `package main
 import (${packages.map(path => JSON.stringify(path)).join('; ')})

@@ -69,7 +69,7 @@ describe.each([true, false])('two tiers (operator: %s)', operator => {
     const { warnings, yaml } = tiers(sampler => CollectorExporter.loadBalancing(sampler));
     expect(warnings).toEqual([]);
     expect(yaml).toMatch(
-      /load_balancing\/sampler:[^]*hostname: sampler-collector-headless.test.svc\n +port: "4317"\n +routing_key: traceID/,
+      /load_balancing\/sampler:[^]*hostname: sampler-collector-headless.test.svc\n +port: "4317"/,
     );
   });
 

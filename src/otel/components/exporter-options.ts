@@ -80,13 +80,13 @@ export interface DebugExporterOptions extends CollectorComponentOptions {
 
 /** What a load balancer keeps together on one replica. */
 export enum CollectorRoutingKey {
-  /** The spans of a trace, as tail sampling needs. */
+  /** The spans of a trace, as tail sampling needs. Not for metrics. */
   TRACE_ID = 'traceID',
 
   /** All data of a service, as span metrics need. */
   SERVICE = 'service',
 
-  /** The points of a metric stream, as delta and cumulative converters need. */
+  /** The points of a metric stream, as delta and cumulative converters need. Only for metrics. */
   STREAM_ID = 'streamID',
 }
 
@@ -95,7 +95,7 @@ export interface LoadBalancingExporterOptions extends CollectorComponentOptions 
   /**
    * What stays together.
    *
-   * @default CollectorRoutingKey.TRACE_ID
+   * @default - spans by trace, and metrics and logs by service
    */
   readonly routingKey?: CollectorRoutingKey;
 }

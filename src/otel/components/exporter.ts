@@ -1,6 +1,6 @@
 import { CollectorComponentOptions } from './component-options';
 import {
-  CollectorRoutingKey, DebugExporterOptions, IOtelCollector, LoadBalancingExporterOptions, OtlpGrpcExporterOptions,
+  DebugExporterOptions, IOtelCollector, LoadBalancingExporterOptions, OtlpGrpcExporterOptions,
   PrometheusExporterOptions, PushExporterOptions,
 } from './exporter-options';
 import { passedThrough, referredTo, typed } from './factory';
@@ -80,7 +80,7 @@ export class CollectorExporter {
     const method = 'CollectorExporter.loadBalancing';
     const { mode, name } = addressesOf(method, collector).context;
     if (!isScalable(mode)) refuseProp(method, '', `is given the ${mode} ${show(name)}, which has no replicas`, 'use toCollector() for it');
-    const { routingKey = CollectorRoutingKey.TRACE_ID, ...common } = validateProps(method, 'LoadBalancingExporterOptions', options);
+    const { routingKey, ...common } = validateProps(method, 'LoadBalancingExporterOptions', options);
     const component = { method, kind: 'exporters', type: 'load_balancing', options: { name, ...common } } as const;
     return new CollectorExporter(typed(component, (_context, final) => {
       const target = collector._addresses;

@@ -1,5 +1,6 @@
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
+import { asFarAsKnown } from './view/settings';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { nearest, show, suggest } from '../../kube/wording';
@@ -62,7 +63,7 @@ export const notExpanded: Rule = {
 
 export const variableUnset: Rule = {
   id: 'collector-variable-unset',
-  severity: Severity.WARNING,
+  severity: Severity.ERROR,
   why: 'A collector puts an empty value in place of a variable that nothing sets, and then fails or sends its data astray.',
   check: eachConfigured(function* (collector) {
     const { settings, environment, managed } = collector;
@@ -78,7 +79,9 @@ export const variableUnset: Rule = {
       if (!isVariableName(name) || isSet(collector, name)) continue;
       const likely = nearest(name, environment.variables.keys());
       const add = `add it to ${managed ? 'spec.env' : 'the container\'s env'}`;
-      yield { at, message: `needs the variable ${name}, which nothing sets`, fix: likely ? `${add}, or use ${likely}` : add };
+      const violation = { at, message: `needs the variable ${name}, which nothing sets`, fix: likely ? `${add}, or use ${likely}` : add };
+      // k8s_attributes refuses to start without its variable. Elsewhere an empty value may do.
+      yield at.key === 'node_from_env_var' ? asFarAsKnown(collector, violation) : { ...violation, unproven: true };
     }
   }),
 };

@@ -1,11 +1,14 @@
 import { allocatorPermissions, missingPermissions, missingToken } from './access';
 import { fieldForMode, ingressHostname, probeSettings, targetAllocator } from './admission';
 import { autoscalerConflict, autoscalerInvalid, autoscalerPinned, autoscalerReplicas } from './autoscaler';
+import { balancerBypassed, routingKey } from './balancing';
 import { componentRemoved, componentTooNew, componentUnknown, imageUnpinned } from './components';
 import { configMissing, configOutline, configUnreadable, nullBody } from './config';
 import { connectorCycle, connectorIdClash, connectorOneSided, connectorRoute, connectorSignals } from './connectors';
+import { exporterLoop, exporterMismatch, exporterUrl, headerLineBreak } from './delivery';
 import { expansionInvalid, notExpanded, variableUnset } from './expansion';
 import { extensionReference, healthCheckDisabled } from './extensions';
+import { fileAccess, fileMissing } from './files';
 import { debugEndpointExposed, literalCredential } from './leaks';
 import { goMemoryLimit, limiterAboveLimit, limiterOrder, limiterSettings, limiterUnused } from './memory';
 import { collectorName, nameCollision, operatorLabels } from './names';
@@ -17,8 +20,8 @@ import { loopbackListener, probeTarget, servicePort } from './reachability';
 import { duplicateCollection, resolverNotHeadless, splitState, stickyConnection } from './replicas';
 import { scalerContainer, scalerMode, scalerOnWorkload, scalerRequests, targetNearIdle, targetUnreachable } from './scalers';
 import { scalingMetric } from './scaling-metrics';
-import { resolverChoice, scrapeJobs, settingType } from './setting-values';
-import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from './settings';
+import { bareDuration, featureGate, ottlInvalid, settingType, settingValue, unknownSetting } from './schema';
+import { batchSizes, exporterEndpoint, receiverProtocols, resolverChoice, scrapeJobs, telemetryAddress } from './settings';
 import { Rule } from '../../checks/engine/rule';
 
 export const otelRules: readonly Rule[] = [
@@ -28,7 +31,9 @@ export const otelRules: readonly Rule[] = [
   extensionReference, healthCheckDisabled,
   componentRemoved, componentTooNew, componentUnknown, imageUnpinned,
   expansionInvalid, notExpanded, variableUnset,
-  unknownSetting, settingType, receiverProtocols, exporterEndpoint, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
+  unknownSetting, settingType, settingValue, featureGate, bareDuration, ottlInvalid,
+  exporterLoop, exporterMismatch, exporterUrl, headerLineBreak, routingKey, balancerBypassed, fileMissing, fileAccess,
+  receiverProtocols, exporterEndpoint, resolverChoice, scrapeJobs, batchSizes, telemetryAddress,
   limiterSettings, limiterOrder, limiterUnused, limiterAboveLimit, goMemoryLimit,
   portCollision, listenAddress, portName, declaredPort, portNotExposed, udpBlocked,
   loopbackListener, probeTarget, servicePort,

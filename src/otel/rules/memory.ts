@@ -7,9 +7,9 @@ import { MIB, showMebibytes } from '../../kube/quantity';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
 import { idsIn, ofType } from '../model/facts/components';
-import { hasExpansion } from '../model/facts/expansion';
+import { secondsOf } from '../model/facts/durations';
 import { limiterThresholds, parseGoMemoryLimit } from '../model/facts/memory';
-import { isGoDuration, settingsOf } from '../model/facts/settings';
+import { keysOf } from '../model/schema/settings';
 
 const RECOMMENDED_SHARE = 0.8;
 
@@ -20,7 +20,7 @@ export const limiterSettings: Rule = {
   check: eachConfigured(function* ({ defined }) {
     for (const limiter of ofType(defined, 'processors', 'memory_limiter').filter(({ body }) => body.isMap || !body.exists)) {
       const { body } = limiter;
-      const known = settingsOf(limiter) ?? [];
+      const known = keysOf('processors/memory_limiter');
       // A misspelt key is reported as such.
       if (body.keys().some(key => !known.includes(key) && nearest(key, known))) continue;
       yield* checkInterval(body.get('check_interval'));
@@ -119,8 +119,8 @@ function hasLimitRange(manifests: ManifestSet): boolean {
 }
 
 function* checkInterval(at: Field): Generator<Violation> {
-  if (hasExpansion(at.value) || (at.number ?? 0) > 0) return;
-  if (at.text !== undefined && isGoDuration(at.text) && /^[^-]*[1-9]/.test(at.text)) return;
+  // What is no duration at all is reported as such.
+  if (at.exists && (secondsOf(at) ?? 1) > 0) return;
   const found = at.exists ? show(at.value) : 'missing';
   yield { at, message: `is ${found}, but memory_limiter needs a duration above zero`, fix: 'set it to 1s' };
 }

@@ -56,9 +56,8 @@ export const nodeReceiverMount: Rule = {
       const at = receiver.body.get('root_path');
       // The other scrapers read files in which a container sees the whole node.
       const scraper = receiver.body.get('scrapers').keys().find(key => key === 'filesystem' || key === 'process');
-      if (at.text && at.text !== '/') {
-        yield* unmounted(at, at.text, receiver);
-      } else if (scraper && mode === 'daemonset' && !environment.variables.has('HOST_PROC') && !collector.pod.get('hostPID').boolean) {
+      if (at.text && at.text !== '/') continue;
+      if (scraper && mode === 'daemonset' && !environment.variables.has('HOST_PROC') && !collector.pod.get('hostPID').boolean) {
         const message = `is not set, so the ${scraper} scraper of ${describeComponent(receiver)} measures the container, not the node`;
         yield { at, message, fix: 'mount the node\'s / at /hostfs, and set root_path to /hostfs' };
       }

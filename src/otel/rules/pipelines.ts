@@ -1,5 +1,6 @@
 import { ConfiguredCollector } from './view/collectors';
 import { eachConfigured } from './view/each';
+import { asFarAsKnown } from './view/settings';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
@@ -112,20 +113,21 @@ export const pipelineSignal: Rule = {
 
 export const unsupportedSignal: Rule = {
   id: 'collector-unsupported-signal',
-  // Components gain signals from release to release, and our list is not kept by release.
-  severity: Severity.WARNING,
+  severity: Severity.ERROR,
   why: 'A collector exits at start when a pipeline holds a component that does not handle its signal.',
-  check: eachConfigured(function* ({ pipelines, used }) {
+  check: eachConfigured(function* (collector) {
+    const { pipelines, used } = collector;
     for (const component of used) {
       const signal = onlySignalOf(component);
       if (signal === undefined) continue;
       for (const { type, body } of pipelines.filter(pipeline => pipeline.type !== signal && SIGNALS.includes(pipeline.type))) {
         for (const { at } of idsIn(body.get(component.kind)).filter(({ id }) => id === component.id)) {
-          yield {
+          // Components gain signals from release to release.
+          yield asFarAsKnown(collector, {
             at,
             message: `puts ${describeComponent(component)}, which handles only ${signal}, in a ${type} pipeline`,
             fix: `move it to a ${signal} pipeline`,
-          };
+          });
         }
       }
     }

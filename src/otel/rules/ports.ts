@@ -39,12 +39,13 @@ export const listenAddress: Rule = {
   id: 'collector-listen-address',
   severity: Severity.ERROR,
   why: 'The operator refuses a port outside 1 to 65535, and a collector exits at start on an address that is not host:port.',
-  check: eachConfigured(function* ({ listeners }) {
+  check: eachConfigured(function* ({ listeners, managed }) {
     for (const listener of listeners.filter(({ explicit }) => explicit)) {
       const { at, port, host } = listener;
       const needs = (what: string): string => `is ${show(at.value)}, but ${describeListener(listener)} needs ${what}`;
       if (port !== undefined && !isPortNumber(port)) {
-        yield { at, message: needs('a port from 1 to 65535'), fix: 'choose a port in that range' };
+        // The collector itself takes 0 for any free port.
+        yield { at, unproven: port === 0 && !managed, message: needs('a port from 1 to 65535'), fix: 'choose a port in that range' };
       } else if (host.includes('://') || (port === undefined && !hasExpansion(at.value) && at.exists)) {
         yield {
           at,

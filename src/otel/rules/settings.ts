@@ -1,14 +1,17 @@
+import { isAllocated } from './view/collectors';
 import { eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { groupBy } from '../../kube/json';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { TABLE_VERSION } from '../model/facts/component-table';
 import { Component, describeComponent, ofType } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { parseAddress, protocolsOf } from '../model/facts/listeners';
-import { DEFAULT_BATCH_SIZE, settingsOf } from '../model/facts/settings';
+import { scrapeJobsOf } from '../model/facts/prometheus';
 
+const DEFAULT_BATCH_SIZE = 8192;
+const RESOLVERS = ['dns', 'k8s', 'static', 'aws_cloud_map'];
 const READERS = 'readers: [{pull: {exporter: {prometheus: {host: 0.0.0.0, port: 8888}}}}]';
 
 /** The exporters that have no default endpoint, each with an example. */
@@ -22,30 +25,6 @@ const EXAMPLES: Readonly<Record<string, string>> = {
 
 /** The exporters that may get by without an endpoint while no pipeline lists them. */
 const JUDGED_IN_USE = ['otelarrow', 'prometheus'];
-
-export const unknownSetting: Rule = {
-  id: 'collector-unknown-setting',
-  severity: Severity.ERROR,
-  why: 'A collector exits at start when a component has a key that it does not know. The OTLP and other core components are checked.',
-  check: eachConfigured(function* ({ defined, version, distribution }) {
-    for (const component of defined) {
-      const known = settingsOf(component);
-      for (const [key, at] of component.body.entries()) {
-        if (!known || known.includes(key)) continue;
-        const nested = fixByNesting(component, key);
-        const isSlip = nested !== undefined || nearest(key, known) !== undefined;
-        // Older releases had keys that are gone, and newer ones may have more.
-        if (version?.before(TABLE_VERSION) && !isSlip) continue;
-        yield {
-          at,
-          unproven: !distribution || !version || version.compare(TABLE_VERSION) > 0,
-          message: `is not a setting of ${describeComponent(component)}`,
-          fix: nested ?? suggest(key, known),
-        };
-      }
-    }
-  }),
-};
 
 export const receiverProtocols: Rule = {
   id: 'collector-receiver-protocols',
@@ -84,7 +63,7 @@ export const exporterEndpoint: Rule = {
       const { canonical, body } = component;
       const at = body.get('endpoint');
       const perSignal = canonical === 'otlp_http' && body.entries().some(([key, { value }]) => key.endsWith('_endpoint') && value);
-      const misspelt = !at.declared && settingsOf(component) && nearest('endpoint', body.keys());
+      const misspelt = !at.declared && canonical.startsWith('otlp_') && nearest('endpoint', body.keys());
       if (!at.value && !perSignal && !misspelt) {
         yield {
           at,
@@ -107,7 +86,7 @@ export const batchSizes: Rule = {
       const given = body.get('send_batch_size');
       const size = given.exists ? given.number : DEFAULT_BATCH_SIZE;
       const at = body.get('send_batch_max_size');
-      if (!at.number || size === undefined || at.number >= size) continue;
+      if (!at.number || at.number < 0 || size === undefined || at.number >= size) continue;
       yield {
         at,
         message: `is ${at.number}, below send_batch_size (${size}${given.exists ? '' : ' by default'})`,
@@ -134,6 +113,49 @@ export const telemetryAddress: Rule = {
   }),
 };
 
+export const resolverChoice: Rule = {
+  id: 'collector-resolver-choice',
+  severity: Severity.ERROR,
+  why: 'A collector exits at start unless a load_balancing exporter has exactly one resolver to find its backends with.',
+  check: eachConfigured(function* ({ used, distribution }) {
+    for (const exporter of ofType(used, 'exporters', 'load_balancing')) {
+      const at = exporter.body.get('resolver');
+      const given = at.keys().filter(key => at.get(key).exists);
+      const needs = `but ${describeComponent(exporter)} needs exactly one resolver`;
+      if (hasExpansion(at.value) || hasExpansion(exporter.body.value)) continue;
+      if (given.length === 0) {
+        yield { at, message: `is ${at.exists ? 'empty' : 'missing'}, ${needs}`, fix: `set ${listed(RESOLVERS, 'or')} below it` };
+      } else if (given.length > 1) {
+        yield { at, message: `has ${listed(given)}, ${needs}`, fix: 'keep only one' };
+      } else if (!RESOLVERS.includes(given[0])) {
+        yield { at: at.get(given[0]), unproven: !distribution, message: 'is not a known resolver', fix: suggest(given[0], RESOLVERS) };
+      }
+    }
+  }),
+};
+
+export const scrapeJobs: Rule = {
+  id: 'collector-scrape-jobs',
+  severity: Severity.ERROR,
+  why: 'A collector exits at start when a prometheus receiver has nothing to scrape, or two jobs of one name.',
+  check: eachConfigured(function* (collector) {
+    for (const receiver of ofType(collector.used, 'receivers', 'prometheus')) {
+      const { body } = receiver;
+      const at = body.get('config', 'scrape_configs');
+      const jobs = scrapeJobsOf(body);
+      const mayGetJobs = isAllocated(collector, receiver) || body.get('config', 'scrape_config_files').exists
+        || [body, body.get('config'), at].some(({ value }) => hasExpansion(value));
+      if (jobs.length === 0 && !mayGetJobs) {
+        yield { at, message: `holds no job for ${describeComponent(receiver)}`, fix: 'list a job here, or give it a target allocator' };
+      }
+      const names = jobs.map(job => job.get('job_name')).filter(({ text }) => text);
+      for (const repeat of [...groupBy(names, ({ text }) => text).values()].flatMap(same => same.slice(1))) {
+        yield { at: repeat, message: `is ${show(repeat.text)}, as that of an earlier job is`, fix: 'give each job a name of its own' };
+      }
+    }
+  }),
+};
+
 function* grpcPort(at: Field, component: Component): Generator<Violation> {
   const { text } = at;
   if (!text || hasExpansion(text) || text.startsWith('unix:')) return;
@@ -144,11 +166,4 @@ function* grpcPort(at: Field, component: Component): Generator<Violation> {
     message: `is ${show(text)}, but ${describeComponent(component)} speaks gRPC and needs it to end in a port`,
     fix: 'write host:port, as in backend:4317, or use the OTLP HTTP exporter for a URL',
   };
-}
-
-/** The fix for a key that belongs one level down. */
-function fixByNesting({ kind, canonical }: Component, key: string): string | undefined {
-  if (kind === 'receivers' && ['grpc', 'http'].includes(key)) return 'move it below protocols';
-  if (kind === 'receivers' && key === 'endpoint') return 'move it below protocols.grpc or protocols.http';
-  return canonical.startsWith('otlp_') && /^(insecure(_skip_verify)?|(ca|cert|key)_file)$/.test(key) ? 'move it below tls' : undefined;
 }

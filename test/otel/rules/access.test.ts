@@ -98,7 +98,6 @@ describeRule(nodeReceiverMode, {
 describeRule(nodeReceiverMount, {
   fails: [
     ['logs', collector(logs('/var/log/pods/*/*/*.log'), mounted('/var/lib')), { message: /read \/var\/log\/pods,/ }],
-    ['a root path', collector(host({ root_path: '/hostfs' })), { field: /root_path$/ }],
     ['the journal', collector(using('receivers', 'journald')), { message: /journal/ }],
     ['file systems without a root path', collector(host({ scrapers: { filesystem: {} } }), { mode: 'daemonset' }), { fix: /hostfs/ }],
   ],

@@ -1,7 +1,9 @@
 import { alpha, collector, contrib, plain, using } from './fixtures';
 import { goMemoryLimit, limiterAboveLimit, limiterOrder, limiterSettings, limiterUnused } from '../../../src/otel/rules/memory';
-import { resolverChoice, scrapeJobs, settingType } from '../../../src/otel/rules/setting-values';
-import { batchSizes, exporterEndpoint, receiverProtocols, telemetryAddress, unknownSetting } from '../../../src/otel/rules/settings';
+import { settingType, unknownSetting } from '../../../src/otel/rules/schema';
+import {
+  batchSizes, exporterEndpoint, receiverProtocols, resolverChoice, scrapeJobs, telemetryAddress,
+} from '../../../src/otel/rules/settings';
 import { describeRule } from '../../support/check';
 
 const exporter = (id: string, body: object) => collector(using('exporters', id, body));
@@ -71,7 +73,6 @@ describeRule(limiterSettings, {
   fails: [
     ['no interval', limiter({ check_interval: undefined, limit_mib: 100 }), { message: /is missing/ }],
     ['an interval of zero', limiter({ check_interval: '0s', limit_mib: 100 }), { field: /check_interval$/ }],
-    ['an interval in words', limiter({ check_interval: '1 second', limit_mib: 100 }), { field: /check_interval$/ }],
     ['no limit', limiter({}), { message: /neither/ }],
     ['more than all', limiter({ limit_percentage: 101 }), { field: /limit_percentage$/ }],
     ['a spike as large as the limit', limiter({ limit_mib: 100, spike_limit_mib: 100 }), { field: /spike_limit_mib$/ }],

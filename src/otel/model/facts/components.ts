@@ -84,7 +84,7 @@ export function idsIn(list: Field): ListedId[] {
 /** The components that the collector starts: those of a pipeline or of `service.extensions`. */
 export function componentsInUse(config: Field, defined: readonly Component[] = definedComponents(config)): Component[] {
   const pipelines = pipelinesOf(config);
-  const idsOf = (lists: readonly Field[]): Set<string> => new Set(lists.flatMap(idsIn).map(({ id }) => id));
+  const idsOf = (fields: readonly Field[]): Set<string> => new Set(fields.flatMap(idsIn).map(({ id }) => id));
   const [receivers, processors, exporters] = PIPELINE_ROLES.map(role => idsOf(pipelines.map(({ body }) => body.get(role))));
   const listed = { receivers, processors, exporters, extensions: idsOf([config.get('service', 'extensions')]) };
   return defined.filter(({ kind, id }) => kind === 'connectors' ? receivers.has(id) || exporters.has(id) : listed[kind].has(id));
@@ -93,6 +93,16 @@ export function componentsInUse(config: Field, defined: readonly Component[] = d
 /** The components of one kind that have one of these types, given by their present names. */
 export function ofType(components: readonly Component[], kind: ComponentKind, ...types: string[]): Component[] {
   return components.filter(component => component.kind === kind && types.includes(component.canonical));
+}
+
+/** Whether a pipeline has a component in one of its lists. */
+export function lists({ body }: Pipeline, role: PipelineRole, wanted: string | undefined): boolean {
+  return idsIn(body.get(role)).some(({ id }) => id === wanted);
+}
+
+/** The signals that an exporter gets. */
+export function signalsOf(pipelines: readonly Pipeline[], { id }: Component): string[] {
+  return [...new Set(pipelines.filter(pipeline => lists(pipeline, 'exporters', id)).map(({ type }) => type))];
 }
 
 function listedId(text: string, at: Field): ListedId {

@@ -133,12 +133,12 @@ export function componentListeners(component: Component, options: ListenerOption
   const protocols = kind === 'receivers' ? PROTOCOLS.get(canonical) : undefined;
   if (protocols) {
     return Object.entries(protocols)
-      .filter(([protocol]) => body.get('protocols', protocol).declared)
+      .filter(([protocol]) => body.get('protocols', protocol).declared && !isUnixSocket(body.get('protocols', protocol)))
       .map(([protocol, server]) => listenerFor(component, server, options, protocol));
   }
   return (SERVERS.get(`${kind}/${canonical}`) ?? [])
     .filter(({ port, path = ['endpoint'] }) => port !== undefined || body.get(...path).exists)
-    .filter(() => !/^unix/.test(body.get('transport').text ?? '') && !body.get('endpoint').text?.startsWith('unix:'))
+    .filter(() => !isUnixSocket(body))
     .map(server => listenerFor(component, server, options));
 }
 
@@ -184,6 +184,10 @@ export function isAnyHost(host: string): boolean {
 export function describeListener({ component, protocol }: Listener): string {
   if (!component) return 'the collector\'s own metrics';
   return protocol ? `${describeComponent(component)} (${protocol})` : describeComponent(component);
+}
+
+function isUnixSocket(server: Field): boolean {
+  return /^unix/.test(server.get('transport').text ?? '') || /^unix:/.test(server.get('endpoint').text ?? '');
 }
 
 function listenerFor(component: Component, server: Server, options: ListenerOptions, protocol?: string): Listener {

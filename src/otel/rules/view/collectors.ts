@@ -1,4 +1,5 @@
 import { ConfigReading, flagsOf, readContainerConfig, readEmbedded } from './config-sources';
+import { withNestedKeys } from './merged-config';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Environment, environmentOf } from '../../../checks/views/containers';
 import { Field } from '../../../kube/field';
@@ -184,7 +185,8 @@ function gatesIn(lists: readonly string[]): string[] {
 }
 
 function withConfig(collector: Collector): Collector | ConfiguredCollector {
-  const { reading: { config }, managed, version, environment, featureGates } = collector;
+  const { reading, managed, version, environment, featureGates } = collector;
+  const config = reading.config && withNestedKeys(reading.config);
   if (!config || !hasLiteralOutline(config) || featureGates.includes('confmap.enableMergeAppendOption')) return collector;
   const variable = (name: string, fallback?: string): string | undefined => environment.variables.has(name)
     ? environment.variables.get(name)?.value

@@ -2,7 +2,7 @@ import { Collector, collectorsIn, ConfiguredCollector, configuredIn, managedIn }
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Violation } from '../../../kube/violation';
 
-type Check = (manifests: ManifestSet) => Iterable<Violation>;
+export type Check = (manifests: ManifestSet) => Iterable<Violation>;
 type CheckOf<C> = (collector: C, manifests: ManifestSet) => Iterable<Violation>;
 
 /** A rule's check that looks at every collector. */

@@ -1,5 +1,6 @@
 import { Field, Path } from '../../../kube/field';
 import { isRecord } from '../../../kube/json';
+import { nested } from '../../model/settings';
 
 /** Maps from several places as one, in which each value still knows the place that it came from. */
 class MergedMap extends Field {
@@ -24,6 +25,18 @@ class MergedMap extends Field {
 export function mergeConfigs(layers: readonly Field[]): Field {
   const maps = layers.slice(layers.map(layer => layer.isMap).lastIndexOf(false) + 1);
   return maps.length > 1 ? new MergedMap(maps) : layers[layers.length - 1];
+}
+
+/** A config as the collector reads it, for which the key `a::b` means `b` below `a`. */
+export function withNestedKeys(config: Field): Field {
+  const hasPath = (value: unknown): boolean =>
+    isRecord(value) && Object.entries(value).some(([key, inner]) => key.includes('::') || hasPath(inner));
+  return hasPath(config.value) ? config.embed(nestKeys(config.value)) : config;
+}
+
+function nestKeys(value: unknown): unknown {
+  if (!isRecord(value)) return value;
+  return Object.entries(value).map(([key, inner]) => nested(key.split('::'), nestKeys(inner))).reduce(mergeValues, {});
 }
 
 function mergeValues(earlier: unknown, later: unknown): unknown {
