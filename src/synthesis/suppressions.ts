@@ -4,7 +4,7 @@ import { stringify } from 'yaml';
 import { findingAt } from './report';
 import { Finding, Rule } from '../checks/engine/rule';
 import {
-  covers, externalName, externalsOn, invalidSuppression, Suppression, suppressionEntries, unusedSuppression,
+  covers, externalName, externalsOn, invalidSuppression, RETIRED_RULES, Suppression, suppressionEntries, unusedSuppression,
 } from '../checks/engine/suppressions';
 import { Note } from '../cluster/note';
 import { render } from '../cluster/objects';
@@ -42,7 +42,8 @@ export class CodeSuppressions {
 
   /** The findings about those calls of `suppress()` on a scope that have accepted nothing. */
   public unusedOn(scope: IConstruct, rules: ReadonlyMap<string, Rule>): Finding[] {
-    return SUPPRESSIONS.on(scope).filter(suppression => !this.used.has(suppression)).map(({ rule }) => rules.has(rule)
+    const unused = SUPPRESSIONS.on(scope).filter(suppression => !this.used.has(suppression) && !RETIRED_RULES.includes(suppression.rule));
+    return unused.map(({ rule }) => rules.has(rule)
       ? findingAt(scope, unusedSuppression, `suppresses ${rule}, which finds nothing there`, 'remove the call to suppress()')
       : findingAt(scope, invalidSuppression, `suppresses the unknown rule ${show(rule)}`, suggest(rule, rules.keys())));
   }

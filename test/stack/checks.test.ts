@@ -2,6 +2,7 @@ import { ApiObject, App, Chart, JsonPatch, Testing, YamlOutputType } from 'cdk8s
 import { Construct } from 'constructs';
 import { Rule, Severity } from '../../src/checks/engine/rule';
 import { emit, emitRaw } from '../../src/cluster/objects';
+import { Kepler } from '../../src/kepler';
 import { Checks } from '../../src/stack/checks';
 import { IRule } from '../../src/stack/custom-rule';
 import { TargetCluster, TargetClusterProps } from '../../src/stack/target-cluster';
@@ -233,4 +234,13 @@ describe('TargetCluster', () => {
   ])('refuses %j', (props, message) => {
     expect(() => new TargetCluster(new App(), 'prod', props)).toThrow(`prod: ${message}`);
   });
+});
+
+test('a suppression of a retired rule, in code or in an annotation, fails nothing', () => {
+  const annotations = { 'cdk8s-efficiency/suppress': '[{rule: tuned-switch-deadline, reason: it runs for a day}]' };
+  const { warnings } = synth(chart => {
+    const kepler = new Kepler(chart, 'kepler', { createNamespace: true, metadata: { annotations } });
+    Checks.of(kepler).suppress('tuned-switch-deadline', 'it runs for a day');
+  }, { cluster: { failOnWarnings: true } });
+  expect(warnings).toEqual([]);
 });

@@ -40,6 +40,9 @@ export const unusedSuppression: Rule = {
   why: 'A suppression that has outlived its finding would hide the next one.',
 };
 
+/** Rules that a release had and this one has not. Stored suppressions may name them. */
+export const RETIRED_RULES: readonly string[] = ['tuned-switch-deadline'];
+
 const KEYS = ['rule', 'reason', 'object', 'field'];
 const LONGEST_ANNOTATION = 256 * 1024;
 
@@ -121,6 +124,7 @@ function suppressionsOn(carrier: Manifest, known: KnownRules, faults: Finding[])
     const stray = entry.keys().find(key => !KEYS.includes(key));
     if (stray !== undefined) return fault(`has an entry with the unknown key ${show(stray)}`, suggest(stray, KEYS));
     if (!rule) return fault('has an entry without a rule', example);
+    if (RETIRED_RULES.includes(rule)) return [];
     if (!mayExist(rule, known)) return fault(`names the unknown rule ${show(rule)}`, suggest(rule, known.byId.keys()));
     if (!reason?.trim()) return fault(`gives no reason for suppressing ${rule}`, 'add "reason:", saying why it is fine here');
     return [{ rule: known.byId.get(rule)?.id ?? rule, reason, object, field, carrier, used: false }];
