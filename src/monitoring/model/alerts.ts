@@ -1,10 +1,15 @@
+import { ownLabelsOf, withLabel } from './coefficients';
 import { Series } from './names';
 import { joined, on, onceBy, present, rate, sumWithout, union, withOwn } from './promql';
+import { PowerCoefficients } from './settings';
 
 /** An alert of `EfficiencyRules`. */
 export enum EfficiencyAlert {
   /** `NodePowerMissing`: no node has a figure for its power. */
   POWER_MISSING = 'NodePowerMissing',
+
+  /** `PowerCoefficientsIgnored`: no node is known to have a label that your `coefficients` select by. */
+  COEFFICIENTS_IGNORED = 'PowerCoefficientsIgnored',
 
   /** `KeplerSilent`: a node's Kepler is down, or its meter reads zero. */
   KEPLER_SILENT = 'KeplerSilent',
@@ -39,11 +44,12 @@ const RESIZE = ['namespace', 'workload_kind', 'workload', 'pod', 'reason'];
 const SWITCH = ['namespace', 'job_name', 'profile', 'node', 'reason'];
 
 /** The labels that tell one firing alert from another. */
-export const IDENTIFYING_LABELS: readonly string[] = ['alertname', ...AUTOSCALER, ...RECEIVER, ...RESIZE, ...SWITCH];
+export const IDENTIFYING_LABELS: readonly string[] = ['alertname', 'node_label', ...AUTOSCALER, ...RECEIVER, ...RESIZE, ...SWITCH];
 
-export function alerts(): Alert[] {
+export function alerts(coefficients: readonly PowerCoefficients[]): Alert[] {
   return [
-    powerMissing(), keplerSilent(), collectorAtMaximum(), collectorRefusingData(), resizeStuck(), namespaceProblem(), profileSwitchFailed(),
+    powerMissing(), ...coefficients.length > 0 ? [coefficientsIgnored(ownLabelsOf(coefficients))] : [], keplerSilent(),
+    collectorAtMaximum(), collectorRefusingData(), resizeStuck(), namespaceProblem(), profileSwitchFailed(),
   ];
 }
 
@@ -55,6 +61,22 @@ function powerMissing(): Alert {
     annotations: {
       summary: 'No node has a figure for its power.',
       description: 'No energy is being recorded. See whether Prometheus scrapes the kubelets\' /metrics/cadvisor.',
+    },
+  };
+}
+
+/** It looks back a day, since a pool may scale to zero overnight. */
+function coefficientsIgnored(keys: readonly string[]): Alert {
+  const estimating = present([], `${Series.PART_WATTS}{part="estimate"}`);
+  const lacking = (key: string): string => joined(on('unless'), estimating, `last_over_time(${present([], withLabel(key))}[1d:10m])`);
+  return {
+    alert: EfficiencyAlert.COEFFICIENTS_IGNORED,
+    expr: union('node_label', Object.fromEntries(keys.map(key => [key, lacking(key)]))),
+    for: '15m',
+    annotations: {
+      summary: 'Your power coefficients match no node.',
+      description: 'No node is known to have the label {{ $labels.node_label }}, so the built-in coefficients stand in. '
+        + 'Check its spelling, and add it to nodes=[…] in kube-state-metrics\'s --metric-labels-allowlist.',
     },
   };
 }

@@ -40,7 +40,16 @@ export function hardwareOf(own: readonly PowerCoefficients[]): Hardware[] {
 
 /** The node labels that the rules read. */
 export function nodeLabelsOf(own: readonly PowerCoefficients[]): string[] {
-  return [...new Set([ARCHITECTURE, INSTANCE_TYPE, ...own.flatMap(({ nodeLabels }) => Object.keys(nodeLabels))])];
+  return [...new Set([ARCHITECTURE, INSTANCE_TYPE, ...ownLabelsOf(own)])];
+}
+
+export function ownLabelsOf(own: readonly PowerCoefficients[]): string[] {
+  return [...new Set(own.flatMap(({ nodeLabels }) => Object.keys(nodeLabels)))];
+}
+
+/** The nodes that are known to have a label, of any value. */
+export function withLabel(key: string): string {
+  return labelled({ [key]: '.+' }, '=~');
 }
 
 export function coefficientsRule(hardware: readonly Hardware[]): RecordingRule {

@@ -24,7 +24,7 @@ export function ruleGroups({ alertLabels = {}, disabledAlerts = [], ...settings 
   ];
   const texts = Object.entries(alertLabels).map(([name, value]): [string, string] => [name, asTemplate(value)]);
   const labels = { severity: 'warning', ...Object.fromEntries(texts) };
-  const enabled = alerts().filter(({ alert }) => !disabledAlerts.includes(alert));
+  const enabled = alerts(settings.coefficients ?? []).filter(({ alert }) => !disabledAlerts.includes(alert));
   return [
     // Within one group, each rule sees what those before it have just recorded.
     { name: 'efficiency.rules', rules: records.flat() },

@@ -53,6 +53,19 @@ export const ESTIMATE_SCENARIOS: Record<string, Scenario> = {
     'team:efficiency_watts:rate5m': { 'team=(none)': 8.1 },
   }),
   'every target scraped twice': soon(['one', 'two'].flatMap(service => relabelled(machine('a', A), { service })), OF_A),
+  'a second job that knows the kubelets by address, and a cAdvisor outside the cluster': soon(
+    [...machine('a', A), ...relabelled([...cadvisor('a', A), ...cadvisor('nas', A)], { job: 'other', node: '' })],
+    { ...OF_A, 'sum(pod:efficiency_cpu_seconds:rate5m)': { '': 1.5 }, 'sum(node:efficiency_cpu_seconds:rate5m)': { '': 2 } }),
+  'kubelets known only by address': soon(relabelled(cadvisor('a', A), { node: '' }), { [NODE]: { 'node=a.internal:10250': 16.58 } }),
+  'an old pod is not new when its node gets a label that the job copies': {
+    inputs: [
+      ...scraped(cadvisor('a', A), { target: {}, untilMinute: 12 }),
+      ...scraped(cadvisor('a', A), { target: { tier: 'new' }, fromMinute: 13, untilMinute: 25 })
+        .map(({ series, values }) => ({ series, values: series.includes('"web"') ? values.replace(' 0+', ' 900000+') : values })),
+    ],
+    figures: Object.fromEntries([13, 15, 17].map(minute =>
+      [minute, { 'pod:efficiency_cpu_seconds:rate5m{pod="web"} < bool 1.01': { 'node=a,namespace=shop,pod=web': 1 } }])),
+  },
   'the Prometheus chart\'s labels': soon(
     [...relabelled(cadvisor('a', A), { node: '', instance: 'a' }), ...relabelled(nodeExporter('a', A), { node: 'a', pod: '' })], OF_A),
   'the stack\'s collector, which sends the root cgroup and no container': soon(
@@ -156,3 +169,19 @@ export const OWN_SCENARIO = soon([
   'team:efficiency_watts:rate5m{team="research"}': { 'team=research': 7.5 },
   'cluster:efficiency_pue:ratio': { '': 1.5 },
 });
+
+const ignored = (label: string) => ({
+  labels: { node_label: label },
+  summary: 'Your power coefficients match no node.',
+  description: `No node is known to have the label ${label}, so the built-in coefficients stand in. `
+    + 'Check its spelling, and add it to nodes=[…] in kube-state-metrics\'s --metric-labels-allowlist.',
+});
+
+/** The pool's only node has gone after five minutes, and `tier` was never exported. */
+export const UNEXPORTED_LABEL: Scenario = {
+  inputs: [
+    ...stored(machine('a', A)),
+    ...scraped([state('node_labels', { node: 'gone', label_example_com_pool: 'old' })], { target: {}, untilMinute: 5 }),
+  ],
+  alerts: { 10: { PowerCoefficientsIgnored: [] }, 24: { PowerCoefficientsIgnored: [ignored('tier')] } },
+};

@@ -1,5 +1,5 @@
 import { ALERT_SCENARIOS, FAILED_SWITCH } from './alert-scenarios';
-import { ESTIMATE_SCENARIOS, OWN_SCENARIO, OWN_SETTINGS } from './estimate-scenarios';
+import { ESTIMATE_SCENARIOS, OWN_SCENARIO, OWN_SETTINGS, UNEXPORTED_LABEL } from './estimate-scenarios';
 import { chosenModel, scaled } from './kepler-samples';
 import { FACTORS, gauge, POWER_SCENARIOS, targetOn } from './power-scenarios';
 import { complaintsAbout, ruleFile, Scenario, scraped } from './promtool';
@@ -16,6 +16,10 @@ test.each(Object.entries(SCENARIOS))('%s', (_name, scenario) => {
 
 test('the user\'s coefficients, PUE and team label', () => {
   expect(complaintsAbout(ruleFile(OWN_SETTINGS), OWN_SCENARIO)).toBe('');
+});
+
+test('coefficients whose label is not exported raise an alert', () => {
+  expect(complaintsAbout(ruleFile(OWN_SETTINGS), UNEXPORTED_LABEL)).toBe('');
 });
 
 test('promtool notices a wrong figure and a missing alert', () => {
