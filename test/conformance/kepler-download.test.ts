@@ -13,11 +13,14 @@ const run = promisify(execFile);
 
 describe('the download of the model', () => {
   /** Runs the init container's command with real Python, with a folder in place of its root. */
-  const download = (baseUrl: string, root: string, collector = {}) => {
-    const daemonSet = kepler({ collector, estimator: { catalog: ModelCatalog.builtIn(baseUrl) } }).one('DaemonSet', 'kepler-estimator');
+  const download = (baseUrl: string, root: string, collector = {}, flags = 'fpu', strategies?: object[]) => {
+    const estimator = { catalog: ModelCatalog.builtIn(baseUrl), strategies };
+    const daemonSet = kepler({ collector, estimator }).one('DaemonSet', 'kepler-estimator');
+    writeFileSync(join(root, 'cpuinfo'), `flags : ${flags}\n`);
     const [{ command: [program, ...command], args }, { name }] = podOf(daemonSet).initContainers;
     expect(name).toBe('estimator');
-    return run(program, [...command, ...args.map((arg: string) => arg.replace(/^\//, `${root}/`))], { env: { PATH: process.env.PATH } });
+    const script = command.map((part: string) => part.replace('/proc', root));
+    return run(program, [...script, ...args.map((arg: string) => arg.replace(/^\//, `${root}/`))], { env: { PATH: process.env.PATH } });
   };
 
   test('fails the pod\'s start until it succeeds, and leaves the model where the estimator looks', async () => {
@@ -47,6 +50,12 @@ describe('the download of the model', () => {
     } finally {
       server.close();
     }
+  }, 30_000);
+
+  test('does not hold up a virtual machine, unless its model was chosen', async () => {
+    const root = tempFolder();
+    await download(`file://${root}/none`, root, {}, 'fpu hypervisor');
+    await expect(download(`file://${root}/none`, root, {}, 'fpu hypervisor', [{ nodeType: 0 }])).rejects.toThrow(/No such file/);
   }, 30_000);
 
   test('does not hold up a node with a meter, unless the meter is off', async () => {

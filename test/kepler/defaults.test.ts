@@ -64,7 +64,8 @@ describe('the collector exports energy', () => {
       const [program, ...args] = containerOf(daemonSet, 'collector').command
         .map((part: string) => part.replace('/usr/bin/kepler', 'env').replace(/\/proc|\/sys\/class\/hwmon/g, root));
       const { stdout } = await run(program, args, { env: { PATH: process.env.PATH } });
-      return !['EXPOSE_COMPONENT_POWER', 'EXPOSE_CONTAINER_METRICS'].every(key => stdout.includes(`${key}=false`));
+      const off = ['EXPOSE_COMPONENT_POWER=false', 'EXPOSE_CONTAINER_METRICS=false', 'MODEL_CONFIG='];
+      return !off.every(line => stdout.split('\n').includes(line));
     }));
   };
 

@@ -14,14 +14,15 @@ const SOCKET = '/tmp/estimator.sock';
 export const AWAIT_SOCKET = `until [ -S ${SOCKET} ]; do sleep 1; done`;
 
 /**
- * Kepler's default models are those of a whole host, so a virtual machine exports none of their figures.
+ * Kepler's default models are those of a whole host, so a virtual machine exports none of their figures, and asks the
+ * estimator for none.
  * Arm CPUs do not tell whether they are virtual, so there a power sensor stands for bare metal.
  */
 export const NO_ESTIMATES_ON_A_VM = `if grep -qw hypervisor /proc/cpuinfo || {
   grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
 }; then
   echo "No model was chosen for this virtual machine, so Kepler exports no energy."
-  export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+  export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false MODEL_CONFIG=
 fi`;
 
 /** Under hostPID a process can read the files, tokens included, of every other with its id. So this is not the usual 65534. */
@@ -101,18 +102,24 @@ if not any(map(os.path.exists, [folder, *meter])):
     os.rename(folder + ".part", folder)
 `;
 
+const NOT_ON_A_VM = `if "hypervisor" in open("/proc/cpuinfo").read().split():
+    raise SystemExit
+`;
+
 /**
  * The estimator exits when its own download fails, and the collector never asks again. This one fails in sight, is retried by
  * the kubelet, and leaves the model in the estimator's cache. A node with RAPL does not use a RAPL model, and need not wait for it.
  */
-export function modelDownload(estimator: EstimatorSettings, model: PowerModel, { flags }: CollectorSettings, models: Mount): Container {
+export function modelDownload(
+  estimator: EstimatorSettings, model: PowerModel, { flags }: CollectorSettings, models: Mount, unusedOnAVm: boolean,
+): Container {
   const source = model.energySource === 'acpi' ? 'acpi' : 'rapl-sysfs';
   const prefersMeter = source !== 'acpi' && !flags.includes('-disable-power-meter=true');
   const meter = '/host/sys/class/powercap/intel-rapl:0/energy_uj';
   return withOptions({
     name: 'download-model',
     image: estimator.image,
-    command: ['python3', '-c', DOWNLOAD],
+    command: ['python3', '-c', unusedOnAVm ? NOT_ON_A_VM + DOWNLOAD : DOWNLOAD],
     args: [model.url, `${models.mount.mountPath}/download/${source}/AbsPower`, ...prefersMeter ? [meter] : []],
     resources: PYTHON_RESOURCES,
     securityContext: UNPRIVILEGED,

@@ -112,7 +112,6 @@ function podOf(scope: Construct, group: GroupPlan, context: GroupContext, config
   const mounts = [...hostMounts(collector), TOKEN, config, ...exporter.tls?.mounts ?? [], ...group.estimator ? [socket] : []];
 
   const estimators = group.estimator ? [estimatorContainer(group.estimator, [config, socket, models])] : [];
-  const downloads = group.estimator && group.model ? [modelDownload(group.estimator, group.model, collector, models)] : [];
   const native = clusterOf(scope).kubernetesVersion.atLeast(FIRST_WITH_NATIVE_SIDECARS);
   const sidecars = native ? estimators.map(estimator => ({ ...estimator, restartPolicy: 'Always' as const })) : [];
   const peers = native ? [] : estimators;
@@ -120,6 +119,7 @@ function podOf(scope: Construct, group: GroupPlan, context: GroupContext, config
   // A GPU is measured on a virtual machine too, and Kepler has one switch for all energy.
   const wantsEstimates = [group.chosen, serverUrl, disablePowerMeter, exposeEstimatedIdlePower, props.gpu].some(Boolean);
   const hides = !wantsEstimates && collector.release.keys.has('EXPOSE_COMPONENT_POWER');
+  const downloads = group.estimator && group.model ? [modelDownload(group.estimator, group.model, collector, models, hides)] : [];
   const preamble = [...peers.length > 0 ? [AWAIT_SOCKET] : [], ...hides ? [NO_ESTIMATES_ON_A_VM] : []];
   return {
     serviceAccountName: exporter.serviceAccount.name,
