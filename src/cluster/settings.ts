@@ -7,6 +7,9 @@ export interface MonitorSettings {
   readonly kind: 'ServiceMonitor' | 'PodMonitor';
   readonly interval?: string;
   readonly account?: { readonly name: string; readonly namespace: string };
+
+  /** Set where the scraper is known to be a Prometheus of the operator, whose pods have known labels. */
+  readonly byOperator?: boolean;
 }
 
 /** A `Monitoring`, checked. */

@@ -73,7 +73,7 @@ export interface KeplerCommonProps extends ResourceProps {
   /**
    * Emits NetworkPolicies that let only scrapers reach the metrics, and only collectors the model server.
    *
-   * @default - Prometheus's namespace, where the cluster's `monitoring` names its account; otherwise no NetworkPolicy
+   * @default - Prometheus, where the cluster's `monitoring` is kube-prometheus-stack or names its account; otherwise no NetworkPolicy
    */
   readonly networkPolicy?: KeplerNetworkPolicyOptions;
 }

@@ -9,7 +9,7 @@ import { clusterOf } from '../cluster/settings';
 import { nonEmpty } from '../kube/json';
 import { Permission } from '../kube/permissions';
 import { Container, Volume, VolumeMount } from '../kube/shapes';
-import { discover, serviceLabels } from '../workload/discovery';
+import { discover, emitIngressPolicy, Peer, prometheusPeer, serviceLabels } from '../workload/discovery';
 import { emitNamespace } from '../workload/host-access';
 import { BoundRole, Rbac } from '../workload/rbac';
 import { MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
@@ -83,9 +83,8 @@ export class Exporter {
       spec: { clusterIP: 'None', selector: podLabels, ports: [{ name: PORT_NAME, port, targetPort: PORT_NAME }] },
     });
     // The collector's profiler and the power monitor's second port cannot be turned off, so they are closed where we know who scrapes.
-    const prometheus = clusterOf(scope).monitoring.monitors?.account;
-    const scrapers = props.networkPolicy ?? (prometheus && { scraperNamespaces: [prometheus.namespace] });
-    this.networkPolicy = scrapers && this.emitPolicy(scrapers);
+    const from = props.networkPolicy ? peerOf(props.networkPolicy) : prometheusPeer(scope);
+    this.networkPolicy = from && emitIngressPolicy(scope, identity, { component, from, port });
     const { namespace } = identity;
     const security = { tls: props.tls !== undefined, serviceCaName: issued ? `${this.service.name}.${namespace}.svc` : undefined };
     this.endpoint = path === undefined
@@ -120,19 +119,11 @@ export class Exporter {
       ],
     };
   }
+}
 
-  private emitPolicy({ scraperNamespaces: namespaces, scraperLabels: labels }: KeplerNetworkPolicyOptions): ApiObject {
-    const { identity, component, port } = this.plan;
-    const scrapers = {
-      namespaceSelector: { matchExpressions: namespaces && [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] },
-      podSelector: nonEmpty({ matchLabels: nonEmpty(labels) }),
-    };
-    return emit(this.scope, 'NetworkPolicy', 'NetworkPolicy', identity.metadata(component), {
-      spec: {
-        podSelector: { matchLabels: identity.selector(component) },
-        policyTypes: ['Ingress'],
-        ingress: [{ from: [scrapers], ports: [{ protocol: 'TCP', port }] }],
-      },
-    });
-  }
+function peerOf({ scraperNamespaces: namespaces, scraperLabels: labels }: KeplerNetworkPolicyOptions): Peer {
+  return {
+    namespaceSelector: { matchExpressions: namespaces && [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] },
+    podSelector: nonEmpty({ matchLabels: nonEmpty(labels) }),
+  };
 }

@@ -62,24 +62,28 @@ export interface KubePrometheusStackOptions extends MonitorOptions {
 
 /** How a cluster's Prometheus finds what to scrape. */
 export class Monitoring {
-  /** ServiceMonitors, a PrometheusRule and a dashboard, labelled so that the Helm chart kube-prometheus-stack picks them up. */
+  /**
+   * ServiceMonitors, a PrometheusRule and a dashboard, labelled so that the Helm chart kube-prometheus-stack picks them up.
+   * NetworkPolicies close Kepler and the agents to all but Prometheus's pods.
+   */
   public static kubePrometheusStack(options: KubePrometheusStackOptions): Monitoring {
     const receiver = 'Monitoring.kubePrometheusStack';
     const { release, labels, ...rest } = validateProps(receiver, 'KubePrometheusStackOptions', options);
     if ((labels?.release ?? release) !== release) {
       refuseProp(receiver, 'labels.release', `is ${show(labels?.release)}, but the release is ${show(release)}`, 'remove it');
     }
-    return new Monitoring(monitorSettings(receiver, 'ServiceMonitor', { ...rest, labels: { ...labels, release } }));
+    const labelled = { ...rest, labels: { ...labels, release } };
+    return new Monitoring(monitorSettings(receiver, { kind: 'ServiceMonitor', byOperator: true }, labelled));
   }
 
   /** A ServiceMonitor for each construct, or a PodMonitor where it has no Service. Rules come as a PrometheusRule. */
   public static serviceMonitors(options: MonitorOptions = {}): Monitoring {
-    return new Monitoring(monitorSettings('Monitoring.serviceMonitors', 'ServiceMonitor', options));
+    return new Monitoring(monitorSettings('Monitoring.serviceMonitors', { kind: 'ServiceMonitor' }, options));
   }
 
   /** A PodMonitor for each construct. Rules come as a PrometheusRule. */
   public static podMonitors(options: MonitorOptions = {}): Monitoring {
-    return new Monitoring(monitorSettings('Monitoring.podMonitors', 'PodMonitor', options));
+    return new Monitoring(monitorSettings('Monitoring.podMonitors', { kind: 'PodMonitor' }, options));
   }
 
   /** The `prometheus.io/` annotations on each pod, which need no CRD. Rules come as a ConfigMap. */
@@ -100,9 +104,9 @@ export class Monitoring {
   }
 }
 
-function monitorSettings(receiver: string, kind: MonitorSettings['kind'], options: MonitorOptions): MonitoringSettings {
+function monitorSettings(receiver: string, known: MonitorSettings, options: MonitorOptions): MonitoringSettings {
   const { labels, interval, prometheusAccount: account } = validateProps(receiver, 'MonitorOptions', options);
   const seconds = interval && millisecondsOf(interval) / 1000;
   if (seconds && !Number.isInteger(seconds)) refuseProp(receiver, 'interval', `is ${seconds} s, which is not whole`, 'round it');
-  return { monitors: { kind, interval: seconds === undefined ? undefined : `${seconds}s`, account }, labels };
+  return { monitors: { ...known, interval: seconds === undefined ? undefined : `${seconds}s`, account }, labels };
 }

@@ -1,4 +1,5 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
+import type { k8s } from 'cdk8s-plus-27';
 import { Construct, IConstruct } from 'constructs';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery, TARGET_LABELS } from './scrape';
 import { Identity } from '../cluster/identity';
@@ -6,6 +7,7 @@ import { Note } from '../cluster/note';
 import { emit } from '../cluster/objects';
 import { clusterOf, clusterScopeOf, MonitorSettings } from '../cluster/settings';
 import { may, policyRules, READ } from '../kube/permissions';
+import { Wire } from '../kube/shapes';
 
 /** What a construct tells about its pods, so that Prometheus can find them. */
 export interface Discoverable {
@@ -20,6 +22,15 @@ export interface Discoverable {
   readonly onlyScrapers?: boolean;
 }
 
+export type Peer = Wire<k8s.NetworkPolicyPeer>;
+
+interface Ingress {
+  readonly component: string;
+  readonly name?: string;
+  readonly from: Peer;
+  readonly port: number;
+}
+
 type DiscoveryRights = Required<Pick<ScrapeDiscovery, 'role' | 'roleBinding'>>;
 
 /** The same in every namespace, so that it does not depend on which construct comes first. */
@@ -32,10 +43,12 @@ const ADMITTED = new Note<string>('admitted-scraper');
 export function discover(scope: Construct, target: Discoverable): ScrapeDiscovery {
   const { annotations, monitors } = clusterOf(scope).monitoring;
   if (!monitors) return annotations ? { podAnnotations: annotationsFor(target.endpoint) } : {};
+  const { identity, component, endpoint: { namespace, port }, onlyScrapers } = target;
+  const from = onlyScrapers ? prometheusPeer(scope) : undefined;
   return {
-    ...discoveryRights(scope, target.endpoint.namespace, monitors),
+    ...discoveryRights(scope, namespace, monitors),
     monitor: emitMonitor(scope, target, monitors),
-    networkPolicy: target.onlyScrapers && monitors.account ? emitPolicy(scope, target, monitors.account.namespace) : undefined,
+    networkPolicy: from && emitIngressPolicy(scope, identity, { component, from, port }),
   };
 }
 
@@ -54,17 +67,26 @@ export function admitScraper(target: IScrapeTarget, namespace: string, podLabels
   networkPolicy.addJsonPatch(JsonPatch.add('/spec/ingress/0/from/-', peer));
 }
 
-function emitPolicy(scope: Construct, { identity, component, endpoint }: Discoverable, scrapersNamespace: string): ApiObject {
-  return emit(scope, 'NetworkPolicy', 'NetworkPolicy', identity.metadata(component), {
+/** The pods that may be Prometheus: those of its account's namespace, or else those with the operator's labels. */
+export function prometheusPeer(scope: IConstruct): Peer | undefined {
+  const { account, byOperator } = clusterOf(scope).monitoring.monitors ?? {};
+  if (account) return inNamespace(account.namespace);
+  const ofOperator = { key: 'app.kubernetes.io/name', operator: 'In', values: ['prometheus', 'prometheus-agent'] };
+  return byOperator ? { namespaceSelector: {}, podSelector: { matchExpressions: [ofOperator] } } : undefined;
+}
+
+/** Closes a component's pods to all but one peer, at one port. */
+export function emitIngressPolicy(scope: Construct, identity: Identity, { component, name, from, port }: Ingress): ApiObject {
+  return emit(scope, 'NetworkPolicy', 'NetworkPolicy', identity.metadata(component, name ? { name } : {}), {
     spec: {
-      podSelector: { matchLabels: endpoint.podLabels },
+      podSelector: { matchLabels: identity.selector(component) },
       policyTypes: ['Ingress'],
-      ingress: [{ from: [inNamespace(scrapersNamespace)], ports: [{ protocol: 'TCP', port: endpoint.port }] }],
+      ingress: [{ from: [from], ports: [{ protocol: 'TCP', port }] }],
     },
   });
 }
 
-function inNamespace(namespace: string): object {
+function inNamespace(namespace: string): Peer {
   return { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } } };
 }
 

@@ -71,7 +71,7 @@ export interface ScrapeDiscovery {
   /**
    * Lets only Prometheus, and the collectors that scrape the pods, connect to them.
    *
-   * @default - Prometheus's namespace is not known, or the pods serve more than metrics
+   * @default - Prometheus's pods are not known, or the pods serve more than metrics
    */
   readonly networkPolicy?: ApiObject;
 

@@ -50,7 +50,7 @@ describe.each([['Kepler', kepler, 9102], ['KeplerPowerMonitor', monitor, 28282]]
   test('lets only Prometheus in unasked, where its account is known', () => {
     const monitoring = Monitoring.podMonitors({ prometheusAccount: { name: 'prometheus', namespace: 'watch' } });
     expect(build({}, { cluster: { monitoring } }).one('NetworkPolicy').spec.ingress).toEqual([{
-      from: [{ namespaceSelector: { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['watch'] }] } }],
+      from: [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'watch' } } }],
       ports: [{ protocol: 'TCP', port }],
     }]);
   });

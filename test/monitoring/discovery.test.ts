@@ -194,6 +194,12 @@ describe('who may connect', () => {
     }
   });
 
+  test('the operator\'s Prometheus pods, under kube-prometheus-stack', () => {
+    const names = { key: 'app.kubernetes.io/name', operator: 'In', values: ['prometheus', 'prometheus-agent'] };
+    expect(policiesUnder(Monitoring.kubePrometheusStack({ release: 'kps' })).map(({ spec }) => spec.ingress[0].from[0]))
+      .toEqual(Array(5).fill({ namespaceSelector: {}, podSelector: { matchExpressions: [names] } }));
+  });
+
   test('anyone, where it is not', () => expect(policiesUnder(Monitoring.podMonitors())).toEqual([]));
 });
 

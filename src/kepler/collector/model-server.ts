@@ -11,6 +11,7 @@ import { clusterOf } from '../../cluster/settings';
 import { Container, PodSpec, Volume } from '../../kube/shapes';
 import { emitCriticalQuota } from '../../workload/admission';
 import { RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
+import { emitIngressPolicy } from '../../workload/discovery';
 import { emitConstraints } from '../../workload/host-access';
 import { LINUX } from '../../workload/placement';
 import { podTemplate, restrictedPod } from '../../workload/pods';
@@ -97,7 +98,8 @@ export function emitModelServer(parent: Construct, identity: Identity, settings:
       template: podTemplate(scope, options, { selector, configMaps: [configMap], needs, spec: pod, at }),
     },
   });
-  const networkPolicy = isolated ? emitPolicy(scope, identity) : undefined;
+  const from = { podSelector: { matchLabels: identity.selector(COLLECTOR) } };
+  const networkPolicy = isolated ? emitIngressPolicy(scope, identity, { component: COMPONENT, name, from, port: PORT }) : undefined;
   const url = `http://${name}.${identity.namespace}.svc:${PORT}`;
   return { url, deployment, service, configMap, serviceAccount, claim, networkPolicy, securityContextConstraints };
 }
@@ -106,16 +108,6 @@ function volumeOf({ hostPath, claimName, size }: KeplerStorageSpec, ownClaim: st
   if (hostPath) return { hostPath: { path: hostPath, type: 'DirectoryOrCreate' } };
   if (size) return { persistentVolumeClaim: { claimName: ownClaim } };
   return claimName ? { persistentVolumeClaim: { claimName } } : { emptyDir: {} };
-}
-
-function emitPolicy(scope: Construct, identity: Identity): ApiObject {
-  return emit(scope, 'NetworkPolicy', 'NetworkPolicy', identity.metadata(COMPONENT, { name: identity.nameFor(COMPONENT) }), {
-    spec: {
-      podSelector: { matchLabels: identity.selector(COMPONENT) },
-      policyTypes: ['Ingress'],
-      ingress: [{ from: [{ podSelector: { matchLabels: identity.selector(COLLECTOR) } }], ports: [{ protocol: 'TCP', port: PORT }] }],
-    },
-  });
 }
 
 function podOf(scope: Construct, name: string, settings: ServerSettings, models: Omit<Volume, 'name'>): PodSpec {
