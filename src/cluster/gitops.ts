@@ -4,6 +4,7 @@ import { Stage, stageOf } from './stages';
 import { sortedEntries } from '../kube/json';
 
 const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
+const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
 
 /** Our workloads stay in wave 0, with users' own: a gated Job in an earlier wave would wait for its agent for ever. */
@@ -12,6 +13,13 @@ export function addSyncWave(object: ApiObject): void {
   if (!clusterOf(object).argoCdSyncWaves || stage === Stage.WORKLOAD) return;
   const { annotations } = object.metadata.toJson() as ApiObjectMetadata;
   if (annotations?.[SYNC_WAVE] === undefined) object.metadata.addAnnotation(SYNC_WAVE, `${stage}`);
+}
+
+/** Has Argo CD and Flux leave an object on the cluster when it has left the manifests. The user's sync options stay. */
+export function keepFromPruning({ metadata }: ApiObject, ...syncOptions: string[]): void {
+  const { annotations } = metadata.toJson() as ApiObjectMetadata;
+  metadata.addAnnotation(SYNC_OPTIONS, [annotations?.[SYNC_OPTIONS], 'Prune=false', ...syncOptions].filter(option => option).join(','));
+  metadata.addAnnotation('kustomize.toolkit.fluxcd.io/prune', 'disabled');
 }
 
 /** Flux's `postBuild` would blank each `${name}` of a rendered object, and halve each `$$`. The user's own choice wins. */

@@ -3,11 +3,12 @@ import { Construct, IConstruct } from 'constructs';
 import { agentPod } from './agent-pod';
 import { EnrolledPods, givenPolicy, GivenPolicy, selectedPods, workloadPods } from './enrolment';
 import { HistoryStore } from './history-store';
-import { covers, formatOrders, ORDERS_FILE, PodIdentity } from './model/orders';
-import { permissionsFor, writesCgroups } from './model/permissions';
+import { covers, formatOrders, ORDERS_FILE, PodIdentity, PodPolicy } from './model/orders';
+import { lowersLimits, permissionsFor, writesCgroups } from './model/permissions';
 import { resizes } from './model/policy';
 import { PodSelection, RightSizerProps, SizingPolicy } from './props';
 import { rightsizingRules } from './rules';
+import { keepFromPruning } from '../cluster/gitops';
 import { Identity } from '../cluster/identity';
 import { emit, lazy } from '../cluster/objects';
 import { propsOf, validateProps } from '../cluster/props';
@@ -67,6 +68,7 @@ export class RightSizer extends Construct implements IScrapeTarget {
   public readonly discovery: ScrapeDiscovery;
 
   private readonly rbac: Rbac;
+  private readonly restoring: Rbac;
   private readonly histories: HistoryStore;
   private readonly ownPods: PodIdentity;
   private readonly enrolments: Array<{ pods: EnrolledPods; policy: GivenPolicy }> = [];
@@ -84,7 +86,9 @@ export class RightSizer extends Construct implements IScrapeTarget {
     this.bundle = program.configMap;
     this.namespace = options.createNamespace ? emitNamespace(this, identity, COMPONENT, at.get('createNamespace')) : undefined;
     this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
-    this.rbac = new Rbac(this, { identity, component: COMPONENT, serviceAccountName: identity.name });
+    const grantee = { identity, component: COMPONENT, serviceAccountName: identity.name };
+    this.rbac = new Rbac(this, grantee);
+    this.restoring = new Rbac(new Construct(this, 'Restoring'), { ...grantee, suffix: 'restore' });
     this.histories = new HistoryStore(this, identity, COMPONENT);
     this.resourceQuota = emitCriticalQuota(this, identity, COMPONENT, options.priorityClassName);
     this.configMap = emit(this, 'Orders', 'ConfigMap', identity.metadata(COMPONENT, { name: identity.nameFor('orders') }), {
@@ -130,7 +134,7 @@ export class RightSizer extends Construct implements IScrapeTarget {
     return [...this.histories.configMaps];
   }
 
-  /** The agent's Role in each namespace with enrolled pods, and last that for its history. It has no other rights. */
+  /** The agent's Roles in each namespace with enrolled pods, and last that for its history. It has no other rights. */
   public get roles(): ApiObject[] {
     return this.boundRoles.map(({ role }) => role);
   }
@@ -165,7 +169,8 @@ export class RightSizer extends Construct implements IScrapeTarget {
   }
 
   private get boundRoles(): BoundRole[] {
-    const roles = [...this.modesByNamespace.keys()].sort().map(namespace => this.rbac.roleIn(namespace));
+    const roles = [...this.modesByNamespace.keys()].sort()
+      .flatMap(namespace => [this.rbac.roleIn(namespace), this.restoring.roleIn(namespace)]);
     return [...roles, this.histories.access].filter(role => role !== undefined);
   }
 
@@ -177,6 +182,18 @@ export class RightSizer extends Construct implements IScrapeTarget {
       if (modes.size === 0) this.histories.add(namespace);
       if (!modes.has(policy.resolved.mode)) this.rbac.grant(permissionsFor(policy.resolved, namespace));
       this.modesByNamespace.set(namespace, modes.add(policy.resolved.mode));
+      if (lowersLimits(policy.resolved) && !this.restoring.roleIn(namespace)) this.keepRightToRestore(policy.resolved, namespace);
+    }
+  }
+
+  /** A limit that stayed low could kill its pod, so the right to raise it outlives the policy. */
+  private keepRightToRestore(policy: PodPolicy, namespace: string): void {
+    this.restoring.grant(permissionsFor(policy, namespace));
+    const { role, binding } = this.restoring.roleIn(namespace) as BoundRole;
+    for (const object of [role, binding]) {
+      keepFromPruning(object);
+      // Argo CD would otherwise call the application out of sync for as long as they stay.
+      object.metadata.addAnnotation('argocd.argoproj.io/compare-options', 'IgnoreExtraneous');
     }
   }
 

@@ -45,11 +45,12 @@ describe('the agent', () => {
 
   test('exposes each object as a member', () => {
     const settings = { openShift: true, agentImage: undefined, agentsFromConfigMap: true };
-    const { construct: sizer } = under(LIMITS, { createNamespace: true }, settings);
+    const { construct: sizer } = under({ ...LIMITS, memory: { min: '64Mi' } }, { createNamespace: true }, settings);
     const members = [...Object.values(sizer), ...sizer.roles, ...sizer.roleBindings, ...sizer.historyConfigMaps];
-    expect(sizer.node.children).toHaveLength(13);
+    const objects = sizer.node.findAll().filter(child => child instanceof ApiObject);
+    expect(objects).toHaveLength(15);
     expect(ApiObject.of(sizer)).toBe(sizer.daemonSet);
-    expect(sizer.node.children.filter(child => !members.includes(child))).toEqual([]);
+    expect(objects.filter(child => !members.includes(child))).toEqual([]);
   });
 
   test.each([
@@ -311,5 +312,25 @@ describe('bad input', () => {
     const chart = inChart();
     expect(() => new RightSizer(chart, 'sizer', props)).toThrow(message);
     expect(chart.node.findAll().filter(construct => construct instanceof ApiObject).length).toBe(0);
+  });
+});
+
+describe('the right to restore', () => {
+  const keptUnder = (policy: SizingPolicy) => under(policy).objects
+    .filter(({ metadata }) => metadata.annotations?.['kustomize.toolkit.fluxcd.io/prune'] === 'disabled');
+
+  test.each<SizingPolicy>([
+    { ...LIMITS, memory: { min: '64Mi' } },
+    { ...LIMITS, containers: { cache: { cpu: { min: '100m' } } } },
+  ])('outlives a policy that lowers a limit: %j', policy => {
+    const [role, binding] = keptUnder(policy);
+    const annotations = { 'argocd.argoproj.io/sync-options': 'Prune=false' };
+    const metadata = { namespace: 'shop', name: 'test.sizer-restore', annotations };
+    expect([role, binding]).toMatchObject([{ kind: 'Role', metadata }, { metadata, subjects: [{ name: 'sizer', namespace: 'test' }] }]);
+    expect(role.rules).toEqual(under({ mode: SizingMode.RESTORE }).one('Role', 'test.sizer').rules);
+  });
+
+  test.each([LIMITS, { mode: SizingMode.REQUESTS, memory: { min: '64Mi' } }])('goes with one that lowers none: %j', policy => {
+    expect(keptUnder(policy)).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 // What the agent needs for a policy. The construct grants it, and the rules look for it.
 import { PodPolicy } from './orders';
-import { ContainerPolicy, lowersLimit } from './policy';
+import { ContainerPolicy, lowersLimit, RESOURCES } from './policy';
 import { may, Permission } from '../../kube/permissions';
 
 /** Its rights in one of the policy's namespaces. */
@@ -17,6 +17,11 @@ export function permissionsFor({ mode }: PodPolicy, namespace: string): Permissi
     ...may(['list'], 'autoscaling', 'horizontalpodautoscalers'),
     ...may(['list'], 'autoscaling.k8s.io', 'verticalpodautoscalers'),
   ].map(permission => ({ ...permission, namespace }));
+}
+
+/** Whether a pod that leaves the policy may be left with a limit below the declared one. */
+export function lowersLimits({ shared, containers }: PodPolicy): boolean {
+  return [shared, ...containers.values()].some(policy => RESOURCES.some(resource => lowersLimit(policy, resource)));
 }
 
 /** Whether it writes to the host's cgroups. */
