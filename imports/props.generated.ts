@@ -310,7 +310,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "EfficiencyRulesProps": {"type":["object"],"additionalProperties":false,"properties":{
     "format": {"enum":["PrometheusRule","ConfigMap"]},
     "alertLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
-    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
+    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","PowerCoefficientsIgnored","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "pue": {"type":["number"],"minimum":1},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
@@ -330,6 +330,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "exporters": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"CollectorExporter","members":["_factory"]}]}},
     "collector": {"$ref":"OtelCollectorProps"},
     "kubeletInsecureSkipVerify": {"type":["boolean"]},
+    "kubeStateMetricsNamespace": {"type":["string"],"form":"namespace"},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "pue": {"type":["number"],"minimum":1},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},

@@ -4,9 +4,11 @@ import { addCollector } from './stack-collector';
 import { planStack } from './stack-plan';
 import { EfficiencyStackProps } from './stack-props';
 import { Identity, ResourceProps } from '../cluster/identity';
+import { objectsIn, render } from '../cluster/objects';
 import { propsOf, refuseProp, validateProps } from '../cluster/props';
 import { clusterOf, clusterScopeOf } from '../cluster/settings';
 import { Kepler, KeplerPowerMonitor } from '../kepler';
+import { Manifest } from '../kube/manifest';
 import { kebabCase } from '../kube/names';
 import { EfficiencyDashboard, EfficiencyRules } from '../monitoring';
 import { Source } from '../monitoring/dashboard/queries';
@@ -14,8 +16,11 @@ import { OtelCollector } from '../otel';
 import { PodRequestMetrics } from '../requests';
 import { RightSizer, RightSizerProps } from '../rightsizing';
 import { ProfileSwitcher, ProfileSwitcherProps } from '../tuned';
+import { hostAccessOf } from '../workload/admission';
 import { emitNamespace } from '../workload/host-access';
 import { IScrapeTarget } from '../workload/scrape';
+
+const ON_EVERY_NODE = ['DaemonSet', 'OpenTelemetryCollector'];
 
 /**
  * The watts of every node, pod and team, and a dashboard of energy and reserved capacity.
@@ -53,7 +58,9 @@ export class EfficiencyStack extends Construct {
     this.identity = new Identity(this, { application: 'efficiency-stack', metadata: this.props.metadata });
     const plan = planStack(this, this.props);
 
-    if (plan.createNamespace) this.namespace = emitNamespace(this, this.identity, 'namespace', propsOf(this, plan).get('createNamespace'));
+    this.namespace = plan.createNamespace
+      ? emitNamespace(this, this.identity, 'namespace', propsOf(this, plan).get('createNamespace'), () => this.hasHostPods())
+      : undefined;
     this.kepler = plan.kepler && new Kepler(this, 'Kepler', this.part('kepler', plan.kepler));
     this.powerMonitor = plan.powerMonitor && new KeplerPowerMonitor(this, 'PowerMonitor', this.part('power-monitor', plan.powerMonitor));
     this.requestMetrics = plan.requestMetrics && new PodRequestMetrics(this, 'RequestMetrics', this.part('requests', plan.requestMetrics));
@@ -100,12 +107,19 @@ export class EfficiencyStack extends Construct {
     return agent;
   }
 
+  /** Whether pods in its namespace, its own or those of a construct beside it, reach into every node. */
+  private hasHostPods(): boolean {
+    return objectsIn(clusterScopeOf(this) ?? Chart.of(this))
+      .filter(({ kind, metadata }) => ON_EVERY_NODE.includes(kind) && metadata.namespace === this.identity.namespace)
+      .some(workload => hostAccessOf(new Manifest(render(workload))).length > 0);
+  }
+
   /** Whether the dashboard's store will hold something. The parts may also stand elsewhere in the cluster. */
   private has(source: Source): boolean {
     const { node } = clusterScopeOf(this) ?? Chart.of(this);
     const runs = (type: new (...args: never[]) => Construct): boolean => node.findAll().some(construct => construct instanceof type);
-    // The collector does not gather kube-state-metrics.
-    const hasStateMetrics = !this.collector || clusterOf(this).monitoring.monitors !== undefined;
+    // A cluster without Prometheus has kube-state-metrics only if its user says so.
+    const hasStateMetrics = !this.collector || Boolean(this.props.kubeStateMetricsNamespace ?? clusterOf(this).monitoring.monitors);
     switch (source) {
       case 'kepler': return runs(Kepler) || runs(KeplerPowerMonitor);
       case 'requests': return hasStateMetrics || runs(PodRequestMetrics);

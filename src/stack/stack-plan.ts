@@ -33,6 +33,7 @@ function refuseContradictions(stack: Construct, props: EfficiencyStackProps): vo
   }
   const twice = ENERGY_SETTINGS.find(key => isSet(key) && props.rules?.[key] !== undefined);
   if (twice) refuseProp(stack, `rules.${twice}`, 'is also set on the stack', 'remove one of the two');
-  const unused = props.exporters?.length ? undefined : (['collector', 'kubeletInsecureSkipVerify'] as const).find(isSet);
+  const ofCollector = ['collector', 'kubeletInsecureSkipVerify', 'kubeStateMetricsNamespace'] as const;
+  const unused = props.exporters?.length ? undefined : ofCollector.find(isSet);
   if (unused) refuseProp(stack, unused, 'is set, but there is nowhere to send data', 'set exporters, or remove it');
 }

@@ -22,8 +22,8 @@ export enum StackPart {
 /** What an `EfficiencyStack` takes. Each part gets the stack's `metadata`, with its own over it. */
 export interface EfficiencyStackProps extends ResourceProps, EnergySettings {
   /**
-   * Emits the Namespace, with the Pod Security labels that admit Kepler and the right-sizer. Deleting it deletes all that it holds,
-   * so set this only for a namespace that is the stack's alone.
+   * Emits the Namespace, at the Pod Security level `privileged` if Kepler or another DaemonSet in it needs that.
+   * Deleting it deletes all that it holds, so set this only for a namespace that is the stack's alone.
    *
    * @default false
    */
@@ -72,7 +72,7 @@ export interface EfficiencyStackProps extends ResourceProps, EnergySettings {
   readonly dashboard?: EfficiencyDashboardProps;
 
   /**
-   * Where to send the metrics. With any, a collector scrapes the kubelets, every part of the stack, and itself.
+   * Where to send the metrics. With any, a collector scrapes the kubelets, kube-state-metrics, every part of the stack, and itself.
    *
    * @default - no collector: Prometheus scrapes the parts, as the `TargetCluster`'s `monitoring` says
    */
@@ -91,4 +91,12 @@ export interface EfficiencyStackProps extends ResourceProps, EnergySettings {
    * @default false
    */
   readonly kubeletInsecureSkipVerify?: boolean;
+
+  /**
+   * Where that collector finds kube-state-metrics, which knows the teams and workloads of pods.
+   *
+   * @default - the collector's own namespace, and the dashboard shows no teams
+   * @format namespace
+   */
+  readonly kubeStateMetricsNamespace?: string;
 }

@@ -67,7 +67,7 @@ export const podSecurityLevel: Rule = {
 };
 
 /** What a workload's pods use that the `baseline` level forbids. A collector's spec has the fields of a pod and of its container. */
-function hostAccessOf(workload: Manifest): string[] {
+export function hostAccessOf(workload: Manifest): string[] {
   const isCollector = workload.knownKind === 'OpenTelemetryCollector';
   const pod = isCollector ? workload.spec : podSpecOf(workload);
   const containers = isCollector ? [pod] : containersOf(pod);

@@ -1,7 +1,8 @@
-import { ApiObject, ApiObjectMetadata } from 'cdk8s';
+import { ApiObject } from 'cdk8s';
 import type { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { LINUX, PlacementNeeds } from './placement';
+import { keepFromPruning } from '../cluster/gitops';
 import { Identity } from '../cluster/identity';
 import { emit, lazy } from '../cluster/objects';
 import { clusterOf } from '../cluster/settings';
@@ -9,8 +10,6 @@ import { refuse } from '../document/error';
 import { Field } from '../kube/field';
 import { PodSpec, Wire } from '../kube/shapes';
 import { show } from '../kube/wording';
-
-const ARGO_CD_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 /** Every Linux node, tainted or not, but for the virtual ones, which have no host to read. */
 export const EVERY_REAL_NODE: PlacementNeeds = {
@@ -28,32 +27,34 @@ export const EVERY_REAL_NODE: PlacementNeeds = {
 export const ROLLING_UPDATE: Wire<k8s.DaemonSetUpdateStrategy> = { type: 'RollingUpdate', rollingUpdate: { maxUnavailable: '10%' } };
 
 /** Whether Kubernetes or OpenShift makes the namespace, so that no manifest of ours may own it. */
-export function belongsToCluster(namespace: string): boolean {
+function belongsToCluster(namespace: string): boolean {
   return /^(?:default$|kube-|openshift(?:$|-))/.test(namespace);
 }
 
-/** A Namespace whose Pod Security level admits pods that see the host's processes and files. */
-export function emitNamespace(scope: Construct, identity: Identity, component: string, askedAt: Field): ApiObject {
+/**
+ * A Namespace whose Pod Security level admits pods that see the host's processes and files.
+ *
+ * @param hasHostPods is asked at synthesis. Without such pods, the namespace keeps the cluster's default level.
+ */
+export function emitNamespace(
+  scope: Construct, identity: Identity, component: string, askedAt: Field, hasHostPods: () => boolean = () => true,
+): ApiObject {
   const name = identity.namespace;
   if (belongsToCluster(name)) {
     refuse(askedAt, `is true, but the namespace ${show(name)} belongs to the cluster`, 'set metadata.namespace to one of your own');
   }
+  // OpenShift would otherwise keep the pods to its default node selector, and rewrite the levels.
   const { openShift } = clusterOf(scope);
-  const levels = Object.fromEntries(['enforce', 'audit', 'warn'].map(mode => [`pod-security.kubernetes.io/${mode}`, 'privileged']));
-  return emit(scope, 'Namespace', 'Namespace', identity.metadata(component, {
-    name,
-    // OpenShift would otherwise rewrite the levels, and keep the pods to its default node selector.
-    labels: openShift ? { ...levels, 'security.openshift.io/scc.podSecurityLabelSync': 'false' } : levels,
-    annotations: { ...neverPruned(identity.metadata(component)), ...openShift && { 'openshift.io/node-selector': '' } },
-  }), {});
-}
-
-/** Deleting a Namespace deletes all that it holds, whoever made it, so neither Argo CD nor Flux may do that unasked. */
-function neverPruned({ annotations = {} }: ApiObjectMetadata): Record<string, string> {
-  return {
-    [ARGO_CD_OPTIONS]: [annotations[ARGO_CD_OPTIONS], 'Prune=false', 'Delete=false'].filter(option => option).join(','),
-    'kustomize.toolkit.fluxcd.io/prune': 'disabled',
-  };
+  const annotations = openShift ? { 'openshift.io/node-selector': '' } : undefined;
+  const levels = ['enforce', 'audit', 'warn'].map(mode => [`pod-security.kubernetes.io/${mode}`, 'privileged']);
+  const namespace = emit(scope, 'Namespace', 'Namespace', identity.metadata(component, { name, annotations }), {});
+  // Deleting a Namespace deletes all that it holds, whoever made it.
+  keepFromPruning(namespace, 'Delete=false');
+  for (const [key, value] of [...levels, ...openShift ? [['security.openshift.io/scc.podSecurityLabelSync', 'false']] : []]) {
+    const own = namespace.metadata.getLabel(key);
+    namespace.metadata.addLabel(key, lazy(() => (hasHostPods() ? value : own) as string));
+  }
+  return namespace;
 }
 
 export interface ConstrainedPods {

@@ -29,12 +29,12 @@ const prometheusAccount = { name: 'prometheus', namespace: 'monitoring' };
 /** For each section of the page, how to get each of its cases. */
 const CASES: Record<string, Record<string, Build>> = {
   EfficiencyStack: {
-    'Default': stack({}),
-    'Its own namespace': stack({ createNamespace: true }),
-    'Exporters': stack({ exporters: [library.CollectorExporter.debug()] }),
+    Default: stack({ createNamespace: true }),
+    Exporters: stack({ exporters: [library.CollectorExporter.debug()] }),
   },
   Kepler: {
     'Default': chart => new library.Kepler(chart, 'it', { modelServer: {} }),
+    'Its own namespace': chart => new library.Kepler(chart, 'it', { createNamespace: true }),
     'Models on the node': chart => new library.Kepler(chart, 'it', { modelServer: { storage: KeplerModelStorage.hostPath('/models') } }),
   },
   KeplerPowerMonitor: {

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ApiObject, App, Chart } from 'cdk8s';
 import { parse } from 'yaml';
 import {
@@ -111,6 +113,7 @@ describe('its dashboard has the panels whose series exist', () => {
     [{}, { monitoring }, ['team:', 'efficiency_requests']],
     [{ powerMonitor: {} }, { monitoring }, ['team:', 'efficiency_requests', 'platform_watts']],
     [{ exporters }, {}, []],
+    [{ exporters, kubeStateMetricsNamespace: 'kube-system' }, {}, ['team:', 'efficiency_requests']],
     [{ exporters }, { agentImage: AGENT_IMAGE }, ['efficiency_requests']],
   ])('%#', (props, cluster, series) => expect(seriesOf(stackOf(props, cluster))).toEqual(series));
 
@@ -155,7 +158,7 @@ describe('its collector', () => {
     }, { cluster: withAgents });
     const config = configOf(objects);
     const { receivers, exporters: [exporter] } = config.service.pipelines.metrics;
-    const receiver = receivers.find((id: string) => id !== 'prometheus/kubelets');
+    const receiver = receivers.find((id: string) => id !== 'prometheus/cluster');
     expect(config.exporters[exporter].endpoint).toBe('https://metrics.example.com/api/v1/write');
 
     const jobsOf = ({ metadata, spec }: any) => config.receivers[receiver].config.scrape_configs.filter((job: any) => {
@@ -173,7 +176,7 @@ describe('its collector', () => {
   test('gathers what the rules need from the kubelets, whose certificates it verifies', () => {
     const coefficients = [{ nodeLabels: { 'example.com/pool': 'old' }, idleWattsPerCpu: 3, maxWattsPerCpu: 9 }];
     const jobOf = (props: EfficiencyStackProps) =>
-      configOf(stackOf({ exporters, ...props }).objects).receivers['prometheus/kubelets'].config.scrape_configs[0];
+      configOf(stackOf({ exporters, ...props }).objects).receivers['prometheus/cluster'].config.scrape_configs[0];
     const job = jobOf({ coefficients });
     expect(job).toMatchObject({ metrics_path: '/metrics/cadvisor', kubernetes_sd_configs: [{ role: 'node' }] });
     expect(job.relabel_configs.map((rule: any) => rule.target_label))
@@ -187,10 +190,24 @@ describe('its collector', () => {
       .toBe(one('Deployment').spec.template.spec.serviceAccountName);
   });
 
+  test('gathers every series of kube-state-metrics that the rules and the report read, from one namespace', () => {
+    const { objects, one } = stackOf({ exporters, kubeStateMetricsNamespace: 'kube-system' });
+    const [, job] = configOf(objects).receivers['prometheus/cluster'].config.scrape_configs;
+    const report = ['queries', 'grouping'].map(file => readFileSync(join(__dirname, `../../src/cli/report/${file}.ts`), 'utf8'));
+    const read = new Set(`${JSON.stringify(one('PrometheusRule'))}${report}`.match(/\bkube_\w+/g));
+    const kept = new RegExp(`^(?:${job.metric_relabel_configs[0].regex})$`);
+    expect([read.size > 10, [...read, 'kube_secret_info'].filter(name => !kept.test(name))]).toEqual([true, ['kube_secret_info']]);
+    expect(job.kubernetes_sd_configs[0].namespaces).toEqual({ names: ['kube-system'] });
+    expect(objects.find(({ kind, metadata }) => kind === 'Role' && metadata.namespace === 'kube-system').rules)
+      .toMatchObject([{ resources: ['pods'] }]);
+  });
+
   test('scrapes each kubelet once, from every node or from replicas', () => {
     const local = stackOf({ exporters, collector: { mode: CollectorMode.DAEMON_SET } });
-    expect(configOf(local.objects).receivers['prometheus/kubelets'].config.scrape_configs[0].kubernetes_sd_configs[0].selectors)
+    expect(configOf(local.objects).receivers['prometheus/cluster'].config.scrape_configs[0].kubernetes_sd_configs[0].selectors)
       .toEqual([{ role: 'node', field: 'metadata.name=${env:K8S_NODE_NAME}' }]);
+    expect(configOf(local.objects).receivers['prometheus/cluster'].config.scrape_configs[1].kubernetes_sd_configs[0].selectors)
+      .toMatchObject([{ field: 'spec.nodeName=${env:K8S_NODE_NAME}' }]);
     const shared = stackOf({ exporters, collector: { operator: true, mode: CollectorMode.STATEFUL_SET, replicas: 3 } });
     const { targetAllocator, config } = shared.one('OpenTelemetryCollector').spec;
     expect([targetAllocator.enabled, Object.keys(config.receivers)]).toEqual([true, ['prometheus']]);
@@ -230,6 +247,22 @@ describe('its namespace', () => {
     const namespaces = (namespace?: string) =>
       namesOf(stackOf({ createNamespace: true, kepler: { createNamespace: true, metadata: { namespace } } }).all('Namespace'));
     expect([namespaces(), namespaces('power')]).toEqual([['Namespace/test'], ['Namespace/test', 'Namespace/power']]);
+  });
+
+  test.each<[string, (stack: EfficiencyStack, chart: Chart) => unknown, string | undefined]>([
+    ['no pod that reaches into a node', () => undefined, undefined],
+    ['a Kepler in another namespace', (_, chart) => new Kepler(chart, 'own', { metadata: { namespace: 'power' } }), undefined],
+    ['a Kepler beside the stack', (_, chart) => new Kepler(chart, 'own'), 'privileged'],
+    ['a right-sizer that comes later', stack => stack.addRightSizer(), 'privileged'],
+  ])('is privileged only if it must be: %s', (_name, add, level) => {
+    const props = { createNamespace: true, exporters, collector: { mode: CollectorMode.DAEMON_SET } };
+    const { one } = synth(chart => add(new EfficiencyStack(chart, 'energy', props), chart), { cluster: withAgents });
+    expect(one('Namespace').metadata.labels['pod-security.kubernetes.io/enforce']).toBe(level);
+  });
+
+  test('keeps the level that its user gave, where that will do', () => {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    expect(stackOf({ createNamespace: true, metadata: { labels } }).one('Namespace').metadata.labels).toMatchObject(labels);
   });
 
   test('admits its pods on OpenShift', () => {

@@ -11,7 +11,7 @@ test('what the collector keeps of a kubelet is enough for watts, by the user\'s 
   const coefficients = [{ nodeLabels: { 'example.com/pool': 'old' }, idleWattsPerCpu: 10, maxWattsPerCpu: 20 }];
   const { one } = synth(chart => new EfficiencyStack(chart, 'energy', { exporters: [CollectorExporter.debug()], coefficients }));
   const { receivers } = parse(Object.values<string>(one('ConfigMap', 'energy-collector').data)[0]);
-  const [{ job_name, metrics_path, relabel_configs, metric_relabel_configs }] = receivers['prometheus/kubelets'].config.scrape_configs;
+  const [{ job_name, metrics_path, relabel_configs, metric_relabel_configs }] = receivers['prometheus/cluster'].config.scrape_configs;
 
   const kubelet = await serveSamples([...cadvisor('a', { cpus: 4, busy: 2, pods: { 'shop/web': 1 } }), cgroup('a', { id: '/' }, 2)]
     .map(sample => ({ ...sample, labels: { ...sample.labels, job: '', instance: '', node: '' } })));
