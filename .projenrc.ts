@@ -74,7 +74,10 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 // The constructor would overwrite this pin; later releases need Node 22.
 project.addDevDeps('jsii-rosetta@6.0.17');
 project.package.addField('version', '0.1.0');
-project.package.addField('files', ['lib', '.jsii', 'agents/Dockerfile', 'agents/dist', 'docs', 'examples', 'CHANGELOG.md', 'CONTRIBUTING.md']);
+project.package.addField('files', [
+  'lib', '.jsii', 'agents/Dockerfile', 'agents/tuned.Dockerfile', 'agents/tune-node/reversible_tuned.py', 'agents/dist', 'docs', 'examples',
+  'CHANGELOG.md', 'CONTRIBUTING.md',
+]);
 project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
 project.tasks.addEnvironment('CDK8S_CHECK_UPGRADE', 'false');
 

@@ -27,15 +27,19 @@ jobs:
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node --print "require('./package.json').version")"
       - run: npm ci
+      # TuneD's image installs packages, which for arm64 takes emulation.
+      - uses: docker/setup-qemu-action@v3
       - uses: docker/setup-buildx-action@v3
       - name: Publish for amd64 and arm64
         env:
           TOKEN: ${{ secrets.GITHUB_TOKEN }}
         run: |
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
-          docker buildx build --push --platform linux/amd64,linux/arm64 \
-            --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
-            --tag "ghcr.io/${GITHUB_REPOSITORY,,}/agents:${GITHUB_REF_NAME#v}" agents
+          for image in agents:Dockerfile tuned:tuned.Dockerfile; do
+            docker buildx build --push --platform linux/amd64,linux/arm64 --file "agents/${image#*:}" \
+              --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
+              --tag "ghcr.io/${GITHUB_REPOSITORY,,}/${image%:*}:${GITHUB_REF_NAME#v}" agents
+          done
 
   # After the images, so that no published package lacks its agents.
   npm:

@@ -2,7 +2,7 @@ import { Node, World } from './world';
 import { meets } from '../../src/kube/selectors';
 import { Catalog } from '../../src/tuned/model/catalog';
 import { CONTROL_PLANE_PROFILE, PERFORMANCE_PREFIX } from '../../src/tuned/model/operator';
-import { Order } from '../../src/tuned/model/orders';
+import { Order, USUAL } from '../../src/tuned/model/orders';
 
 /** Which nodes an order may switch. */
 export class Eligibility {
@@ -18,6 +18,7 @@ export class Eligibility {
 
   /** Why a selected node is passed over. It follows the node's name in a message. */
   public obstacle({ profile }: Order, node: Node): string | undefined {
+    if (profile === USUAL) return node.outage;
     const [own, wanted] = [this.loadedBy(ownProfileOf(node, this.world) ?? ''), this.loadedBy(profile)];
     const lost = own.find(name => (name === CONTROL_PLANE_PROFILE || name.startsWith(PERFORMANCE_PREFIX)) && !wanted.includes(name));
     if (lost) return `runs "${lost}", which "${profile}" does not include`;

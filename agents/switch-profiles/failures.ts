@@ -5,7 +5,7 @@ import { LiveRun, waitingPods, waitingSince } from './runs';
 import { describeStatus, hasLabel, isDegraded } from './tuning';
 import { Moment, Seat } from './turns';
 import { LONGEST_PLACEMENT, Node, World } from './world';
-import { describeSelector, Order } from '../../src/tuned/model/orders';
+import { describeSelector, Order, USUAL } from '../../src/tuned/model/orders';
 
 /** What can be told before a node is touched. */
 export function unfit(run: LiveRun, eligible: readonly Node[], world: World): Failure | undefined {
@@ -13,7 +13,7 @@ export function unfit(run: LiveRun, eligible: readonly Node[], world: World): Fa
   if (waitingPods(run).some(({ placement }) => placement === undefined)) {
     return { reason: 'ProfilePodTooLarge', message: `A pod's gates and required node affinity pass ${LONGEST_PLACEMENT} characters` };
   }
-  if (!tuneds.some(({ definitions }) => definitions.some(({ name }) => name === profile))) {
+  if (profile !== USUAL && !tuneds.some(({ definitions }) => definitions.some(({ name }) => name === profile))) {
     return { reason: 'ProfileMissing', message: `No Tuned defines the profile "${profile}"` };
   }
   const deferred = new Set(tuneds.flatMap(({ defers }) => defers));

@@ -2,6 +2,7 @@ import { Counter, Registry } from 'prom-client';
 import { releasedPods, Run, Runs } from './runs';
 import { hasLabel, isApplied } from './tuning';
 import { Labels, World } from './world';
+import { JOB_PROFILE, RUN_SECONDS } from '../../src/tuned/model/orders';
 import { scrapedGauge } from '../runtime/scraped-gauge';
 
 const JOB_LABELS = ['namespace', 'job_name', 'profile', 'node'];
@@ -26,6 +27,16 @@ export function failedJobs(world: World): Labels[] {
     .map(run => ({ ...failureLabels(run), job_name: run.job.name }));
 }
 
+/** Each run of a comparison whose pods all succeeded at once under its profile, with its seconds. Times are in seconds since 1970. */
+export function comparedRuns(world: World): Array<[Labels, number]> {
+  return new Runs(world).all.flatMap(({ job: { namespace, name, comparison }, order, pods, failure }) => {
+    const times = pods.flatMap(({ ran = [] }) => ran.map(ms => ms / 1000));
+    if (!comparison || !order || failure || times.length === 0 || pods.some(({ ran, marked }) => !ran || marked)) return [];
+    const [start, end] = [Math.min(...times), Math.max(...times)];
+    return [[{ namespace, comparison, job_name: name, profile: order.profile, start: `${start}` }, end - start]];
+  });
+}
+
 /**
  * Returns the way to count a failure.
  * `source` gives nothing while the replica stands by or is out of step, so that no series is doubled or stale.
@@ -36,8 +47,13 @@ export function registerMetrics(registry: Registry, source: () => World | undefi
       const world = source();
       for (const labels of world ? series(world) : []) gauge.set(labels, 1);
     });
-  define('efficiency_job_profile', 'A running job, and a node that is tuned for it.', JOB_LABELS, tunedJobs);
+  define(JOB_PROFILE, 'A running job, and a node that is tuned for it.', JOB_LABELS, tunedJobs);
   define('efficiency_profile_switch_failed', 'A job that did not get its profile, or lost it.', [...JOB_LABELS, 'reason'], failedJobs);
+  const runLabels = ['namespace', 'comparison', 'job_name', 'profile', 'start'];
+  scrapedGauge(registry, { name: RUN_SECONDS, help: 'How long a run of a comparison took.', labelNames: runLabels }, gauge => {
+    const world = source();
+    for (const [labels, seconds] of world ? comparedRuns(world) : []) gauge.set(labels, seconds);
+  });
 
   const failures = new Counter({
     name: 'efficiency_profile_switch_failures_total',

@@ -1,6 +1,8 @@
+import { digestTuningPod, withIntents } from './node-tuning';
 import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, Job, Node, Pod, Profile, Tuned, World } from './world';
 import { Field } from '../../src/kube/field';
 import { requirementsFor } from '../../src/kube/selectors';
+import { tunedIn, TuningName, tuningSelector } from '../../src/tuned/model/node-tuning';
 import { OPERATOR_NAMESPACE } from '../../src/tuned/model/operator';
 import { describeSelector, ORDERS_KEY, readOrders, switcherLabels, SwitcherName } from '../../src/tuned/model/orders';
 import { AgentContext } from '../runtime/agent';
@@ -33,9 +35,12 @@ export class Observer {
   private readonly profiles: Source<Profile>;
   private readonly workloads = new Map<string, Workloads>();
 
-  public constructor(private readonly context: AgentContext, private readonly switcher: SwitcherName) {
+  public constructor(
+    private readonly context: AgentContext,
+    private readonly switcher: SwitcherName,
+    private readonly tuning?: TuningName,
+  ) {
     const own = { namespace: switcher.namespace, fieldSelector: `metadata.name=${switcher.name}` };
-    const operators = { apiVersion: 'tuned.openshift.io/v1', namespace: OPERATOR_NAMESPACE };
     this.orders = this.source({
       resource: 'configmaps',
       ...own,
@@ -50,8 +55,7 @@ export class Observer {
       },
     });
     this.failures = this.source({ ...LEASES, ...own, keep: digestLease });
-    this.tuneds = this.source({ resource: 'tuneds', ...operators, keep: digestTuned });
-    this.profiles = this.source({ resource: 'profiles', ...operators, keep: digestProfile });
+    [this.tuneds, this.profiles] = tuning ? this.sourcesOf(tuning) : this.operatorsSources();
   }
 
   public get isCurrent(): boolean {
@@ -66,12 +70,13 @@ export class Observer {
   /** What the watches have told so far. Each lags by itself, so the whole may never have been true. */
   public cached(): World {
     const workloads = [...this.workloads.values()];
+    const [tuneds, nodes] = [[...this.tuneds.values()], [...this.nodes.values()]];
     return {
       orders: new Map([...this.orders.values()][0]),
       failures: new Map([...this.failures.values()][0]),
-      tuneds: [...this.tuneds.values()],
-      nodes: [...this.nodes.values()],
-      profiles: byNode([...this.profiles.values()]),
+      tuneds,
+      nodes,
+      profiles: this.byNode([...this.profiles.values()], tuneds, nodes),
       jobs: workloads.flatMap(({ jobs }) => [...jobs.values()]),
       pods: workloads.flatMap(({ pods }) => [...pods.values()]),
     };
@@ -97,10 +102,31 @@ export class Observer {
       failures: new Map(failures),
       tuneds,
       nodes,
-      profiles: byNode(profiles),
+      profiles: this.byNode(profiles, tuneds, nodes),
       jobs: jobs.flat(),
       pods: pods.flat(),
     };
+  }
+
+  private operatorsSources(): [Source<Tuned>, Source<Profile>] {
+    const where = { apiVersion: 'tuned.openshift.io/v1', namespace: OPERATOR_NAMESPACE };
+    return [
+      this.source({ resource: 'tuneds', ...where, keep: digestTuned }),
+      this.source({ resource: 'profiles', ...where, keep: digestProfile }),
+    ];
+  }
+
+  private sourcesOf(tuning: TuningName): [Source<Tuned>, Source<Profile>] {
+    const where = { namespace: tuning.namespace, labelSelector: tuningSelector(tuning) };
+    const digestConfigMap = (configMap: object): Tuned => digestTuned(tunedIn(Field.of(configMap), tuning)?.value ?? {});
+    return [
+      this.source({ resource: 'configmaps', ...where, keep: digestConfigMap }),
+      this.source({ resource: 'pods', ...where, keep: digestTuningPod }),
+    ];
+  }
+
+  private byNode(reports: readonly Profile[], tuneds: readonly Tuned[], nodes: readonly Node[]): World['profiles'] {
+    return new Map((this.tuning ? withIntents(reports, tuneds, nodes) : reports).map(profile => [profile.node, profile]));
   }
 
   private followNamespaces(): void {
@@ -155,8 +181,4 @@ export class Observer {
     this.context.log('error', 'cannot read the orders, so no job starts', { error: `${ORDERS_KEY} ${orders}` });
     return new Map();
   }
-}
-
-function byNode(profiles: readonly Profile[]): World['profiles'] {
-  return new Map(profiles.map(profile => [profile.node, profile]));
 }

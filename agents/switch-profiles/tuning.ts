@@ -1,6 +1,7 @@
 // What a node's Profile says about a turn.
 import { Turn } from './records';
 import { Node, Profile } from './world';
+import { USUAL } from '../../src/tuned/model/orders';
 
 export function hasLabel({ labels }: Node, { label }: Turn): boolean {
   return Object.hasOwn(labels, label.key) && labels[label.key] === label.value;
@@ -8,16 +9,16 @@ export function hasLabel({ labels }: Node, { label }: Turn): boolean {
 
 /** The spec is only intent, and a condition is about whichever profile the status names. */
 export function isApplied(turn: Turn, profile: Profile | undefined): boolean {
-  return profile?.intended === turn.profile && reportsOn(turn, profile) && profile.applied === 'True' && profile.degraded === 'False';
+  return isIntended(turn, profile) && reportsOn(turn, profile) && profile.applied === 'True' && profile.degraded === 'False';
 }
 
 /** A node that cannot load a profile may go on naming the one before it. */
 export function isDegraded(turn: Turn, profile: Profile | undefined): boolean {
-  return profile?.intended === turn.profile && profile.degraded === 'True' && (reportsOn(turn, profile) || !turn.wasDegraded);
+  return isIntended(turn, profile) && profile.degraded === 'True' && (reportsOn(turn, profile) || !turn.wasDegraded);
 }
 
 export function isRolledBack(turn: Turn, profile: Profile | undefined): boolean {
-  if (!profile || turn.previousProfile === turn.profile) return true;
+  if (!profile || turn.previousProfile === wantedBy(turn)) return true;
   return profile.intended !== turn.profile && profile.active === profile.intended && profile.applied === 'True';
 }
 
@@ -34,11 +35,19 @@ export function statusBefore(wanted: string, profile: Profile | undefined): Pick
 export function describeStatus(turn: Turn, profile: Profile | undefined): string {
   if (!profile) return 'has no Profile';
   const { intended, active = '', applied = 'Unknown', degraded = 'Unknown', complaint } = profile;
-  if (intended !== turn.profile) return `is given "${intended}" by the operator`;
+  if (intended !== wantedBy(turn)) return `is given "${intended}" by the operator`;
   if (profile.stamp === turn.staleStatus) return 'has not reported since it was labelled';
   return `reports "${active}" with Applied=${applied} and Degraded=${degraded}${complaint ? `: ${complaint}` : ''}`;
 }
 
 function reportsOn(turn: Turn, { active, stamp }: Profile): boolean {
-  return active === turn.profile && stamp !== turn.staleStatus;
+  return active === wantedBy(turn) && stamp !== turn.staleStatus;
+}
+
+function isIntended(turn: Turn, profile: Profile | undefined): profile is Profile {
+  return profile !== undefined && profile.intended === wantedBy(turn);
+}
+
+function wantedBy({ profile, previousProfile }: Turn): string | undefined {
+  return profile === USUAL ? previousProfile : profile;
 }

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { Failure, readFailure, readPreviousLabel, readTurn, Turn } from './records';
 import { Field } from '../../src/kube/field';
-import { Annotation, PROFILE_GATE } from '../../src/kube/keys';
+import { Annotation, Label, PROFILE_GATE } from '../../src/kube/keys';
 import { NodeSelectorTerm } from '../../src/kube/shapes';
 import { Definition, definitionsIn } from '../../src/tuned/model/definition';
 import { DEFERRED_ANNOTATION } from '../../src/tuned/model/operator';
@@ -18,6 +18,9 @@ const END_CONDITIONS = ['SuccessCriteriaMet', 'FailureTarget', 'Complete', 'Fail
 
 /** TuneD only warns of it, and the operator then reports the profile as applied. */
 const NO_GOVERNOR = 'None of the scaling governors is supported';
+
+/** Under a NodeTuning, a node may have none. */
+export const NO_PROFILE = '';
 
 /** In characters of JSON. */
 export const LONGEST_PLACEMENT = 32_768;
@@ -40,6 +43,7 @@ export interface World {
 }
 
 export interface Tuned {
+  readonly object: Field;
   readonly definitions: readonly Definition[];
 
   /** The profiles that it recommends, if it holds every change back until a reboot. */
@@ -86,6 +90,9 @@ export interface Job extends EventSubject {
 
   /** The `hashOf` the key of the order that it asks for. */
   readonly request?: string;
+
+  /** The comparison that it is a run of, once it has succeeded. */
+  readonly comparison?: string;
 }
 
 export interface Pod extends EventSubject {
@@ -96,6 +103,9 @@ export interface Pod extends EventSubject {
   /** When its grace period ends, if it is being deleted. */
   readonly killedAt?: number;
   readonly finished: boolean;
+
+  /** When its containers started and ended, if it succeeded at the first attempt. */
+  readonly ran?: readonly number[];
   readonly jobUid?: string;
   readonly node?: string;
   readonly gated: boolean;
@@ -120,7 +130,8 @@ export function hashOf(text: string): string {
 export function digestTuned(object: object): Tuned {
   const tuned = Field.of(object);
   const recommended = tuned.get('spec', 'recommend').items().flatMap(item => item.get('profile').text ?? []);
-  return { definitions: definitionsIn(tuned), defers: annotationOf(tuned, DEFERRED_ANNOTATION) === 'always' ? recommended : [] };
+  const defers = annotationOf(tuned, DEFERRED_ANNOTATION) === 'always' ? recommended : [];
+  return { object: tuned, definitions: definitionsIn(tuned), defers };
 }
 
 export function digestNode(object: object): Node {
@@ -164,7 +175,8 @@ export function digestJob(object: object): Job {
   const end = job.get('status', 'conditions').items()
     .find(each => END_CONDITIONS.includes(typeOf(each)) && each.get('status').text === 'True');
   // The job's word counts and not a pod's, so that a pod gains nothing by naming a job as its owner.
-  const request = readRequest(annotationOf(job.get('spec', 'template'), Annotation.PROFILE_REQUEST));
+  const template = job.get('spec', 'template');
+  const request = readRequest(annotationOf(template, Annotation.PROFILE_REQUEST));
   return {
     ...subjectOf(job, 'batch/v1', 'Job'),
     namespace: namespaceOf(job),
@@ -172,6 +184,7 @@ export function digestJob(object: object): Job {
     endedAt: end ? timeOf(end.get('lastTransitionTime')) ?? createdAt : timeOf(job.get('metadata', 'deletionTimestamp')),
     suspended: job.get('spec', 'suspend').boolean ?? false,
     request: request && hashOf(orderKey(namespaceOf(job), request)),
+    comparison: end && !typeOf(end).startsWith('Fail') ? template.get('metadata', 'labels', Label.COMPARISON).text : undefined,
   };
 }
 
@@ -189,6 +202,7 @@ export function digestPod(object: object): Pod {
     createdAt: timeOf(pod.get('metadata', 'creationTimestamp')) ?? 0,
     killedAt: timeOf(pod.get('metadata', 'deletionTimestamp')),
     finished: ['Succeeded', 'Failed'].includes(pod.get('status', 'phase').text ?? ''),
+    ran: spanOf(pod.get('status')),
     jobUid: jobUid && jobUid.length <= LONGEST_UID ? jobUid : undefined,
     node: pod.get('spec', 'nodeName').text,
     gated,
@@ -203,6 +217,13 @@ export function digestLease(object: object): World['failures'] {
     const failure = key.startsWith(prefix) ? readFailure(text) : undefined;
     return failure ? [[key.slice(prefix.length), failure]] : [];
   }));
+}
+
+function spanOf(status: Field): number[] | undefined {
+  const containers = status.get('containerStatuses').items();
+  if (status.get('phase').text !== 'Succeeded' || containers.some(each => each.get('restartCount').number)) return undefined;
+  const times = containers.flatMap(each => ['startedAt', 'finishedAt'].flatMap(key => timeOf(each.get('state', 'terminated', key)) ?? []));
+  return times.length > 0 ? [Math.min(...times), Math.max(...times)] : undefined;
 }
 
 function outageOf(node: Field): string | undefined {

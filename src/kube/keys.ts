@@ -30,6 +30,11 @@ export const Annotation = {
 
   /** On a profile switcher's Lease, followed by a job's uid: a copy of that job's failure. */
   FAILED_JOB_PREFIX: 'cdk8s-efficiency/failed-job-',
+
+  /** On a NodeTuning's pod: its node's profile, how far that is applied, and what is wrong. */
+  TUNING_PROFILE: 'cdk8s-efficiency/profile',
+  TUNING_STATE: 'cdk8s-efficiency/state',
+  TUNING_MESSAGE: 'cdk8s-efficiency/message',
 } as const;
 
 /** Our labels, which stand in immutable selectors and on users' nodes. */
@@ -43,6 +48,12 @@ export const Label = {
   /** On a job and its pods: the name and the namespace of the profile switcher that serves them. */
   SWITCHER: 'cdk8s-efficiency/switcher',
   SWITCHER_NAMESPACE: 'cdk8s-efficiency/switcher-namespace',
+
+  /** On a NodeTuning's pods, and on the ConfigMaps of its profiles: its name. */
+  NODE_TUNING: 'cdk8s-efficiency/node-tuning',
+
+  /** On each job of a comparison of profiles: the comparison's name. */
+  COMPARISON: 'cdk8s-efficiency/comparison',
 } as const;
 
 /** The scheduling gate that holds a pod back until its nodes run its job's Tuned profile. */

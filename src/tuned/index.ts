@@ -1,3 +1,4 @@
+export * from './daemon/node-tuning';
 export * from './nodes';
 export * from './options/devices';
 export * from './options/processor';

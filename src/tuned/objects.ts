@@ -1,6 +1,7 @@
 // From a TunedProfile's props or file to its objects.
-import { ApiObjectMetadata, ApiObjectProps, Chart } from 'cdk8s';
+import { ApiObjectMetadata, ApiObjectProps } from 'cdk8s';
 import { Construct } from 'constructs';
+import { boundaryOf, tuningOf } from './daemon/adoption';
 import { isConf, propsOfManifest, readConf, readManifests } from './file';
 import { Catalog, Chain, settingsIn } from './model/catalog';
 import { Definition, definitionsIn } from './model/definition';
@@ -15,17 +16,30 @@ import { Identity } from '../cluster/identity';
 import { Note } from '../cluster/note';
 import { lazy } from '../cluster/objects';
 import { propsOf, refuseProp } from '../cluster/props';
-import { clusterScopeOf } from '../cluster/settings';
 import { readText } from '../document/text';
 import { Field } from '../kube/field';
 import { apiVersionOf } from '../kube/kinds';
 
-/** A construct's profiles as they were given, by which others know what they include. */
-const DEFINITIONS = new Note<Definition>('tuned-definition');
+/** A profile as it was given. Under OpenShift's operator it may include more. */
+interface Given {
+  readonly plain: Definition;
+  readonly operated: Definition;
+}
+
+/** A construct's profiles, by which others know what they include. */
+const DEFINITIONS = new Note<Given>('tuned-definition');
 
 export function tunedFromProps(owner: Construct, props: TunedProfileProps): ApiObjectProps {
-  const include = props.include ?? (props.nodes?._none ? [] : [NODE_PROFILE]);
-  return singleProfileTuned(owner, props, {}, name => profileText({ ...props, include }, name, propsOf(owner, props)));
+  return singleProfileTuned(owner, props, {}, (name, base) => {
+    const include = props.include ?? (props.nodes?._none ? [] : base);
+    return profileText({ ...props, include }, name, propsOf(owner, props));
+  });
+}
+
+/** The text of one of a construct's profiles, for a host that is not OpenShift's. */
+export function tunedConfOf(owner: Construct, name: string): string | undefined {
+  const own = DEFINITIONS.on(owner).find(({ plain }) => plain.name === name)?.plain;
+  return own && effectiveText(own.data.text ?? '', chainOf(owner, own, 'plain'));
 }
 
 /** The Tuned first. */
@@ -37,7 +51,7 @@ export function objectsFromFile(owner: Construct, file: string, options: TunedFi
   const manifests = readManifests(file, text, options.name);
   const misplaced = (['profileName', 'include'] as const).find(key => options[key]);
   if (misplaced) refuseProp(owner, misplaced, `is for a tuned.conf, but ${file} holds a Tuned`, 'remove it, and edit the file instead');
-  for (const definition of manifests.flatMap(definitionsIn)) DEFINITIONS.add(owner, definition);
+  for (const definition of manifests.flatMap(definitionsIn)) DEFINITIONS.add(owner, { plain: definition, operated: definition });
 
   const [tuned, ...others] = manifests.map(propsOfManifest);
   const metadata = metadataOf(options, tuned.metadata ?? {});
@@ -58,27 +72,29 @@ function singleProfileTuned(
   owner: Construct,
   props: TunedSelectionOptions,
   base: ApiObjectMetadata,
-  textFor: (profileName: string) => string,
+  textFor: (profileName: string, defaultIncludes: string[]) => string,
 ): ApiObjectProps {
   const identity = identityOf(owner, metadataOf(props, base));
   const { profileName: name = identity.name } = props;
-  const data = textFor(name);
-  const definition = new Definition(Field.of({ name, data }));
+  const [plain, operated] = [[], [NODE_PROFILE]].map(includes => new Definition(Field.of({ name, data: textFor(name, includes) })));
+  const given = { plain, operated };
   const item = recommendItem(props, name, identity.nameFor(), propsOf(owner, props));
-  DEFINITIONS.add(owner, definition);
+  DEFINITIONS.add(owner, given);
 
-  // A profile that this one includes may be defined later.
+  // A NodeTuning, or a profile that this one includes, may be defined later.
   const spec = lazy(() => {
-    const chain = chainOf(owner, definition);
-    return { profile: [{ name, data: effectiveText(data, chain) }], recommend: item && [winningOverHost(item, chain)] };
+    const form = tuningOf(owner) ? 'plain' : 'operated';
+    const chain = chainOf(owner, given[form], form);
+    const data = effectiveText(given[form].data.text ?? '', chain);
+    return { profile: [{ name, data }], recommend: item && [form === 'plain' ? item : winningOverHost(item, chain)] };
   });
   return { apiVersion: apiVersionOf('Tuned'), kind: 'Tuned', metadata: identity.metadata('profile', { name: identity.name }), spec };
 }
 
-function chainOf(owner: Construct, own: Definition): Chain {
+function chainOf(owner: Construct, own: Definition, form: keyof Given): Chain {
   const isSelfContained = own.includes.every(({ name }) => STOCK_PROFILES.has(name));
-  const neighbours = isSelfContained ? [] : (clusterScopeOf(owner) ?? Chart.of(owner)).node.findAll();
-  return new Catalog([own, ...neighbours.flatMap(construct => DEFINITIONS.on(construct))]).load(own.name);
+  const neighbours = isSelfContained ? [] : boundaryOf(owner).node.findAll();
+  return new Catalog([own, ...neighbours.flatMap(construct => DEFINITIONS.on(construct)).map(given => given[form])]).load(own.name);
 }
 
 /** Otherwise OpenShift's own `sysctl.d` file would undo the setting, and degrade the node. */

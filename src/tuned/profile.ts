@@ -1,11 +1,13 @@
-import { ApiObject, Chart } from 'cdk8s';
+import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { boundaryOf, whenTuned } from './daemon/adoption';
+import { storedTuneds, storeInConfigMap } from './daemon/config-maps';
 import { Catalog, rebootCauseIn } from './model/catalog';
 import { fingerprintOf } from './model/comparison';
 import { definitionsIn } from './model/definition';
 import { DEFERRED_ANNOTATION } from './model/operator';
 import { TunedNodes } from './nodes';
-import { objectsFromFile, tunedFromProps } from './objects';
+import { objectsFromFile, tunedConfOf, tunedFromProps } from './objects';
 import { ITunedProfile, TunedDeferral, TunedFileOptions, TunedNodeLabel, TunedProfileProps, TunedSettings } from './props';
 import { tunedRules } from './rules';
 import { noOperator } from './rules/objects';
@@ -24,7 +26,7 @@ class FileProps {
   public constructor(public readonly path: string, public readonly options: TunedFileOptions) {}
 }
 
-/** A TuneD profile and the nodes that get it, as a `Tuned` for OpenShift's Node Tuning Operator. */
+/** A TuneD profile and the nodes that get it. OpenShift's Node Tuning Operator runs it, or else a `NodeTuning`. */
 export class TunedProfile extends Construct implements ITunedProfile {
   /** Reads a `tuned.conf`, or manifests with a `Tuned` that has any number of profiles and recommendations. */
   public static fromFile(scope: Construct, id: string, path: string, options: TunedFileOptions = {}): TunedProfile {
@@ -57,7 +59,7 @@ export class TunedProfile extends Construct implements ITunedProfile {
     return segments.map(segment => segment.replaceAll('.', '/')).join('.');
   }
 
-  /** The `Tuned`. */
+  /** The `Tuned`. With a `NodeTuning` it is written as the text of a ConfigMap, patches included. */
   public readonly resource: ApiObject;
 
   /** The other objects of the file that it was read from. */
@@ -72,9 +74,19 @@ export class TunedProfile extends Construct implements ITunedProfile {
     this.otherObjects = others.map(object => emitRaw(this, this.freeId(`${object.kind}-${object.metadata?.name}`), object));
     checkAtSynthesis(this, tunedRules);
     if (clusterScopeOf(this) && !clusterOf(this).openShift) {
-      const fix = 'set openShift: true on the TargetCluster if it is';
+      const fix = 'add a NodeTuning to run it, or set openShift: true on the TargetCluster if it is';
       reportAtSynthesis(this.resource, noOperator, at => ({ at, message: 'is for a cluster that is not OpenShift', fix }));
     }
+    this.node.defaultChild = this.resource;
+    whenTuned(this, tuning => {
+      const tuneds = [this.resource, ...this.otherObjects].filter(({ kind }) => kind === 'Tuned');
+      for (const object of tuneds) storeInConfigMap(this, object, tuning);
+    });
+  }
+
+  /** Its `tuned.conf`, for a host that Ansible or the like sets up. It includes only what you asked for, and follows no patch. */
+  public get tunedConf(): string {
+    return tunedConfOf(this, this.profileName) ?? refuseProp(this, 'spec', 'recommends a profile that it does not define', 'define it');
   }
 
   /** The name that the selected nodes report. Of a file's several, the one recommended at the best priority, or else the first. */
@@ -116,7 +128,7 @@ export class TunedProfile extends Construct implements ITunedProfile {
 
   /** The profiles that this one can include. Its own come first, in case another object reuses a name. */
   private catalog(): Catalog {
-    const manifests = objectsIn(clusterScopeOf(this) ?? Chart.of(this))
+    const manifests = [...objectsIn(boundaryOf(this)), ...storedTuneds(this)]
       .filter(object => object !== this.resource && ['Tuned', 'PerformanceProfile'].includes(object.kind))
       .map(object => new Manifest(render(object)));
     const performanceProfiles = manifests.filter(({ knownKind }) => knownKind === 'PerformanceProfile').map(({ name }) => name);

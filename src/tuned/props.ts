@@ -116,7 +116,7 @@ export interface TunedSettings extends TunedRolloutOptions {
    * The profiles to build on; later ones override earlier ones. A leading `-` makes one optional.
    * A node runs one profile only, so keep its base in the list.
    *
-   * @default - ['openshift-node'], or none with `TunedNodes.none()`
+   * @default - ['openshift-node'], or none with a `NodeTuning` or `TunedNodes.none()`
    * @format tuned-include
    */
   readonly include?: string[];

@@ -53,7 +53,7 @@ export function agentProgram(scope: Construct, bundleMetadata: ApiObjectMetadata
   };
 }
 
-function agentContainer(image: string): Container {
+export function agentContainer(image: string): Container {
   const probe = (path: string): Container['livenessProbe'] => ({ httpGet: { path, port: AGENT_PORT_NAME }, timeoutSeconds: 5 });
   return {
     name: 'agent',

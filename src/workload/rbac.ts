@@ -21,7 +21,7 @@ export interface Grantee {
 
 /** The rights of one ServiceAccount. A role exists only once something is granted through it. */
 export class Rbac {
-  private readonly permissions: Permission[] = [];
+  private permissions: Permission[] = [];
   private readonly roles = new Map<string | undefined, BoundRole>();
 
   public constructor(private readonly scope: Construct, private readonly grantee: Grantee) {}
@@ -36,6 +36,11 @@ export class Rbac {
     for (const { namespace } of permissions) {
       if (!this.roles.has(namespace)) this.roles.set(namespace, this.bindRole(namespace));
     }
+  }
+
+  /** Takes back all that was granted in an API group. */
+  public revoke(group: string): void {
+    this.permissions = this.permissions.filter(permission => permission.group !== group);
   }
 
   private bindRole(namespace: string | undefined): BoundRole {

@@ -1,12 +1,12 @@
 import { once } from 'node:events';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, Chart, Duration } from 'cdk8s';
 import { startTripwire } from './doubles/tripwire';
 import { startTuningOperatorDouble } from './doubles/tuning-operator';
 import { apply, expectStableApply, remove } from './support/apply';
 import {
-  api, canI, CLUSTER_DIR, createNode, deleteNodes, ensureNamespace, eventually, kubectl, kubernetesVersion, tryApi,
+  api, canI, CLUSTER_DIR, createNode, deleteNodes, ensureNamespace, eventually, kubeconfigFor, kubectl, kubernetesVersion, tryApi,
 } from './support/cluster';
 import { ApiClient } from '../../agents/runtime/api-client';
 import { Version } from '../../src/kube/version';
@@ -102,13 +102,7 @@ const agents: AgentProcess[] = [];
 /** Each pod that was ever seen on a node which did not run its profile. */
 const untuned = new Set<string>();
 
-async function kubeconfigOf(switcher: string) {
-  const config = JSON.parse(readFileSync(join(CLUSTER_DIR, 'kubeconfig'), 'utf8'));
-  config.users[0].user.token = (await api('POST', `/api/v1/namespaces/${SYSTEM}/serviceaccounts/${switcher}/token`, {})).status.token;
-  const path = join(CLUSTER_DIR, `switcher-${switcher}.kubeconfig`);
-  writeFileSync(path, JSON.stringify(config));
-  return path;
-}
+const kubeconfigOf = (switcher: string) => kubeconfigFor(SYSTEM, switcher);
 
 /** The real bundle, with the Deployment's arguments, under the synthesized account. */
 async function run(switcher: string, flags: string[] = [], kubeconfig?: string) {

@@ -5,6 +5,7 @@ import { Construct } from 'constructs';
 import { privilegesOf } from './privileges';
 import * as library from '../../src';
 import { isOurs, render } from '../../src/cluster/objects';
+import { clusterOf } from '../../src/cluster/settings';
 import { AGENT_IMAGE, tuneDuringJob } from '../support/every-construct';
 
 const { CollectorExporter, CollectorExtension, CollectorMode, CollectorPreset, CollectorProcessor, CollectorReceiver } = library;
@@ -51,6 +52,13 @@ const CASES: Record<string, Record<string, Build>> = {
   ProfileSwitcher: {
     'Default': chart => new library.ProfileSwitcher(chart, 'it'),
     'A job': chart => tuneDuringJob(chart, new library.ProfileSwitcher(chart, 'it')),
+    'A `NodeTuning`': chart => {
+      if (!clusterOf(chart).openShift) new library.NodeTuning(chart, 'tuning', { image: AGENT_IMAGE });
+      const switcher = new library.ProfileSwitcher(chart, 'it');
+      // Only the switcher's own privileges count here.
+      chart.node.tryRemoveChild('tuning');
+      return switcher;
+    },
   },
   OtelCollector: {
     'Default': chart => [collector()(chart), collector({ operator: false })(new Chart(chart, 'plain', { namespace: 'test' }))],
@@ -98,6 +106,9 @@ const CASES: Record<string, Record<string, Build>> = {
     'Default': monitored(library.Monitoring.kubePrometheusStack({ release: 'kps' })),
     'Prometheus\'s account and PodMonitors': monitored(library.Monitoring.podMonitors({ prometheusAccount })),
     'Prometheus\'s account and ServiceMonitors': monitored(library.Monitoring.serviceMonitors({ prometheusAccount })),
+  },
+  NodeTuning: {
+    Default: chart => clusterOf(chart).openShift || new library.NodeTuning(chart, 'it', { image: AGENT_IMAGE }),
   },
   TunedProfile: { Default: chart => new library.TunedProfile(chart, 'it', { sysctl: { 'vm.swappiness': '10' } }) },
   EfficiencyRules: { Default: chart => new library.EfficiencyRules(chart, 'it') },

@@ -12,6 +12,13 @@ export const FORMAT_VERSION = 1;
 /** The key of the orders in the switcher's ConfigMap. */
 export const ORDERS_KEY = 'profile-orders.json';
 
+/** In an order, whichever profile each node has anyway. No profile can have this name. */
+export const USUAL = '(usual)';
+
+/** The metrics from which `report` compares profiles. */
+export const JOB_PROFILE = 'efficiency_job_profile';
+export const RUN_SECONDS = 'efficiency_comparison_run_seconds';
+
 export const SELECTOR_OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
 
 /** A switcher's ConfigMap and Lease have its name. */

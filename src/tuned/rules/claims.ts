@@ -30,7 +30,7 @@ export interface Claim {
 }
 
 /** A scope's claims and the operator's, in the order in which the operator tries them. */
-export function claimsIn(manifests: ManifestSet, { recommendations, hosted }: Scope): Claim[] {
+export function claimsIn(manifests: ManifestSet, { recommendations, hosted, operated }: Scope): Claim[] {
   const shipped = (profile: string, priority: number, terms: Term[]): Claim =>
     ({ profile, priority, terms, tunedName: DEFAULT_TUNED, byConvention: false });
   const custom = recommendations.flatMap((recommendation): Claim[] => {
@@ -41,7 +41,7 @@ export function claimsIn(manifests: ManifestSet, { recommendations, hosted }: Sc
     const byConvention = byPool || terms.some(term => term.includes(roleCondition('master')));
     return priority === undefined ? [] : [{ profile, priority, tunedName, terms, byConvention, recommendation }];
   });
-  return [
+  const operators = [
     ...hosted
       ? []
       : manifests.ofKind('PerformanceProfile').map(({ name, spec }): Claim => ({
@@ -51,8 +51,9 @@ export function claimsIn(manifests: ManifestSet, { recommendations, hosted }: Sc
         })),
     shipped(CONTROL_PLANE_PROFILE, CONTROL_PLANE_PRIORITY, ['control-plane', 'master', 'infra'].map(role => [roleCondition(role)])),
     shipped(NODE_PROFILE, CATCH_ALL_PRIORITY, [[]]),
-    ...custom,
-  ].sort((left, right) => left.priority - right.priority || compareText(left.tunedName, right.tunedName));
+  ];
+  return [...operated ? operators : [], ...custom]
+    .sort((left, right) => left.priority - right.priority || compareText(left.tunedName, right.tunedName));
 }
 
 export function roleCondition(role: string): string {

@@ -1,10 +1,12 @@
-// HyperShift takes Tuned objects as text in ConfigMaps, which a NodePool lists.
+// HyperShift takes Tuned objects as text in ConfigMaps, which a NodePool lists. So does a NodeTuning, by their label.
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { InputError } from '../../document/error';
 import { documentsIn } from '../../document/yaml';
 import { Field } from '../../kube/field';
+import { Label } from '../../kube/keys';
 import { groupOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
+import { TUNED_KEY } from '../model/node-tuning';
 
 /** The key that the operator reads, and its deprecated twin. */
 export const TUNING_KEYS = ['tuning', 'tuned'];
@@ -29,9 +31,17 @@ export function configMapsOf(manifests: ManifestSet, pool: Manifest, list: 'tuni
 }
 
 export function hostedEntries(manifests: ManifestSet): HostedEntry[] {
-  return manifests.ofKind('ConfigMap').flatMap(configMap => configMap.get('data').entries()
+  return manifests.ofKind('ConfigMap').filter(configMap => !isForNodeTuning(configMap)).flatMap(configMap => configMap.get('data').entries()
     .filter(([, { text }]) => text?.includes('tuned.openshift.io/') && /\bkind"?: *["']?Tuned\b/.test(text))
     .map(([, entry]) => ({ configMap, entry, ...read(entry) })));
+}
+
+export function nodeTuningTuneds(manifests: ManifestSet): Field[] {
+  return manifests.ofKind('ConfigMap').filter(isForNodeTuning).flatMap(configMap => read(configMap.get('data', TUNED_KEY)).tuneds);
+}
+
+function isForNodeTuning(configMap: Manifest): boolean {
+  return configMap.get('metadata', 'labels', Label.NODE_TUNING).exists;
 }
 
 function read(entry: Field): Pick<HostedEntry, 'tuneds' | 'errors'> {

@@ -1,5 +1,5 @@
 import { claimsIn, roleCondition, Term } from './claims';
-import { owners, profilesIn, recommendationsIn, scopesIn } from './view';
+import { operatedRecommendationsIn, owners, profilesIn, scopesIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { isProfileName, PROFILE_NAME_FORM } from '../../kube/names';
 import { Violation } from '../../kube/violation';
@@ -39,9 +39,9 @@ export const absentInclude: Rule = {
   severity: Severity.WARNING,
   why: 'If an included profile does not exist, loading fails, nothing is applied and the nodes turn Degraded.',
   *check(manifests) {
-    for (const { definitions, catalog } of scopesIn(manifests)) {
+    for (const { definitions, catalog, operated } of scopesIn(manifests)) {
       for (const definition of definitions) {
-        for (const { name, optional, computed } of definition.includes) {
+        for (const { name, optional, computed } of definition.includes.filter(each => operated || !COMPAT_PROFILES.includes(each.name))) {
           if (optional || computed || !isProfileName(name) || catalog.has(name)) continue;
           const { message, fix, absent } = absence(name, catalog);
           yield { ...definition.includeProblem(message, fix), absent };
@@ -107,7 +107,7 @@ export const baseMissing: Rule = {
   severity: Severity.WARNING,
   why: 'A node runs one profile only. Without the base that it displaces, the node loses OpenShift\'s own tuning, such as its limits.',
   *check(manifests) {
-    for (const { at, profile, chain } of recommendationsIn(manifests)) {
+    for (const { at, profile, chain } of operatedRecommendationsIn(manifests)) {
       if (!chain.complete || chain.layers.length === 0) continue;
       if (chain.layers.some(({ name, stock }) => stock && name === PARENT_PROFILE)) continue;
       const bases = `${NODE_PROFILE} (${CONTROL_PLANE_PROFILE} on the control plane)`;
@@ -120,7 +120,7 @@ export const baseMissing: Rule = {
       };
     }
     // The other way round nothing is lost: the control plane's profile adds nothing to their common parent.
-    for (const { recommendation, terms } of scopesIn(manifests).flatMap(scope => claimsIn(manifests, scope))) {
+    for (const { recommendation, terms } of scopesIn(manifests).flatMap(scope => scope.operated ? claimsIn(manifests, scope) : [])) {
       if (!recommendation?.chain.complete || terms.length === 0 || !terms.every(isForWorkers)) continue;
       const loaded = recommendation.chain.layers.map(({ name }) => name);
       if (!loaded.includes(CONTROL_PLANE_PROFILE) || loaded.includes(NODE_PROFILE)) continue;

@@ -9,7 +9,7 @@ const DEFERRALS = ['always', 'update', 'never'];
 export const noOperator: Rule = {
   id: 'tuned-without-operator',
   severity: Severity.WARNING,
-  why: 'Only OpenShift has the Node Tuning Operator. Any other cluster refuses a Tuned, or stores it and tunes nothing.',
+  why: 'Only OpenShift has the Node Tuning Operator. Without a NodeTuning, any other cluster refuses a Tuned or tunes nothing.',
 };
 
 export const wrongNamespace: Rule = {

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { atSetting, forProfile, owners, Recommendation, recommendationsIn, scopesIn, standaloneRecommendationsIn } from './view';
+import { atSetting, forProfile, operatedRecommendationsIn, owners, Recommendation, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -20,7 +20,7 @@ export const bootWithoutPool: Rule = {
   severity: Severity.ERROR,
   why: 'Kernel arguments reach a node only through a MachineConfig, which the operator makes only for nodes that it selected by pool.',
   *check(manifests) {
-    for (const { hosted, recommendations } of scopesIn(manifests)) {
+    for (const { hosted, recommendations } of scopesIn(manifests).filter(({ operated }) => operated)) {
       for (const recommendation of recommendations) {
         const { at, chain } = recommendation;
         const hasPool = !hosted && at.get('machineConfigLabels').exists;
@@ -47,7 +47,7 @@ export const noSuchPool: Rule = {
   why: 'machineConfigLabels label a MachineConfig, not nodes. They select only pools whose machineConfigSelector accepts them.',
   *check(manifests) {
     const pools = manifests.view(machineConfigPools);
-    for (const recommendation of standaloneRecommendationsIn(manifests)) {
+    for (const recommendation of pooledRecommendationsIn(manifests)) {
       const at = recommendation.at.get('machineConfigLabels');
       if (!at.isMap) continue;
       const labels = at.textMap();
@@ -75,7 +75,7 @@ export const severalPools: Rule = {
   severity: Severity.ERROR,
   why: 'The operator makes no MachineConfig for machineConfigLabels that several pools accept, so no node gets the kernel arguments.',
   *check(manifests) {
-    for (const recommendation of standaloneRecommendationsIn(manifests)) {
+    for (const recommendation of pooledRecommendationsIn(manifests)) {
       const { chain } = recommendation;
       const at = recommendation.at.get('machineConfigLabels');
       const labels = at.textMap();
@@ -103,7 +103,7 @@ export const missingOnRealTimeKernel: Rule = {
   severity: Severity.WARNING,
   why: 'Real-time kernels lack some sysctls, and setting one turns the nodes Degraded.',
   *check(manifests) {
-    for (const recommendation of recommendationsIn(manifests)) {
+    for (const recommendation of operatedRecommendationsIn(manifests)) {
       const { at, chain } = recommendation;
       const configured = machineConfigsFor(manifests, recommendation).some(({ spec }) => spec.get('kernelType').text === 'realtime');
       const implied = chain.layers.some(({ name, stock }) => stock && (name === 'realtime' || isRealTimePerformance(manifests, name)));
@@ -144,7 +144,7 @@ export const overriddenByHost: Rule = {
   severity: Severity.ERROR,
   why: 'TuneD applies the host\'s sysctl.d files after the profile, so they win, and the nodes turn Degraded.',
   *check(manifests) {
-    for (const recommendation of recommendationsIn(manifests)) {
+    for (const recommendation of operatedRecommendationsIn(manifests)) {
       if (recommendation.at.get('operand', 'tunedConfig', 'reapply_sysctl').boolean === false) continue;
       const configs = machineConfigsFor(manifests, recommendation).map(({ reference, spec }) =>
         ({ reference, sysctls: new Map(spec.get('config', 'storage', 'files').items().flatMap(sysctlsInFile)) }));
@@ -182,4 +182,9 @@ function machineConfigs(manifests: ManifestSet): Manifest[] {
 
 function machineConfigPools(manifests: ManifestSet): Manifest[] {
   return manifests.all.filter(({ kind }) => kind === 'MachineConfigPool');
+}
+
+/** Those for a cluster that has MachineConfigPools. */
+function pooledRecommendationsIn(manifests: ManifestSet): Recommendation[] {
+  return scopesIn(manifests).filter(({ operated, hosted }) => operated && !hosted).flatMap(({ recommendations }) => recommendations);
 }

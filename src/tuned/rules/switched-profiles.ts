@@ -59,7 +59,7 @@ export const switchWithoutEffect: Rule = {
         continue;
       }
       const winner = winnerOn(claims, [...conditionsOf(nodes.filter(each => each.key !== key)), ...conditionsFor(key, value)]);
-      if (winner.profile === profile || claims.indexOf(winner) > claims.indexOf(selecting)) continue;
+      if (!winner || winner.profile === profile || claims.indexOf(winner) > claims.indexOf(selecting)) continue;
       yield {
         at,
         message: `${sets}, but ${show(winner.profile)} (priority ${winner.priority}) comes first on ${show(describeSelector(nodes))}`,
@@ -81,7 +81,7 @@ export const switchWithoutReturn: Rule = {
   *check(manifests) {
     for (const { at, order: { profile, nodes } } of manifests.view(declaredOrders)) {
       const own = winnerOn(manifests.view(clusterClaims), conditionsOf(nodes));
-      const deferred = own.profile !== profile && own.recommendation && deferring([own.recommendation]);
+      const deferred = own?.recommendation && own.profile !== profile && deferring([own.recommendation]);
       if (!deferred) continue;
       yield {
         at,
@@ -98,9 +98,9 @@ function clusterClaims(manifests: ManifestSet): Claim[] {
   return claimsIn(manifests, scopesIn(manifests)[0]);
 }
 
-/** The first claim that selects every node with these conditions. The operator's last one selects all. */
-function winnerOn(claims: readonly Claim[], conditions: Term): Claim {
-  return claims.filter(claim => covers(claim, conditions))[0];
+/** The first claim that selects every node with these conditions. */
+function winnerOn(claims: readonly Claim[], conditions: Term): Claim | undefined {
+  return claims.find(claim => covers(claim, conditions));
 }
 
 function deferring(recommendations: readonly Recommendation[]): Manifest | undefined {

@@ -1,4 +1,4 @@
-import { configMapsOf, hostedEntries, nodePools, TUNING_KEYS } from './hosted';
+import { configMapsOf, hostedEntries, nodePools, nodeTuningTuneds, TUNING_KEYS } from './hosted';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { embeddedYaml } from '../../document/yaml';
 import { Field } from '../../kube/field';
@@ -21,15 +21,21 @@ export interface Recommendation {
   readonly chain: Chain;
 }
 
+type Runner = 'OpenShift' | 'HyperShift' | 'NodeTuning';
+
 /** The Tuned objects that one operator weighs together: a cluster's, or on HyperShift a NodePool's. */
 export interface Scope {
   readonly hosted: boolean;
+
+  /** False for those that a NodeTuning runs. */
+  readonly operated: boolean;
   readonly tuneds: readonly Field[];
   readonly definitions: readonly Definition[];
   readonly recommendations: readonly Recommendation[];
   readonly catalog: Catalog;
 }
 
+/** The first is that of the cluster's own nodes. */
 export function scopesIn(manifests: ManifestSet): readonly Scope[] {
   return manifests.view(scopes);
 }
@@ -44,6 +50,11 @@ export function profilesIn(manifests: ManifestSet): readonly Definition[] {
 
 export function recommendationsIn(manifests: ManifestSet): Recommendation[] {
   return scopesIn(manifests).flatMap(({ recommendations }) => recommendations);
+}
+
+/** Those that OpenShift's operator weighs. */
+export function operatedRecommendationsIn(manifests: ManifestSet): Recommendation[] {
+  return scopesIn(manifests).filter(({ operated }) => operated).flatMap(({ recommendations }) => recommendations);
 }
 
 /** Those that are not for a HyperShift NodePool. */
@@ -94,9 +105,11 @@ function scopes(manifests: ManifestSet): Scope[] {
   const hosted = [...pools, ...strays].map(configMaps => scopeOf(
     configMaps.flatMap(configMap => byConfigMap.get(configMap) ?? []).flatMap(({ tuneds }) => tuneds),
     configMaps.flatMap(hostedPerformanceProfile),
-    true,
+    'HyperShift',
   ));
-  return [scopeOf(manifests.ofKind('Tuned'), performanceProfiles, false), ...hosted];
+  const own = nodeTuningTuneds(manifests);
+  const operators = [scopeOf(manifests.ofKind('Tuned'), performanceProfiles, 'OpenShift'), ...hosted];
+  return own.length > 0 ? [scopeOf(own, [], 'NodeTuning'), ...operators] : operators;
 }
 
 /** A NodePool's ConfigMaps may also hold a PerformanceProfile. */
@@ -106,16 +119,16 @@ function hostedPerformanceProfile(configMap: Manifest): string[] {
   return document instanceof Field && document.get('kind').text === 'PerformanceProfile' ? [nameOf(document)] : [];
 }
 
-function scopeOf(tuneds: readonly Field[], performanceProfiles: readonly string[], hosted: boolean): Scope {
+function scopeOf(tuneds: readonly Field[], performanceProfiles: readonly string[], runner: Runner): Scope {
   // The operator resets its own Tuned, whose contents the rules know already.
-  const custom = tuneds.filter(tuned => hosted || nameOf(tuned) !== DEFAULT_TUNED);
+  const custom = tuneds.filter(tuned => runner !== 'OpenShift' || nameOf(tuned) !== DEFAULT_TUNED);
   const definitions = custom.flatMap(definitionsIn);
   const catalog = new Catalog(definitions, performanceProfiles);
   const recommendations = custom.flatMap(tuned => tuned.get('spec', 'recommend').items().filter(({ isMap }) => isMap).map(at => {
     const profile = at.get('profile').text ?? '';
     return { at, tunedName: nameOf(tuned), profile, priority: at.get('priority').number, chain: catalog.load(profile) };
   }));
-  return { hosted, tuneds, definitions, recommendations, catalog };
+  return { hosted: runner === 'HyperShift', operated: runner !== 'NodeTuning', tuneds, definitions, recommendations, catalog };
 }
 
 function profiles(manifests: ManifestSet): Definition[] {

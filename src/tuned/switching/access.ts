@@ -5,15 +5,17 @@ import { may } from '../../kube/permissions';
 import { BoundRole, Rbac } from '../../workload/rbac';
 
 const WATCH = ['list', 'watch'];
+const OPERATOR_GROUP = 'tuned.openshift.io';
 
 /** The agent's rights. */
 export class SwitcherAccess {
   public readonly clusterWide: BoundRole;
 
-  /** The one for its own ConfigMap and Lease, then one for each namespace that has jobs. */
+  /** The one for its own ConfigMap and Lease, then one for each namespace that has jobs or profiles. */
   public readonly namespaced = new Set<BoundRole>();
 
   private readonly rbac: Rbac;
+  private readonly jobNamespaces = new Set<string>();
 
   public constructor(scope: Construct, identity: Identity, component: string) {
     this.rbac = new Rbac(scope, { identity, component, serviceAccountName: identity.name });
@@ -21,7 +23,7 @@ export class SwitcherAccess {
     this.rbac.grant([
       ...may(WATCH, '', 'nodes', 'pods'),
       ...may(WATCH, 'batch', 'jobs'),
-      ...may(WATCH, 'tuned.openshift.io', 'profiles', 'tuneds'),
+      ...may(WATCH, OPERATOR_GROUP, 'profiles', 'tuneds'),
       ...may(['patch'], '', 'nodes'),
       ...may(['create'], '', 'events'),
     ]);
@@ -29,8 +31,16 @@ export class SwitcherAccess {
     this.namespaced.add(ownObjectsRole(scope, identity, component));
   }
 
+  /** A NodeTuning's ConfigMaps take the place of the operator's resources. */
+  public readProfilesIn(namespace: string): void {
+    this.rbac.revoke(OPERATOR_GROUP);
+    this.rbac.grant([{ group: '', resource: 'configmaps', verbs: WATCH, namespace }]);
+    this.namespaced.add(this.rbac.roleIn(namespace) as BoundRole);
+  }
+
   public allowJobsIn(namespace: string): void {
-    if (this.rbac.roleIn(namespace)) return;
+    if (this.jobNamespaces.has(namespace)) return;
+    this.jobNamespaces.add(namespace);
     this.rbac.grant([
       { group: '', resource: 'pods', verbs: ['patch'], namespace },
       { group: 'batch', resource: 'jobs/status', verbs: ['patch'], namespace },

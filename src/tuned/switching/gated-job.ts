@@ -25,7 +25,7 @@ export function gateJob({ job, order, deadlineSeconds }: Switch, switcher: Switc
 }
 
 /** The map at a path, which is made where it is missing. */
-function mapAt(root: Json, ...path: string[]): Json {
+export function mapAt(root: Json, ...path: string[]): Json {
   return path.reduce((parent, key) => {
     const child = parent[key];
     return isRecord(child) ? child : parent[key] = {};

@@ -1,18 +1,18 @@
 import { ApiObject } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { SwitcherAccess } from './access';
-import { admissionPolicySpec } from './admission';
+import { RUN_SUFFIX_LENGTH, runsOf } from './comparison';
 import { gateJob } from './gated-job';
 import { switchFor } from './options';
-import { ProfileSwitcherProps, ProfileSwitchOptions } from './props';
+import { ProfileComparisonOptions, ProfileSwitcherProps, ProfileSwitchOptions } from './props';
 import { Identity } from '../../cluster/identity';
 import { Note } from '../../cluster/note';
 import { emit, lazy } from '../../cluster/objects';
 import { propsOf, refuseProp, validateProps } from '../../cluster/props';
-import { clusterOf } from '../../cluster/settings';
-import { InputError } from '../../document/error';
+import { workloadIn } from '../../cluster/users-workloads';
 import { AGENT_PORT } from '../../kube/agent-port';
 import { canonicalJson } from '../../kube/json';
+import { LONGEST_LABEL } from '../../kube/names';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
 import { agentEndpoint } from '../../workload/agent-endpoint';
@@ -22,12 +22,13 @@ import { discover, serviceLabels } from '../../workload/discovery';
 import { Resources } from '../../workload/options';
 import { strategyOf } from '../../workload/rollout';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../../workload/scrape';
+import { checkHasAdmissionPolicies, emitAdmissionPolicy, switcherPolicySpec } from '../admission';
+import { tuningOf, whenTuned } from '../daemon/adoption';
 import { Order, orderKey, ORDERS_KEY, writeOrders } from '../model/orders';
 import { tunedRules } from '../rules';
 
 const COMPONENT = 'agent';
 const DEFAULT_RESOURCES: Resources = { requests: { cpu: '10m', memory: '128Mi' }, limits: { memory: '384Mi' } };
-const ADMISSION_POLICIES_SINCE = '1.30';
 
 /** The path of the switcher that serves each job. */
 const SERVED_BY = new Note<string>('profile-switcher');
@@ -78,19 +79,15 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
   public constructor(scope: Construct, id: string, props: ProfileSwitcherProps = {}) {
     super(scope, id);
     const checked = validateProps(this, 'ProfileSwitcherProps', props);
-    const { kubernetesVersion } = clusterOf(this);
-    if (kubernetesVersion.before(ADMISSION_POLICIES_SINCE)) {
-      const needs = `needs Kubernetes ${ADMISSION_POLICIES_SINCE} to confine its right to patch pods and nodes`;
-      const fix = 'upgrade the cluster, and raise the kubernetesVersion of its TargetCluster';
-      throw new InputError({ file: this.node.path }, `${needs}, but the target is ${kubernetesVersion.toString()}`, fix);
-    }
+    checkHasAdmissionPolicies(this, 'pods and nodes');
     const identity = this.identity = new Identity(this, { application: 'profile-switcher', metadata: checked.metadata });
     const metadata = identity.metadata(COMPONENT);
 
     this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
     this.access = new SwitcherAccess(this, identity, COMPONENT);
     ({ role: this.clusterRole, binding: this.clusterRoleBinding } = this.access.clusterWide);
-    [this.admissionPolicy, this.admissionPolicyBinding] = this.emitAdmissionPolicy();
+    const policy = lazy(() => switcherPolicySpec(identity, Array.from(this.orders.values(), ({ label }) => label)));
+    [this.admissionPolicy, this.admissionPolicyBinding] = emitAdmissionPolicy(this, identity, policy);
     this.configMap = emit(this, 'Orders', 'ConfigMap', metadata, { data: { [ORDERS_KEY]: lazy(() => writeOrders(this.orders.values())) } });
 
     const endpoint = this.metricsEndpoint = agentEndpoint(identity, COMPONENT);
@@ -102,10 +99,11 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
       spec: { selector: identity.selector(COMPONENT), ports: [{ name: AGENT_PORT_NAME, port: AGENT_PORT, targetPort: AGENT_PORT_NAME }] },
     });
     this.node.defaultChild = this.deployment;
+    whenTuned(this, tuning => this.access.readProfilesIn(tuning.identity.namespace));
     checkAtSynthesis(this, tunedRules);
   }
 
-  /** The Role for its own ConfigMap and Lease, then one for each namespace in which it may lift gates. */
+  /** The Role for its own ConfigMap and Lease, then one for each namespace in which it may lift gates or read profiles. */
   public get roles(): ApiObject[] {
     return Array.from(this.access.namespaced, ({ role }) => role);
   }
@@ -142,23 +140,35 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
     gateJob(wanted, this.identity);
   }
 
-  private emitAdmissionPolicy(): [policy: ApiObject, binding: ApiObject] {
-    const name = this.identity.clusterNameFor();
-    const metadata = this.identity.metadata(COMPONENT, { name });
-    const spec = lazy(() => admissionPolicySpec(this.identity, Array.from(this.orders.values(), ({ label }) => label)));
-    return [
-      emit(this, 'AdmissionPolicy', 'ValidatingAdmissionPolicy', metadata, { spec }),
-      emit(this, 'AdmissionPolicyBinding', 'ValidatingAdmissionPolicyBinding', metadata, {
-        spec: { policyName: name, validationActions: ['Deny'] },
-      }),
-    ];
+  /**
+   * Runs a job under each profile and under the nodes' usual one, in turn and repeatedly. `report --comparison` then ranks them.
+   *
+   * @param job Any construct that holds a Job. It is the first run, and the comparison goes by its name.
+   * @param options The profiles and the nodes.
+   */
+  public compare(job: IConstruct, options: ProfileComparisonOptions): void {
+    const { profiles, rounds = 5, nodes, timeout, jobName } = validateProps(this, 'ProfileComparisonOptions', options);
+    const at = propsOf(this, { job, jobName });
+    const first = workloadIn(at.get('job'), ['Job'], at.get('jobName'));
+    const longest = LONGEST_LABEL - RUN_SUFFIX_LENGTH;
+    if (first.name.length > longest) {
+      refuseProp(this, 'job', `is named ${show(first.name)}, which leaves no room to number its runs`, `use up to ${longest} characters`);
+    }
+    const names = profiles.map(({ profileName }) => profileName);
+    const twice = names.findIndex((name, index) => names.indexOf(name) < index);
+    if (twice >= 0) refuseProp(this, `profiles[${twice}]`, `is ${show(names[twice])} a second time`, 'remove it, and raise rounds');
+    for (const [run, profile] of runsOf(first, profiles, rounds)) this.applyDuring(run, { profile, nodes, timeout, exclusive: true });
   }
 
   private emitAgent(props: ProfileSwitcherProps): [deployment: ApiObject, bundle?: ApiObject] {
     const { identity } = this;
     const selector = identity.selector(COMPONENT);
     const program = agentProgram(this, identity.metadata(COMPONENT, { name: identity.nameFor('bundle') }));
-    const args = ['switch-profiles', `--namespace=${identity.namespace}`, `--name=${identity.name}`];
+    const args = lazy(() => {
+      const tuning = tuningOf(this)?.identity;
+      const source = tuning ? [`--node-tuning=${tuning.namespace}/${tuning.name}`] : [];
+      return ['switch-profiles', `--namespace=${identity.namespace}`, `--name=${identity.name}`, ...source];
+    });
     const deployment = emit(this, 'Deployment', 'Deployment', identity.metadata(COMPONENT), {
       spec: {
         replicas: props.replicas ?? 1,

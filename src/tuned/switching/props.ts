@@ -58,3 +58,42 @@ export interface ProfileSwitchOptions {
    */
   readonly jobName?: string;
 }
+
+/** The profiles under which a job is compared, and where. */
+export interface ProfileComparisonOptions {
+  /**
+   * The profiles to try beside the nodes' usual one. A single node label must select each.
+   *
+   * @minItems 1
+   * @maxItems 9
+   */
+  readonly profiles: ITunedProfile[];
+
+  /** The nodes to tune and to measure. Keep other work off them. */
+  readonly nodes: k8s.LabelSelector;
+
+  /**
+   * How often the job runs under each profile. More rounds tell smaller differences from noise.
+   *
+   * @default 5
+   * @integer
+   * @minimum 3
+   * @maximum 50
+   */
+  readonly rounds?: number;
+
+  /**
+   * How long the nodes may take to apply a profile, and later to roll it back.
+   *
+   * @default Duration.minutes(5)
+   * @minimum 1000
+   */
+  readonly timeout?: Duration;
+
+  /**
+   * The name of the Job, in a construct that holds several.
+   *
+   * @default - the only one
+   */
+  readonly jobName?: string;
+}

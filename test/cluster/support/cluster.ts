@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { Agent, request } from 'node:https';
 import { join } from 'node:path';
@@ -45,12 +45,12 @@ function connect() {
   return { server: clusters[0].cluster.server, token: users[0].user.token, agent };
 }
 
-/** One request as the administrator, whatever the outcome. Far cheaper than kubectl. `PATCH` is a merge patch. */
-export function tryApi(method: string, path: string, body?: object) {
+/** One request, by default as the administrator, whatever the outcome. Far cheaper than kubectl. `PATCH` is a merge patch. */
+export function tryApi(method: string, path: string, body?: object, bearer?: string) {
   const { server, token, agent } = connection ??= connect();
   const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
   const payload = body ? JSON.stringify(body) : '';
-  const headers = { 'authorization': `Bearer ${token}`, 'content-type': type, 'content-length': Buffer.byteLength(payload) };
+  const headers = { 'authorization': `Bearer ${bearer ?? token}`, 'content-type': type, 'content-length': Buffer.byteLength(payload) };
 
   return new Promise<{ ok: boolean; status: number; body: any }>((resolve, reject) => {
     request(`${server}${path}`, { method, agent, headers }, response => {
@@ -89,6 +89,17 @@ export async function ensureNamespace(name: string, labels: Record<string, strin
   const { ok, status, body } = await tryApi('POST', '/api/v1/namespaces', { metadata: { name, labels } });
   if (!ok && status !== 409) throw new Error(`cannot create the namespace ${name}: ${body.message}`);
   await eventually(() => api('GET', `/api/v1/namespaces/${name}/serviceaccounts/default`));
+}
+
+/** The path of a kubeconfig for a ServiceAccount. With a pod's name, its token is bound to that pod, as the kubelet's would be. */
+export async function kubeconfigFor(namespace: string, account: string, pod?: string) {
+  const config = JSON.parse(readFileSync(kubeconfig, 'utf8'));
+  const spec = { boundObjectRef: pod && { apiVersion: 'v1', kind: 'Pod', name: pod } };
+  const { status } = await api('POST', `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`, { spec });
+  config.users[0].user.token = status.token;
+  const path = join(CLUSTER_DIR, `${namespace}.${pod ?? account}.kubeconfig`);
+  writeFileSync(path, JSON.stringify(config));
+  return path;
 }
 
 /** Registers a ready Node with no kubelet behind it: pods are scheduled to it, and stay pending. */

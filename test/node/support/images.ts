@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { copy, copyPrograms, put } from './files';
 import { NodeTools } from './tools';
@@ -11,6 +11,7 @@ export const AGENT_IMAGE = 'localhost/efficiency-agents:test';
 export const BUSYBOX_IMAGE = 'localhost/busybox:test';
 export const NODE_EXPORTER_IMAGE = 'localhost/node-exporter:test';
 export const SANDBOX_IMAGE = 'localhost/sandbox:test';
+export const TUNED_IMAGE = 'localhost/tuned:test';
 
 interface Image {
   readonly layers: string[];
@@ -21,7 +22,7 @@ interface Image {
  * Writes an archive of the images that the guest needs, since none can be pulled.
  *
  * The stock Node image is a double: conda-forge's build of the same major release, under the stock image's name.
- * The agents' image is our Dockerfile applied to it.
+ * Ours are our Dockerfiles applied to it.
  */
 export function writeImageArchive(tools: NodeTools, folder: string, archive: string) {
   const layer = (name: string, fill: (root: string) => void) => {
@@ -40,14 +41,16 @@ export function writeImageArchive(tools: NodeTools, folder: string, archive: str
   });
   const nodeExporter = layer('node-exporter', root => copyPrograms(root, 'bin', [tools.nodeExporter]));
 
-  const stock = { layers: [node], config: { Env: ['PATH=/'] } };
+  const stock = { layers: [node], config: { Env: ['PATH=/:/usr/bin'] } };
   const images: Record<string, Image> = {
     [SANDBOX_IMAGE]: { layers: [busybox], config: { Cmd: ['/bin/sleep', '1000000'] } },
     [BUSYBOX_IMAGE]: { layers: [busybox], config: { Env: ['PATH=/bin'] } },
     [NODE_EXPORTER_IMAGE]: { layers: [nodeExporter], config: { Entrypoint: ['/bin/prometheus-node-exporter'] } },
     [stockReference(STOCK_IMAGES.node)]: stock,
   };
-  images[AGENT_IMAGE] = applyDockerfile(images, layer);
+  const bases = { ...images, [stockReference(STOCK_IMAGES.node).replace(/alpine.*/, 'bookworm-slim')]: stock };
+  images[AGENT_IMAGE] = applyDockerfile('Dockerfile', bases, layer, tools);
+  images[TUNED_IMAGE] = applyDockerfile('tuned.Dockerfile', bases, layer, tools);
 
   const digestOf = (file: string) => `sha256:${createHash('sha256').update(readFileSync(join(folder, file))).digest('hex')}`;
   const manifest = Object.entries(images).map(([name, { layers, config }], index) => {
@@ -60,18 +63,35 @@ export function writeImageArchive(tools: NodeTools, folder: string, archive: str
   execFileSync('tar', ['-cf', archive, 'manifest.json', ...files], { cwd: folder });
 }
 
-/** A double of `docker build`, for the four instructions that our Dockerfile uses. */
-function applyDockerfile(bases: Record<string, Image>, layer: (name: string, fill: (root: string) => void) => string) {
-  const lines = readFileSync(join(AgentImage.directory, 'Dockerfile'), 'utf8').split('\n').filter(line => /^[A-Z]/.test(line));
+/** What `apt-get install tuned` leaves: the files, the linker's cache, and bytecode, which would take the guest minutes to compile. */
+function installTuned(tools: NodeTools, root: string) {
+  const unneeded = /\/(usr\/share\/(doc|locale|man)|gconv)$/;
+  cpSync(tools.tuned, root, { recursive: true, verbatimSymlinks: true, filter: path => !unneeded.test(path) });
+  execFileSync(join(root, 'sbin/ldconfig'), ['-r', root]);
+  // This only imports TuneD. It never runs outside the guest.
+  const plugins = ['sysctl', 'sysfs', 'vm'].map(name => `tuned.plugins.plugin_${name}`);
+  const imports = `import ctypes, fcntl, json, pathlib, pickle, shutil, tuned.daemon, ${plugins.join()}`;
+  execFileSync('unshare', ['--root', root, '/usr/bin/python3', '-I', '-c', imports]);
+}
+
+/** A double of `docker build`, for the instructions that our Dockerfiles use. */
+function applyDockerfile(
+  dockerfile: string,
+  bases: Record<string, Image>,
+  layer: (name: string, fill: (root: string) => void) => string,
+  tools: NodeTools,
+) {
+  const lines = readFileSync(join(AgentImage.directory, dockerfile), 'utf8').split('\n').filter(line => /^[A-Z]/.test(line));
   return lines.reduce<Image>(({ layers, config }, line, index) => {
     const [instruction, ...words] = line.split(' ');
     switch (instruction) {
       case 'FROM': return bases[words[0]];
       case 'USER': return { layers, config: { ...config, User: words[0] } };
       case 'ENTRYPOINT': return { layers, config: { ...config, Entrypoint: JSON.parse(words.join(' ')) } };
+      case 'RUN': return { config, layers: [...layers, layer('tuned', root => installTuned(tools, root))] };
       case 'COPY': return {
         config,
-        layers: [...layers, layer(`copy-${index}`, root => {
+        layers: [...layers, layer(`${dockerfile}-${index}`, root => {
           for (const file of words.slice(0, -1)) copy(join(AgentImage.directory, file), join(root, words.at(-1)!, basename(file)));
         })],
       };

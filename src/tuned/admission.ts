@@ -1,6 +1,20 @@
-import { compareText } from '../../kube/json';
-import { Annotation, PROFILE_GATE } from '../../kube/keys';
-import { NodeLabel, switcherLabels, SwitcherName } from '../model/orders';
+// The ValidatingAdmissionPolicies that confine our agents' patches.
+// RBAC cannot: the right to patch a pod also replaces its image, and the right to patch a node also taints it.
+import { ApiObject } from 'cdk8s';
+import { Construct } from 'constructs';
+import { TuningName } from './model/node-tuning';
+import { NodeLabel, switcherLabels, SwitcherName } from './model/orders';
+import { Identity } from '../cluster/identity';
+import { emit } from '../cluster/objects';
+import { clusterOf } from '../cluster/settings';
+import { InputError } from '../document/error';
+import { compareText } from '../kube/json';
+import { Annotation, PROFILE_GATE } from '../kube/keys';
+
+const ADMISSION_POLICIES_SINCE = '1.30';
+
+/** The API server takes it from the pod's token, so it cannot be claimed. */
+const POD_UID = 'authentication.kubernetes.io/pod-uid';
 
 interface Validation {
   readonly expression: string;
@@ -10,14 +24,52 @@ interface Validation {
 /** JSON's strings and lists are also CEL's. */
 const literal = JSON.stringify;
 
-/**
- * The spec of a ValidatingAdmissionPolicy that confines the agent's patches.
- * RBAC cannot: the right to patch a pod also replaces its image, and the right to patch a node also taints it.
- */
-export function admissionPolicySpec(switcher: SwitcherName, declared: readonly NodeLabel[]): object {
-  const username = `system:serviceaccount:${switcher.namespace}:${switcher.name}`;
+export function checkHasAdmissionPolicies(scope: Construct, patched: string): void {
+  const { kubernetesVersion } = clusterOf(scope);
+  if (!kubernetesVersion.before(ADMISSION_POLICIES_SINCE)) return;
+  const needs = `needs Kubernetes ${ADMISSION_POLICIES_SINCE} to confine its right to patch ${patched}`;
+  const fix = 'upgrade the cluster, and raise the kubernetesVersion of its TargetCluster';
+  throw new InputError({ file: scope.node.path }, `${needs}, but the target is ${kubernetesVersion.toString()}`, fix);
+}
+
+export function emitAdmissionPolicy(scope: Construct, identity: Identity, spec: object): [policy: ApiObject, binding: ApiObject] {
+  const name = identity.clusterNameFor();
+  const metadata = identity.metadata('agent', { name });
+  return [
+    emit(scope, 'AdmissionPolicy', 'ValidatingAdmissionPolicy', metadata, { spec }),
+    emit(scope, 'AdmissionPolicyBinding', 'ValidatingAdmissionPolicyBinding', metadata, {
+      spec: { policyName: name, validationActions: ['Deny'] },
+    }),
+  ];
+}
+
+export function switcherPolicySpec(switcher: SwitcherName, declared: readonly NodeLabel[]): object {
   const forKind = (kind: string, validations: Validation[]): Validation[] =>
     validations.map(({ expression, message }) => ({ expression: `request.kind.kind != ${literal(kind)} || (${expression})`, message }));
+  return policySpec(switcher, { '': ['nodes', 'pods'], 'batch': ['jobs/status'] }, [
+    changesOnly('metadata', ['labels', 'annotations', 'managedFields', 'generation'], 'only labels and annotations among the metadata'),
+    ...forKind('Node', nodeValidations(declared)),
+    ...forKind('Pod', podValidations(switcher)),
+    ...forKind('Job', jobValidations(switcher)),
+  ]);
+}
+
+export function tuningPolicySpec(tuning: TuningName): object {
+  const only = (name: string, keys: readonly string[], what: string): Validation => changesOnly(name, keys, what, 'a NodeTuning');
+  return policySpec(tuning, { '': ['pods/status'] }, [
+    {
+      expression: `variables.before.metadata.uid in request.userInfo.?extra[?${literal(POD_UID)}].orValue([])`,
+      message: 'a NodeTuning may change only the pod whose token it uses',
+    },
+    only('metadata', ['annotations', 'managedFields'], 'only annotations among the metadata'),
+    only('annotations', [Annotation.TUNING_PROFILE, Annotation.TUNING_STATE, Annotation.TUNING_MESSAGE], 'only its own annotations'),
+    only('status', [], 'nothing in a pod\'s status'),
+  ]);
+}
+
+/** For the updates that one account makes to some resources, by API group. */
+function policySpec({ namespace, name }: SwitcherName, updated: Record<string, string[]>, validations: Validation[]): object {
+  const username = `system:serviceaccount:${namespace}:${name}`;
   return {
     failurePolicy: 'Fail',
     // The defaults are spelt out, or every server-side apply would count as a change.
@@ -25,10 +77,8 @@ export function admissionPolicySpec(switcher: SwitcherName, declared: readonly N
       matchPolicy: 'Equivalent',
       namespaceSelector: {},
       objectSelector: {},
-      resourceRules: [
-        { apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['nodes', 'pods'], scope: '*' },
-        { apiGroups: ['batch'], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['jobs/status'], scope: '*' },
-      ],
+      resourceRules: Object.entries(updated)
+        .map(([group, resources]) => ({ apiGroups: [group], apiVersions: ['v1'], operations: ['UPDATE'], resources, scope: '*' })),
     },
     matchConditions: [{ name: 'is-the-agent', expression: `request.userInfo.username == ${literal(username)}` }],
     variables: [
@@ -42,12 +92,7 @@ export function admissionPolicySpec(switcher: SwitcherName, declared: readonly N
       ...comparison('status', '?status'),
       ...comparison('affinity', '?spec.?affinity.?nodeAffinity'),
     ],
-    validations: [
-      changesOnly('metadata', ['labels', 'annotations', 'managedFields', 'generation'], 'only labels and annotations among the metadata'),
-      ...forKind('Node', nodeValidations(declared)),
-      ...forKind('Pod', podValidations(switcher)),
-      ...forKind('Job', jobValidations(switcher)),
-    ],
+    validations,
   };
 }
 
@@ -64,8 +109,8 @@ function comparison(name: string, path: string): Array<{ name: string; expressio
   ];
 }
 
-function changesOnly(name: string, keys: readonly string[], what: string): Validation {
-  return { expression: `variables.${name}Changes.all(k, k in ${literal(keys)})`, message: `the profile switcher may change ${what}` };
+function changesOnly(name: string, keys: readonly string[], what: string, who: string = 'the profile switcher'): Validation {
+  return { expression: `variables.${name}Changes.all(k, k in ${literal(keys)})`, message: `${who} may change ${what}` };
 }
 
 /** A label may also go back to what the node records, so that it is restored even when its order is gone. Hence the record must be true. */
