@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { comparisonText } from './comparison/print';
 import { REPORT_FORMATS } from './formats';
 import { parseGrouping } from './grouping';
 import { Factors } from './nodes';
@@ -17,6 +18,7 @@ interface ReportFlags extends ConnectionFlags, Factors {
   readonly by: string;
   readonly idle: 'shared' | 'separate';
   readonly cluster?: string;
+  readonly comparison?: string;
   readonly currency?: string;
   readonly format: keyof typeof REPORT_FORMATS;
 }
@@ -36,9 +38,17 @@ export function addReportCommand(program: Command, terminal: Terminal): void {
     .option('--price-per-kwh <NUMBER>', 'in place of the recorded price', factor)
     .option('--currency <NAME>', 'the currency of that price')
     .option('--grams-co2e-per-kwh <NUMBER>', 'in place of the recorded emission factor', factor)
+    .addOption(new Option('--comparison <NAME>', 'rank the Tuned profiles under which a ProfileSwitcher compared this Job')
+      .conflicts(['by', 'idle', 'pricePerKwh', 'currency', 'gramsCo2ePerKwh']))
     .addOption(new Option('--format <FORMAT>', 'how to print the report').choices(Object.keys(REPORT_FORMATS)).default('table'))
     .addHelpText('after', '\nExit code: 0 with a report, 1 if the server left data out of it, 2 without a report.')
-    .action((flags: ReportFlags) => printReport(flags, terminal));
+    .action((flags: ReportFlags) => flags.comparison === undefined ? printReport(flags, terminal) : printComparison(flags, terminal));
+}
+
+async function printComparison(flags: ReportFlags, terminal: Terminal): Promise<void> {
+  const { comparison = '', cluster, format } = flags;
+  const { period } = periodOf(flags, Math.floor(Date.now() / 1000));
+  terminal.stdout.write(await Prometheus.using(flags, prometheus => comparisonText(prometheus, { comparison, cluster, period }, format)));
 }
 
 async function printReport(flags: ReportFlags, terminal: Terminal): Promise<void> {
