@@ -20,6 +20,7 @@ import type { EnvText } from '../src/workload/env-arguments';
 import type { ExternalArguments } from '../src/stack/checks-arguments';
 import type { ExternalMetricOptions } from '../src/autoscaling/metric-options';
 import type { FileObjectMetadata } from '../src/otel/files/manifest-file';
+import type { HelmValues } from '../src/otel/files/helm/values';
 import type { HttpExporterOptions } from '../src/otel/components/push';
 import type { KeplerFileFilter } from '../src/kepler/file/strategy';
 import type { KeplerFileValues } from '../src/kepler/file/read';
@@ -40,6 +41,7 @@ import type { ObjectMountArguments } from '../src/otel/components/mount';
 import type { OldAutoscalerSpec } from '../src/otel/files/autoscaler-conversion';
 import type { OldMetric } from '../src/otel/files/autoscaler-conversion';
 import type { OtelCollectorFileOptions } from '../src/otel/collector-props';
+import type { OtelCollectorHelmOptions } from '../src/otel/collector-props';
 import type { OtelCollectorProps } from '../src/otel/collector-props';
 import type { OtlpGrpcExporterOptions } from '../src/otel/components/exporter-options';
 import type { OtlpReceiverOptions } from '../src/otel/components/receiver';
@@ -115,6 +117,7 @@ export interface Interfaces {
   ExternalArguments: ExternalArguments;
   ExternalMetricOptions: ExternalMetricOptions;
   FileObjectMetadata: FileObjectMetadata;
+  HelmValues: HelmValues;
   HttpExporterOptions: HttpExporterOptions;
   KeplerFileFilter: KeplerFileFilter;
   KeplerFileValues: KeplerFileValues;
@@ -135,6 +138,7 @@ export interface Interfaces {
   OldAutoscalerSpec: OldAutoscalerSpec;
   OldMetric: OldMetric;
   OtelCollectorFileOptions: OtelCollectorFileOptions;
+  OtelCollectorHelmOptions: OtelCollectorHelmOptions;
   OtelCollectorProps: OtelCollectorProps;
   OtlpGrpcExporterOptions: OtlpGrpcExporterOptions;
   OtlpReceiverOptions: OtlpReceiverOptions;
@@ -296,6 +300,10 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "kind": {"type":["string"]},
     "name": {"type":["string"]},
   }},
+  "DisruptionBudget": {"type":["object"],"additionalProperties":false,"properties":{
+    "minAvailable": {"type":["string","integer"],"pattern":"^(100|\\d?\\d)%$","minimum":0,"title":"share of the pods","maximum":2147483647},
+    "maxUnavailable": {"type":["string","integer"],"pattern":"^(100|\\d?\\d)%$","minimum":0,"title":"share of the pods","maximum":2147483647},
+  }},
   "EfficiencyDashboardProps": {"type":["object"],"additionalProperties":false,"properties":{
     "rules": {"type":["object"],"instanceOf":[{"class":"EfficiencyRules","members":["resource"]}]},
     "title": {"type":["string"],"pattern":"\\S","maxLength":189,"title":"title"},
@@ -306,7 +314,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "EfficiencyRulesProps": {"type":["object"],"additionalProperties":false,"properties":{
     "format": {"enum":["PrometheusRule","ConfigMap"]},
     "alertLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
-    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
+    "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","PowerCoefficientsIgnored","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "pue": {"type":["number"],"minimum":1},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
@@ -326,6 +334,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "exporters": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"CollectorExporter","members":["_factory"]}]}},
     "collector": {"$ref":"OtelCollectorProps"},
     "kubeletInsecureSkipVerify": {"type":["boolean"]},
+    "kubeStateMetricsNamespace": {"type":["string"],"form":"namespace"},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
     "pue": {"type":["number"],"minimum":1},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
@@ -362,6 +371,161 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "finalizers": {"type":["array"],"items":{"type":["string"]}},
     "ownerReferences": {"type":["array"],"items":{}},
     "generateName": {"type":["string"]},
+  }},
+  "HelmAutoscaling": {"type":["object"],"additionalProperties":false,"properties":{
+    "minReplicas": {"type":["number"]},
+    "maxReplicas": {"type":["number"]},
+    "targetCPUUtilizationPercentage": {"type":["number"]},
+    "targetMemoryUtilizationPercentage": {"type":["number"]},
+    "additionalMetrics": {"type":["array"],"items":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"containerResource":{"type":["object"],"required":["container","name","target"],"additionalProperties":false,"properties":{"container":{"type":["string"]},"name":{"type":["string"]},"target":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"averageUtilization":{"type":["number"]},"averageValue":{"type":["string","number"]},"type":{"type":["string"]},"value":{"type":["string","number"]}}}}},"external":{"type":["object"],"required":["metric","target"],"additionalProperties":false,"properties":{"metric":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"selector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}},"target":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"averageUtilization":{"type":["number"]},"averageValue":{"type":["string","number"]},"type":{"type":["string"]},"value":{"type":["string","number"]}}}}},"object":{"type":["object"],"required":["describedObject","metric","target"],"additionalProperties":false,"properties":{"describedObject":{"type":["object"],"required":["kind","name"],"additionalProperties":false,"properties":{"apiVersion":{"type":["string"]},"kind":{"type":["string"]},"name":{"type":["string"]}}},"metric":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"selector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}},"target":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"averageUtilization":{"type":["number"]},"averageValue":{"type":["string","number"]},"type":{"type":["string"]},"value":{"type":["string","number"]}}}}},"pods":{"type":["object"],"required":["metric","target"],"additionalProperties":false,"properties":{"metric":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"selector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}},"target":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"averageUtilization":{"type":["number"]},"averageValue":{"type":["string","number"]},"type":{"type":["string"]},"value":{"type":["string","number"]}}}}},"resource":{"type":["object"],"required":["name","target"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"target":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"averageUtilization":{"type":["number"]},"averageValue":{"type":["string","number"]},"type":{"type":["string"]},"value":{"type":["string","number"]}}}}},"type":{"type":["string"]}}}},
+    "behavior": {"$ref":"k8s.HorizontalPodAutoscalerBehaviorV2"},
+    "enabled": {"type":["boolean"]},
+  }},
+  "HelmClaim": {"type":["object"],"required":["metadata","spec"],"additionalProperties":false,"properties":{
+    "apiVersion": {"enum":["v1"]},
+    "kind": {"enum":["PersistentVolumeClaim"]},
+    "metadata": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"name":{"type":["string"]},"labels":{"type":["object"],"additionalProperties":{"type":["string"]}}}},
+    "spec": {"type":["object"],"additionalProperties":false,"properties":{"accessModes":{"type":["array"],"items":{"type":["string"]}},"dataSource":{"type":["object"],"required":["kind","name"],"additionalProperties":false,"properties":{"apiGroup":{"type":["string"]},"kind":{"type":["string"]},"name":{"type":["string"]}}},"dataSourceRef":{"type":["object"],"required":["kind","name"],"additionalProperties":false,"properties":{"apiGroup":{"type":["string"]},"kind":{"type":["string"]},"name":{"type":["string"]},"namespace":{"type":["string"]}}},"resources":{"type":["object"],"additionalProperties":false,"properties":{"claims":{"type":["array"],"items":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}}},"limits":{"type":["object"],"additionalProperties":{"type":["string","number"]}},"requests":{"type":["object"],"additionalProperties":{"type":["string","number"]}}}},"selector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}},"storageClassName":{"type":["string"]},"volumeMode":{"type":["string"]},"volumeName":{"type":["string"]}}},
+  }},
+  "HelmContainer": {"type":["object"],"required":["image","name"],"additionalProperties":false,"properties":{
+    "image": {"type":["string"]},
+    "args": {"type":["array"],"items":{"type":["string"]}},
+    "command": {"type":["array"],"items":{"type":["string"]}},
+    "env": {"type":["array"],"items":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]},"valueFrom":{"type":["object"],"additionalProperties":false,"properties":{"configMapKeyRef":{"type":["object"],"required":["key"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"fieldRef":{"type":["object"],"required":["fieldPath"],"additionalProperties":false,"properties":{"apiVersion":{"type":["string"]},"fieldPath":{"type":["string"]}}},"resourceFieldRef":{"type":["object"],"required":["resource"],"additionalProperties":false,"properties":{"containerName":{"type":["string"]},"divisor":{"type":["string","number"]},"resource":{"type":["string"]}}},"secretKeyRef":{"type":["object"],"required":["key"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"name":{"type":["string"]},"optional":{"type":["boolean"]}}}}}}}},
+    "envFrom": {"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"configMapRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"prefix":{"type":["string"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"optional":{"type":["boolean"]}}}}}},
+    "imagePullPolicy": {"type":["string"]},
+    "lifecycle": {"type":["object"],"additionalProperties":false,"properties":{"postStart":{"type":["object"],"additionalProperties":false,"properties":{"exec":{"type":["object"],"additionalProperties":false,"properties":{"command":{"type":["array"],"items":{"type":["string"]}}}},"httpGet":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"httpHeaders":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"path":{"type":["string"]},"port":{"type":["string","number"]},"scheme":{"type":["string"]}}},"tcpSocket":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"port":{"type":["string","number"]}}}}},"preStop":{"type":["object"],"additionalProperties":false,"properties":{"exec":{"type":["object"],"additionalProperties":false,"properties":{"command":{"type":["array"],"items":{"type":["string"]}}}},"httpGet":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"httpHeaders":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"path":{"type":["string"]},"port":{"type":["string","number"]},"scheme":{"type":["string"]}}},"tcpSocket":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"port":{"type":["string","number"]}}}}}}},
+    "livenessProbe": {"type":["object"],"additionalProperties":false,"properties":{"exec":{"type":["object"],"additionalProperties":false,"properties":{"command":{"type":["array"],"items":{"type":["string"]}}}},"failureThreshold":{"type":["number"]},"grpc":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"port":{"type":["number"]},"service":{"type":["string"]}}},"httpGet":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"httpHeaders":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"path":{"type":["string"]},"port":{"type":["string","number"]},"scheme":{"type":["string"]}}},"initialDelaySeconds":{"type":["number"]},"periodSeconds":{"type":["number"]},"successThreshold":{"type":["number"]},"tcpSocket":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"port":{"type":["string","number"]}}},"terminationGracePeriodSeconds":{"type":["number"]},"timeoutSeconds":{"type":["number"]}}},
+    "name": {"type":["string"]},
+    "ports": {"type":["array"],"items":{"type":["object"],"required":["containerPort"],"additionalProperties":false,"properties":{"containerPort":{"type":["number"]},"hostIP":{"type":["string"]},"hostPort":{"type":["number"]},"name":{"type":["string"]},"protocol":{"type":["string"]}}}},
+    "readinessProbe": {"type":["object"],"additionalProperties":false,"properties":{"exec":{"type":["object"],"additionalProperties":false,"properties":{"command":{"type":["array"],"items":{"type":["string"]}}}},"failureThreshold":{"type":["number"]},"grpc":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"port":{"type":["number"]},"service":{"type":["string"]}}},"httpGet":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"httpHeaders":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"path":{"type":["string"]},"port":{"type":["string","number"]},"scheme":{"type":["string"]}}},"initialDelaySeconds":{"type":["number"]},"periodSeconds":{"type":["number"]},"successThreshold":{"type":["number"]},"tcpSocket":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"port":{"type":["string","number"]}}},"terminationGracePeriodSeconds":{"type":["number"]},"timeoutSeconds":{"type":["number"]}}},
+    "resizePolicy": {"type":["array"],"items":{"type":["object"],"required":["resourceName","restartPolicy"],"additionalProperties":false,"properties":{"resourceName":{"type":["string"]},"restartPolicy":{"type":["string"]}}}},
+    "resources": {"type":["object"],"additionalProperties":false,"properties":{"claims":{"type":["array"],"items":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}}},"limits":{"type":["object"],"additionalProperties":{"type":["string","number"]}},"requests":{"type":["object"],"additionalProperties":{"type":["string","number"]}}}},
+    "securityContext": {"type":["object"],"additionalProperties":false,"properties":{"allowPrivilegeEscalation":{"type":["boolean"]},"capabilities":{"type":["object"],"additionalProperties":false,"properties":{"add":{"type":["array"],"items":{"type":["string"]}},"drop":{"type":["array"],"items":{"type":["string"]}}}},"privileged":{"type":["boolean"]},"procMount":{"type":["string"]},"readOnlyRootFilesystem":{"type":["boolean"]},"runAsGroup":{"type":["number"]},"runAsNonRoot":{"type":["boolean"]},"runAsUser":{"type":["number"]},"seLinuxOptions":{"type":["object"],"additionalProperties":false,"properties":{"level":{"type":["string"]},"role":{"type":["string"]},"type":{"type":["string"]},"user":{"type":["string"]}}},"seccompProfile":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"localhostProfile":{"type":["string"]},"type":{"type":["string"]}}},"windowsOptions":{"type":["object"],"additionalProperties":false,"properties":{"gmsaCredentialSpec":{"type":["string"]},"gmsaCredentialSpecName":{"type":["string"]},"hostProcess":{"type":["boolean"]},"runAsUserName":{"type":["string"]}}}}},
+    "startupProbe": {"type":["object"],"additionalProperties":false,"properties":{"exec":{"type":["object"],"additionalProperties":false,"properties":{"command":{"type":["array"],"items":{"type":["string"]}}}},"failureThreshold":{"type":["number"]},"grpc":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"port":{"type":["number"]},"service":{"type":["string"]}}},"httpGet":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"httpHeaders":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"path":{"type":["string"]},"port":{"type":["string","number"]},"scheme":{"type":["string"]}}},"initialDelaySeconds":{"type":["number"]},"periodSeconds":{"type":["number"]},"successThreshold":{"type":["number"]},"tcpSocket":{"type":["object"],"required":["port"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"port":{"type":["string","number"]}}},"terminationGracePeriodSeconds":{"type":["number"]},"timeoutSeconds":{"type":["number"]}}},
+    "stdin": {"type":["boolean"]},
+    "stdinOnce": {"type":["boolean"]},
+    "terminationMessagePath": {"type":["string"]},
+    "terminationMessagePolicy": {"type":["string"]},
+    "tty": {"type":["boolean"]},
+    "volumeDevices": {"type":["array"],"items":{"type":["object"],"required":["devicePath","name"],"additionalProperties":false,"properties":{"devicePath":{"type":["string"]},"name":{"type":["string"]}}}},
+    "volumeMounts": {"type":["array"],"items":{"type":["object"],"required":["mountPath","name"],"additionalProperties":false,"properties":{"mountPath":{"type":["string"]},"mountPropagation":{"type":["string"]},"name":{"type":["string"]},"readOnly":{"type":["boolean"]},"subPath":{"type":["string"]},"subPathExpr":{"type":["string"]}}}},
+    "workingDir": {"type":["string"]},
+    "restartPolicy": {"enum":["Always"]},
+  }},
+  "HelmIngress": {"type":["object"],"additionalProperties":false,"properties":{
+    "name": {"type":["string"]},
+    "ingressClassName": {"type":["string"]},
+    "tls": {"type":["array"],"items":{"$ref":"k8s.IngressTls"}},
+    "hosts": {"type":["array"],"items":{"type":["object"],"required":["host","paths"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"paths":{"type":["array"],"items":{"type":["object"],"required":["path","pathType","port"],"additionalProperties":false,"properties":{"path":{"type":["string"]},"pathType":{"type":["string"]},"port":{"type":["number"]}}}}}}},
+    "annotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+  }},
+  "HelmMonitor": {"type":["object"],"additionalProperties":false,"properties":{
+    "metricsEndpoints": {"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},
+    "extraLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "enabled": {"type":["boolean"]},
+  }},
+  "HelmPort": {"type":["object"],"additionalProperties":false,"properties":{
+    "containerPort": {"type":["number"],"form":"port"},
+    "servicePort": {"type":["number"],"form":"port"},
+    "hostPort": {"type":["integer"],"maximum":65535,"minimum":0},
+    "nodePort": {"type":["number"],"form":"port"},
+    "protocol": {"enum":["TCP","UDP"]},
+    "appProtocol": {"type":["string"]},
+    "enabled": {"type":["boolean"]},
+  }},
+  "HelmPresets": {"type":["object"],"additionalProperties":false,"properties":{
+    "logsCollection": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"includeCollectorLogs":{"type":["boolean"]},"storeCheckpoints":{"type":["boolean"]},"maxRecombineLogSize":{"type":["number"]}}},
+    "hostMetrics": {"$ref":"HelmSwitch"},
+    "kubeletMetrics": {"$ref":"HelmSwitch"},
+    "kubernetesAttributes": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"extractAllPodLabels":{"type":["boolean"]},"extractAllPodAnnotations":{"type":["boolean"]}}},
+    "kubernetesEvents": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"useK8sEventsReceiver":{"type":["boolean"]}}},
+    "kubernetesObjects": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"apiExtensions":{"$ref":"HelmSwitch"},"core":{"$ref":"HelmSwitch"},"networking":{"$ref":"HelmSwitch"},"policy":{"$ref":"HelmSwitch"},"rbac":{"$ref":"HelmSwitch"},"storage":{"$ref":"HelmSwitch"},"events":{"$ref":"HelmSwitch"},"watch":{"type":["boolean"]},"disableLeaderElection":{"type":["boolean"]},"autoscaling":{"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"vpa":{"$ref":"HelmSwitch"}}}}},
+    "clusterMetrics": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"disableLeaderElection":{"type":["boolean"]}}},
+    "annotationDiscovery": {"type":["object"],"additionalProperties":false,"properties":{"logs":{"$ref":"HelmSwitch"},"metrics":{"$ref":"HelmSwitch"}}},
+    "resourceDetection": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"env":{"$ref":"HelmSwitch"},"aks":{"$ref":"HelmSwitch"},"eks":{"$ref":"HelmSwitch"},"gcp":{"$ref":"HelmSwitch"},"k8s_api":{"$ref":"HelmSwitch"},"k8snode":{"$ref":"HelmSwitch"}}},
+    "profiling": {"$ref":"HelmSwitch"},
+  }},
+  "HelmProbe": {"type":["object"],"additionalProperties":false,"properties":{
+    "httpGet": {"type":["object"],"additionalProperties":false,"properties":{"path":{"type":["string"]},"port":{"type":["string","number"]}}},
+    "terminationGracePeriodSeconds": {"type":["number"]},
+    "failureThreshold": {"type":["number"]},
+    "initialDelaySeconds": {"type":["number"]},
+    "periodSeconds": {"type":["number"]},
+    "successThreshold": {"type":["number"]},
+    "timeoutSeconds": {"type":["number"]},
+  }},
+  "HelmSwitch": {"type":["object"],"additionalProperties":false,"properties":{
+    "enabled": {"type":["boolean"]},
+  }},
+  "HelmValues": {"type":["object"],"required":["mode","image"],"additionalProperties":false,"properties":{
+    "enabled": {"type":["boolean"]},
+    "global": {"type":["object"],"additionalProperties":{}},
+    "apiVersion": {"enum":["apps/v1"]},
+    "nameOverride": {"type":["string"],"form":"label-value"},
+    "fullnameOverride": {"type":["string"]},
+    "namespaceOverride": {"type":["string"]},
+    "additionalLabels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
+    "annotations": {"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},
+    "configMap": {"type":["object"],"additionalProperties":false,"properties":{"create":{"type":["boolean"]},"existingName":{"type":["string"]},"existingPath":{"type":["string"]}}},
+    "enableConfigChecksumAnnotation": {"type":["boolean"]},
+    "ports": {"type":["object"],"keyForm":"port-name","additionalProperties":{"$ref":"HelmPort"}},
+    "autoscaling": {"$ref":"HelmAutoscaling"},
+    "podDisruptionBudget": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"minAvailable":{"type":["string","number"]},"maxUnavailable":{"type":["string","number"]}}},
+    "rollout": {"type":["object"],"additionalProperties":false,"properties":{"strategy":{"type":["string"]},"rollingUpdate":{"$ref":"RollingUpdate"}}},
+    "revisionHistoryLimit": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "statefulset": {"type":["object"],"additionalProperties":false,"properties":{"volumeClaimTemplates":{"type":["array"],"items":{"$ref":"HelmClaim"}},"podManagementPolicy":{"enum":["OrderedReady","Parallel"]},"persistentVolumeClaimRetentionPolicy":{"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"whenDeleted":{"enum":["Delete","Retain"]},"whenScaled":{"enum":["Delete","Retain"]}}}}},
+    "mode": {"enum":["daemonset","deployment","statefulset"]},
+    "config": {"type":["object"],"additionalProperties":{}},
+    "alternateConfig": {"type":["object"],"additionalProperties":{}},
+    "presets": {"$ref":"HelmPresets"},
+    "rewriteDeprecatedComponentNames": {"type":["boolean"]},
+    "internalTelemetryViaOTLP": {"type":["object"],"additionalProperties":false,"properties":{"endpoint":{"type":["string"]},"headers":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"traces":{"type":["object"],"additionalProperties":false,"properties":{"endpoint":{"type":["string"]},"headers":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"enabled":{"type":["boolean"]}}},"metrics":{"type":["object"],"additionalProperties":false,"properties":{"endpoint":{"type":["string"]},"headers":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"enabled":{"type":["boolean"]}}},"logs":{"type":["object"],"additionalProperties":false,"properties":{"endpoint":{"type":["string"]},"headers":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"enabled":{"type":["boolean"]}}}}},
+    "replicaCount": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "image": {"type":["object"],"required":["repository"],"additionalProperties":false,"properties":{"repository":{"type":["string"],"minLength":1},"tag":{"type":["string"]},"digest":{"type":["string"]},"pullPolicy":{"enum":["Always","IfNotPresent","Never"]}}},
+    "command": {"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"extraArgs":{"type":["array"],"items":{"type":["string"]}}}},
+    "resources": {"type":["object"],"additionalProperties":false,"properties":{"requests":{"type":["object"],"additionalProperties":{"type":["string","number"]}},"limits":{"type":["object"],"additionalProperties":{"type":["string","number"]}}}},
+    "useGOMEMLIMIT": {"type":["boolean"]},
+    "extraEnvs": {"type":["array"],"items":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]},"valueFrom":{"type":["object"],"additionalProperties":false,"properties":{"configMapKeyRef":{"type":["object"],"required":["key"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"fieldRef":{"type":["object"],"required":["fieldPath"],"additionalProperties":false,"properties":{"apiVersion":{"type":["string"]},"fieldPath":{"type":["string"]}}},"resourceFieldRef":{"type":["object"],"required":["resource"],"additionalProperties":false,"properties":{"containerName":{"type":["string"]},"divisor":{"type":["string","number"]},"resource":{"type":["string"]}}},"secretKeyRef":{"type":["object"],"required":["key"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"name":{"type":["string"]},"optional":{"type":["boolean"]}}}}}}}},
+    "extraEnvsFrom": {"type":["array"],"items":{"$ref":"k8s.EnvFromSource"}},
+    "extraVolumes": {"type":["array"],"items":{"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"awsElasticBlockStore":{"type":["object"],"required":["volumeId"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"partition":{"type":["number"]},"readOnly":{"type":["boolean"]},"volumeId":{"type":["string"]}}},"azureDisk":{"type":["object"],"required":["diskName","diskUri"],"additionalProperties":false,"properties":{"cachingMode":{"type":["string"]},"diskName":{"type":["string"]},"diskUri":{"type":["string"]},"fsType":{"type":["string"]},"kind":{"type":["string"]},"readOnly":{"type":["boolean"]}}},"azureFile":{"type":["object"],"required":["secretName","shareName"],"additionalProperties":false,"properties":{"readOnly":{"type":["boolean"]},"secretName":{"type":["string"]},"shareName":{"type":["string"]}}},"cephfs":{"type":["object"],"required":["monitors"],"additionalProperties":false,"properties":{"monitors":{"type":["array"],"items":{"type":["string"]}},"path":{"type":["string"]},"readOnly":{"type":["boolean"]},"secretFile":{"type":["string"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"user":{"type":["string"]}}},"cinder":{"type":["object"],"required":["volumeId"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"volumeId":{"type":["string"]}}},"configMap":{"type":["object"],"additionalProperties":false,"properties":{"defaultMode":{"type":["number"]},"items":{"type":["array"],"items":{"type":["object"],"required":["key","path"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"mode":{"type":["number"]},"path":{"type":["string"]}}}},"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"csi":{"type":["object"],"required":["driver"],"additionalProperties":false,"properties":{"driver":{"type":["string"]},"fsType":{"type":["string"]},"nodePublishSecretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"readOnly":{"type":["boolean"]},"volumeAttributes":{"type":["object"],"additionalProperties":{"type":["string"]}}}},"downwardApi":{"type":["object"],"additionalProperties":false,"properties":{"defaultMode":{"type":["number"]},"items":{"type":["array"],"items":{"type":["object"],"required":["path"],"additionalProperties":false,"properties":{"fieldRef":{"type":["object"],"required":["fieldPath"],"additionalProperties":false,"properties":{"apiVersion":{"type":["string"]},"fieldPath":{"type":["string"]}}},"mode":{"type":["number"]},"path":{"type":["string"]},"resourceFieldRef":{"type":["object"],"required":["resource"],"additionalProperties":false,"properties":{"containerName":{"type":["string"]},"divisor":{"type":["string","number"]},"resource":{"type":["string"]}}}}}}}},"emptyDir":{"type":["object"],"additionalProperties":false,"properties":{"medium":{"type":["string"]},"sizeLimit":{"type":["string","number"]}}},"fc":{"type":["object"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"lun":{"type":["number"]},"readOnly":{"type":["boolean"]},"targetWwNs":{"type":["array"],"items":{"type":["string"]}},"wwids":{"type":["array"],"items":{"type":["string"]}}}},"flexVolume":{"type":["object"],"required":["driver"],"additionalProperties":false,"properties":{"driver":{"type":["string"]},"fsType":{"type":["string"]},"options":{"type":["object"],"additionalProperties":{"type":["string"]}},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}}}},"flocker":{"type":["object"],"additionalProperties":false,"properties":{"datasetName":{"type":["string"]},"datasetUuid":{"type":["string"]}}},"gcePersistentDisk":{"type":["object"],"required":["pdName"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"partition":{"type":["number"]},"pdName":{"type":["string"]},"readOnly":{"type":["boolean"]}}},"gitRepo":{"type":["object"],"required":["repository"],"additionalProperties":false,"properties":{"directory":{"type":["string"]},"repository":{"type":["string"]},"revision":{"type":["string"]}}},"glusterfs":{"type":["object"],"required":["endpoints","path"],"additionalProperties":false,"properties":{"endpoints":{"type":["string"]},"path":{"type":["string"]},"readOnly":{"type":["boolean"]}}},"hostPath":{"type":["object"],"required":["path"],"additionalProperties":false,"properties":{"path":{"type":["string"]},"type":{"type":["string"]}}},"iscsi":{"type":["object"],"required":["iqn","lun","targetPortal"],"additionalProperties":false,"properties":{"chapAuthDiscovery":{"type":["boolean"]},"chapAuthSession":{"type":["boolean"]},"fsType":{"type":["string"]},"initiatorName":{"type":["string"]},"iqn":{"type":["string"]},"iscsiInterface":{"type":["string"]},"lun":{"type":["number"]},"portals":{"type":["array"],"items":{"type":["string"]}},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"targetPortal":{"type":["string"]}}},"nfs":{"type":["object"],"required":["path","server"],"additionalProperties":false,"properties":{"path":{"type":["string"]},"readOnly":{"type":["boolean"]},"server":{"type":["string"]}}},"persistentVolumeClaim":{"type":["object"],"required":["claimName"],"additionalProperties":false,"properties":{"claimName":{"type":["string"]},"readOnly":{"type":["boolean"]}}},"photonPersistentDisk":{"type":["object"],"required":["pdId"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"pdId":{"type":["string"]}}},"portworxVolume":{"type":["object"],"required":["volumeId"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"readOnly":{"type":["boolean"]},"volumeId":{"type":["string"]}}},"projected":{"type":["object"],"additionalProperties":false,"properties":{"defaultMode":{"type":["number"]},"sources":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"configMap":{"type":["object"],"additionalProperties":false,"properties":{"items":{"type":["array"],"items":{"type":["object"],"required":["key","path"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"mode":{"type":["number"]},"path":{"type":["string"]}}}},"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"downwardApi":{"type":["object"],"additionalProperties":false,"properties":{"items":{"type":["array"],"items":{"type":["object"],"required":["path"],"additionalProperties":false,"properties":{"fieldRef":{"type":["object"],"required":["fieldPath"],"additionalProperties":false,"properties":{"apiVersion":{"type":["string"]},"fieldPath":{"type":["string"]}}},"mode":{"type":["number"]},"path":{"type":["string"]},"resourceFieldRef":{"type":["object"],"required":["resource"],"additionalProperties":false,"properties":{"containerName":{"type":["string"]},"divisor":{"type":["string","number"]},"resource":{"type":["string"]}}}}}}}},"secret":{"type":["object"],"additionalProperties":false,"properties":{"items":{"type":["array"],"items":{"type":["object"],"required":["key","path"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"mode":{"type":["number"]},"path":{"type":["string"]}}}},"name":{"type":["string"]},"optional":{"type":["boolean"]}}},"serviceAccountToken":{"type":["object"],"required":["path"],"additionalProperties":false,"properties":{"audience":{"type":["string"]},"expirationSeconds":{"type":["number"]},"path":{"type":["string"]}}}}}}}},"quobyte":{"type":["object"],"required":["registry","volume"],"additionalProperties":false,"properties":{"group":{"type":["string"]},"readOnly":{"type":["boolean"]},"registry":{"type":["string"]},"tenant":{"type":["string"]},"user":{"type":["string"]},"volume":{"type":["string"]}}},"rbd":{"type":["object"],"required":["image","monitors"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"image":{"type":["string"]},"keyring":{"type":["string"]},"monitors":{"type":["array"],"items":{"type":["string"]}},"pool":{"type":["string"]},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"user":{"type":["string"]}}},"scaleIo":{"type":["object"],"required":["gateway","secretRef","system"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"gateway":{"type":["string"]},"protectionDomain":{"type":["string"]},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"sslEnabled":{"type":["boolean"]},"storageMode":{"type":["string"]},"storagePool":{"type":["string"]},"system":{"type":["string"]},"volumeName":{"type":["string"]}}},"secret":{"type":["object"],"additionalProperties":false,"properties":{"defaultMode":{"type":["number"]},"items":{"type":["array"],"items":{"type":["object"],"required":["key","path"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"mode":{"type":["number"]},"path":{"type":["string"]}}}},"optional":{"type":["boolean"]},"secretName":{"type":["string"]}}},"storageos":{"type":["object"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"readOnly":{"type":["boolean"]},"secretRef":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}},"volumeName":{"type":["string"]},"volumeNamespace":{"type":["string"]}}},"vsphereVolume":{"type":["object"],"required":["volumePath"],"additionalProperties":false,"properties":{"fsType":{"type":["string"]},"storagePolicyId":{"type":["string"]},"storagePolicyName":{"type":["string"]},"volumePath":{"type":["string"]}}},"ephemeral":{"type":["object"],"additionalProperties":{}}}}},
+    "extraVolumeMounts": {"type":["array"],"items":{"type":["object"],"required":["mountPath","name"],"additionalProperties":false,"properties":{"mountPath":{"type":["string"]},"mountPropagation":{"type":["string"]},"name":{"type":["string"]},"readOnly":{"type":["boolean"]},"subPath":{"type":["string"]},"subPathExpr":{"type":["string"]}}}},
+    "extraContainers": {"type":["array"],"items":{"$ref":"HelmContainer"}},
+    "initContainers": {"type":["array"],"items":{"$ref":"HelmContainer"}},
+    "lifecycleHooks": {"$ref":"Lifecycle"},
+    "livenessProbe": {"$ref":"HelmProbe"},
+    "readinessProbe": {"$ref":"HelmProbe"},
+    "startupProbe": {"$ref":"HelmProbe"},
+    "podSecurityContext": {"type":["object"],"additionalProperties":false,"properties":{"fsGroup":{"type":["number"]},"fsGroupChangePolicy":{"type":["string"]},"runAsGroup":{"type":["number"]},"runAsNonRoot":{"type":["boolean"]},"runAsUser":{"type":["number"]},"seLinuxOptions":{"type":["object"],"additionalProperties":false,"properties":{"level":{"type":["string"]},"role":{"type":["string"]},"type":{"type":["string"]},"user":{"type":["string"]}}},"seccompProfile":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"localhostProfile":{"type":["string"]},"type":{"type":["string"]}}},"supplementalGroups":{"type":["array"],"items":{"type":["number"]}},"sysctls":{"type":["array"],"items":{"type":["object"],"required":["name","value"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"windowsOptions":{"type":["object"],"additionalProperties":false,"properties":{"gmsaCredentialSpec":{"type":["string"]},"gmsaCredentialSpecName":{"type":["string"]},"hostProcess":{"type":["boolean"]},"runAsUserName":{"type":["string"]}}}}},
+    "podLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "podAnnotations": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "nodeSelector": {"type":["object"],"additionalProperties":{"type":["string"]}},
+    "affinity": {"$ref":"k8s.Affinity"},
+    "tolerations": {"type":["array"],"items":{"$ref":"k8s.Toleration"}},
+    "topologySpreadConstraints": {"type":["array"],"items":{"$ref":"k8s.TopologySpreadConstraint"}},
+    "priorityClassName": {"type":["string"]},
+    "terminationGracePeriodSeconds": {"type":["integer"],"maximum":2147483647,"minimum":0},
+    "dnsConfig": {"type":["object"],"additionalProperties":false,"properties":{"nameservers":{"type":["array"],"items":{"type":["string"]}},"options":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]},"value":{"type":["string"]}}}},"searches":{"type":["array"],"items":{"type":["string"]}}}},
+    "dnsPolicy": {"type":["string"]},
+    "hostAliases": {"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"hostnames":{"type":["array"],"items":{"type":["string"]}},"ip":{"type":["string"]}}}},
+    "hostNetwork": {"type":["boolean"]},
+    "imagePullSecrets": {"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"name":{"type":["string"]}}}},
+    "runtimeClassName": {"type":["string"]},
+    "schedulerName": {"type":["string"]},
+    "shareProcessNamespace": {"type":["boolean"]},
+    "hostPID": {"type":["boolean"]},
+    "securityContext": {"type":["object"],"additionalProperties":false,"properties":{"allowPrivilegeEscalation":{"type":["boolean"]},"capabilities":{"type":["object"],"additionalProperties":false,"properties":{"add":{"type":["array"],"items":{"type":["string"]}},"drop":{"type":["array"],"items":{"type":["string"]}}}},"privileged":{"type":["boolean"]},"procMount":{"type":["string"]},"readOnlyRootFilesystem":{"type":["boolean"]},"runAsGroup":{"type":["number"]},"runAsNonRoot":{"type":["boolean"]},"runAsUser":{"type":["number"]},"seLinuxOptions":{"type":["object"],"additionalProperties":false,"properties":{"level":{"type":["string"]},"role":{"type":["string"]},"type":{"type":["string"]},"user":{"type":["string"]}}},"seccompProfile":{"type":["object"],"required":["type"],"additionalProperties":false,"properties":{"localhostProfile":{"type":["string"]},"type":{"type":["string"]}}},"windowsOptions":{"type":["object"],"additionalProperties":false,"properties":{"gmsaCredentialSpec":{"type":["string"]},"gmsaCredentialSpecName":{"type":["string"]},"hostProcess":{"type":["boolean"]},"runAsUserName":{"type":["string"]}}}}},
+    "resizePolicy": {"type":["array"],"items":{"type":["object"],"required":["resourceName","restartPolicy"],"additionalProperties":false,"properties":{"resourceName":{"type":["string"]},"restartPolicy":{"type":["string"]}}}},
+    "service": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"type":{"enum":["ClusterIP","LoadBalancer","NodePort"]},"clusterIP":{"type":["string"]},"loadBalancerIP":{"type":["string"]},"loadBalancerSourceRanges":{"type":["array"],"items":{"type":["string"]}},"internalTrafficPolicy":{"enum":["Cluster","Local"]},"externalTrafficPolicy":{"enum":["Cluster","Local"]},"trafficDistribution":{"type":["string"]}}},
+    "serviceAccount": {"type":["object"],"additionalProperties":false,"properties":{"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"create":{"type":["boolean"]},"name":{"type":["string"]},"automountServiceAccountToken":{"type":["boolean"]}}},
+    "clusterRole": {"type":["object"],"additionalProperties":false,"properties":{"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"create":{"type":["boolean"]},"name":{"type":["string"]},"rules":{"type":["array"],"items":{"type":["object"],"required":["verbs"],"additionalProperties":false,"properties":{"apiGroups":{"type":["array"],"items":{"type":["string"]}},"nonResourceURLs":{"type":["array"],"items":{"type":["string"]}},"resourceNames":{"type":["array"],"items":{"type":["string"]}},"resources":{"type":["array"],"items":{"type":["string"]}},"verbs":{"type":["array"],"items":{"type":["string"]}}}}},"clusterRoleBinding":{"type":["object"],"additionalProperties":false,"properties":{"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"name":{"type":["string"]}}}}},
+    "ingress": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"name":{"type":["string"]},"ingressClassName":{"type":["string"]},"tls":{"type":["array"],"items":{"$ref":"k8s.IngressTls"}},"hosts":{"type":["array"],"items":{"type":["object"],"required":["host","paths"],"additionalProperties":false,"properties":{"host":{"type":["string"]},"paths":{"type":["array"],"items":{"type":["object"],"required":["path","pathType","port"],"additionalProperties":false,"properties":{"path":{"type":["string"]},"pathType":{"type":["string"]},"port":{"type":["number"]}}}}}}},"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"additionalIngresses":{"type":["array"],"items":{"$ref":"HelmIngress"}}}},
+    "httproute": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"apiVersion":{"type":["string"]},"parentRefs":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"hostnames":{"type":["array"],"items":{"type":["string"]}},"rules":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"backendRefs":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"matches":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"filters":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}}}}}}},
+    "networkPolicy": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"annotations":{"type":["object"],"keyForm":"annotation-key","additionalProperties":{"type":["string"]}},"allowIngressFrom":{"type":["array"],"items":{"$ref":"k8s.NetworkPolicyPeer"}},"extraIngressRules":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"from":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"ipBlock":{"type":["object"],"required":["cidr"],"additionalProperties":false,"properties":{"cidr":{"type":["string"]},"except":{"type":["array"],"items":{"type":["string"]}}}},"namespaceSelector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}},"podSelector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}}},"ports":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"endPort":{"type":["number"]},"port":{"type":["string","number"]},"protocol":{"type":["string"]}}}}}}},"egressRules":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"ports":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"endPort":{"type":["number"]},"port":{"type":["string","number"]},"protocol":{"type":["string"]}}}},"to":{"type":["array"],"items":{"type":["object"],"additionalProperties":false,"properties":{"ipBlock":{"type":["object"],"required":["cidr"],"additionalProperties":false,"properties":{"cidr":{"type":["string"]},"except":{"type":["array"],"items":{"type":["string"]}}}},"namespaceSelector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}},"podSelector":{"type":["object"],"additionalProperties":false,"properties":{"matchExpressions":{"type":["array"],"items":{"type":["object"],"required":["key","operator"],"additionalProperties":false,"properties":{"key":{"type":["string"]},"operator":{"type":["string"]},"values":{"type":["array"],"items":{"type":["string"]}}}}},"matchLabels":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}}}}}}}},
+    "podMonitor": {"$ref":"HelmMonitor"},
+    "serviceMonitor": {"type":["object"],"additionalProperties":false,"properties":{"metricsEndpoints":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"extraLabels":{"type":["object"],"additionalProperties":{"type":["string"]}},"enabled":{"type":["boolean"]},"relabelings":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"metricRelabelings":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"sampleLimit":{"type":["number"]}}},
+    "prometheusRule": {"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"groups":{"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},"extraLabels":{"type":["object"],"additionalProperties":{"type":["string"]}},"defaultRules":{"type":["object"],"additionalProperties":false,"properties":{"enabled":{"type":["boolean"]},"additionalRuleLabels":{"type":["object"],"additionalProperties":{"type":["string"]}},"additionalRuleAnnotations":{"type":["object"],"additionalProperties":{"type":["string"]}}}}}},
+    "extraManifests": {"type":["array"],"items":{"type":["object"],"additionalProperties":{}}},
   }},
   "HttpExporterOptions": {"type":["object"],"required":["endpoint"],"additionalProperties":false,"properties":{
     "endpoint": {"type":["string"],"form":"url"},
@@ -427,7 +591,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "namespace": {"type":["string"],"form":"namespace"},
     "labels": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"form":"label-value"}},
     "annotations": {"type":["object"],"keyForm":"label-key","additionalProperties":{"type":["string"],"pattern":"^[^\\uFFFD]*$","fix":"save the file as UTF-8"}},
-    "storageType": {"enum":["local","claim","ephemeral"]},
+    "storageType": {"enum":["ephemeral","local","claim"]},
     "seconds": {"type":["integer"],"maximum":2147483647,"minimum":1},
   }},
   "KeplerHwmonChipRule": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{
@@ -668,17 +832,20 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   }},
   "OldMetric": {"type":["object"],"required":["type"],"additionalProperties":false,"properties":{
     "type": {"enum":["Resource","ContainerResource","Pods","Object","External"]},
-    "resource": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"averageValue":{},"name":{"type":["string"]}}},
-    "containerResource": {"type":["object"],"required":["name","container"],"additionalProperties":false,"properties":{"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"averageValue":{},"name":{"type":["string"]},"container":{"type":["string"]}}},
-    "pods": {"type":["object"],"required":["metricName"],"additionalProperties":false,"properties":{"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"averageValue":{},"metricName":{"type":["string"]},"selector":{}}},
-    "object": {"type":["object"],"required":["metricName","target"],"additionalProperties":false,"properties":{"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"averageValue":{},"metricName":{"type":["string"]},"selector":{},"target":{}}},
-    "external": {"type":["object"],"required":["metricName"],"additionalProperties":false,"properties":{"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"averageValue":{},"metricName":{"type":["string"]},"metricSelector":{}}},
+    "resource": {"type":["object"],"required":["name"],"additionalProperties":false,"properties":{"averageValue":{},"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"name":{"type":["string"]}}},
+    "containerResource": {"type":["object"],"required":["name","container"],"additionalProperties":false,"properties":{"averageValue":{},"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"name":{"type":["string"]},"container":{"type":["string"]}}},
+    "pods": {"type":["object"],"required":["metricName"],"additionalProperties":false,"properties":{"averageValue":{},"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"metricName":{"type":["string"]},"selector":{}}},
+    "object": {"type":["object"],"required":["metricName","target"],"additionalProperties":false,"properties":{"averageValue":{},"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"metricName":{"type":["string"]},"selector":{},"target":{}}},
+    "external": {"type":["object"],"required":["metricName"],"additionalProperties":false,"properties":{"averageValue":{},"targetAverageUtilization":{},"targetAverageValue":{},"targetValue":{},"metricName":{"type":["string"]},"metricSelector":{}}},
   }},
   "OtelCollectorFileOptions": {"type":["object"],"additionalProperties":false,"properties":{
     "name": {"type":["string"]},
     "image": {"type":["string"]},
     "version": {"type":["string"]},
     "distribution": {"enum":["contrib","k8s","core"]},
+  }},
+  "OtelCollectorHelmOptions": {"type":["object"],"additionalProperties":false,"properties":{
+    "releaseName": {"type":["string"],"maxLength":53,"form":"object-name"},
   }},
   "OtelCollectorProps": {"type":["object"],"additionalProperties":false,"properties":{
     "mode": {"enum":["deployment","statefulset","daemonset","sidecar"]},
@@ -692,6 +859,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "replicas": {"type":["integer"],"maximum":2147483647,"minimum":0},
     "autoscaling": {"$ref":"Autoscaling"},
     "externalScaling": {"type":["boolean"]},
+    "disruptionBudget": {"$ref":"DisruptionBudget"},
     "aliasServiceName": {"type":["string"],"form":"service-name"},
     "ports": {"type":["array"],"items":{"$ref":"CollectorPort"}},
     "mounts": {"type":["array"],"items":{"type":["object"],"instanceOf":[{"class":"CollectorMount","members":["_path"]}]}},
@@ -1392,6 +1560,28 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "k8s.ExecAction": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
     "command": {"type":["array"],"items":{"type":["string"]}},
   }},
+  "k8s.HorizontalPodAutoscalerBehaviorV2": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "scaleDown": {"$ref":"k8s.HpaScalingRulesV2"},
+    "scaleUp": {"$ref":"k8s.HpaScalingRulesV2"},
+  }},
+  "k8s.HpaScalingPolicyV2": {"type":["object"],"required":["periodSeconds","type","value"],"additionalProperties":false,"extensible":true,"properties":{
+    "periodSeconds": {"type":["number"]},
+    "type": {"type":["string"]},
+    "value": {"type":["number"]},
+  }},
+  "k8s.HpaScalingRulesV2": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "policies": {"type":["array"],"items":{"$ref":"k8s.HpaScalingPolicyV2"}},
+    "selectPolicy": {"type":["string"]},
+    "stabilizationWindowSeconds": {"type":["number"]},
+  }},
+  "k8s.IngressTls": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "hosts": {"type":["array"],"items":{"type":["string"]}},
+    "secretName": {"type":["string"]},
+  }},
+  "k8s.IpBlock": {"type":["object"],"required":["cidr"],"additionalProperties":false,"extensible":true,"properties":{
+    "cidr": {"type":["string"]},
+    "except": {"type":["array"],"items":{"type":["string"]}},
+  }},
   "k8s.LabelSelector": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
     "matchExpressions": {"type":["array"],"items":{"$ref":"k8s.LabelSelectorRequirement"}},
     "matchLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
@@ -1400,6 +1590,11 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "key": {"type":["string"]},
     "operator": {"type":["string"]},
     "values": {"type":["array"],"items":{"type":["string"]}},
+  }},
+  "k8s.NetworkPolicyPeer": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
+    "ipBlock": {"$ref":"k8s.IpBlock"},
+    "namespaceSelector": {"$ref":"k8s.LabelSelector"},
+    "podSelector": {"$ref":"k8s.LabelSelector"},
   }},
   "k8s.NodeAffinity": {"type":["object"],"additionalProperties":false,"extensible":true,"properties":{
     "preferredDuringSchedulingIgnoredDuringExecution": {"type":["array"],"items":{"$ref":"k8s.PreferredSchedulingTerm"}},
