@@ -14,7 +14,6 @@ import { componentsInUse, ofType } from '../model/facts/components';
 import { NODE_NAME, POD_NAME } from '../model/fragment';
 import { ServedPort, speaksTls } from '../model/ports';
 import { CollectorModel, ResolvedSpec } from '../model/resolve';
-import { Settings } from '../model/settings';
 import { COMPONENT, CONFIG_FOLDER, isScalable, ResourceSpec } from '../model/spec';
 
 const CONFIG_VOLUME = 'otc-internal';
@@ -25,11 +24,14 @@ export class PlainWorkload {
   public readonly object: ApiObject;
   public readonly disruptionBudget?: ApiObject;
 
+  /** The ConfigMap, its checksum and the arguments all need the files, which follow from the config alone. */
+  private written?: { readonly json: string; readonly files: Record<string, string> };
+
   public constructor(private readonly scope: Construct, private readonly source: CollectorSource, private readonly model: CollectorModel) {
     const { identity, strategy, workloadFields, spec: { context, resource: { volumeClaimTemplates, podDisruptionBudget } } } = source;
     const names = operatorNames(context.name);
     const metadata = identity.metadata(COMPONENT, { name: names.workload });
-    const data = lazy(() => Object.fromEntries(this.files(model.resolve(true)).map(([name, config]) => [name, embeddedText(config)])));
+    const data = lazy(() => this.files(model.resolve(true)));
     this.configMap = emit(scope, 'ConfigMap', 'ConfigMap', metadata, { data });
 
     const selector = { matchLabels: context.selector };
@@ -52,9 +54,13 @@ export class PlainWorkload {
   }
 
   /** The collector merges its files, so the addresses that a config leaves out need not be written into it. */
-  private files({ resource: { config } }: ResolvedSpec): Array<[string, Settings]> {
+  private files({ resource: { config } }: ResolvedSpec): Record<string, string> {
+    const json = JSON.stringify(config);
+    if (this.written?.json === json) return this.written.files;
     const addresses = nonEmpty(listenDefaults(config, this.model.spec.context.version));
-    return Object.entries({ 'collector.yaml': config, ...addresses && { 'listen.yaml': addresses } });
+    const files = { 'collector.yaml': embeddedText(config), ...addresses && { 'listen.yaml': embeddedText(addresses) } };
+    this.written = { json, files };
+    return files;
   }
 
   private podTemplate(resolved: ResolvedSpec): PodTemplate {
@@ -92,7 +98,7 @@ export class PlainWorkload {
       name: this.model.spec.context.container,
       image: spec.image,
       args: [
-        ...this.files(resolved).map(([file]) => `--config=${CONFIG_FOLDER}/${file}`),
+        ...Object.keys(this.files(resolved)).map(file => `--config=${CONFIG_FOLDER}/${file}`),
         ...Object.entries(spec.args ?? {}).map(([flag, value]) => `--${flag}=${value}`),
         ...args,
       ],
