@@ -17,7 +17,7 @@ export function* fortnightOfSeries(end: number): Generator<PastSeries> {
   for (let app = 0; app < DEPLOYMENTS; app++) {
     const namespace = `team-${app % 50}`;
     for (let rollout = start - app * HOUR % ROLLOUT; rollout < end; rollout += ROLLOUT) {
-      const [from, to] = [Math.max(rollout, start), Math.min(rollout + ROLLOUT, end + 1)];
+      const [from, to] = [Math.max(rollout, start), rollout + ROLLOUT < end ? rollout + ROLLOUT : end + 1];
       const replicaset = `app-${app}-${rollout.toString(16)}`;
       const pod = `${replicaset}-x7k2p`;
       const series = (name: string, labels: Record<string, string>, every: number, valueAt: (seconds: number) => number): PastSeries =>

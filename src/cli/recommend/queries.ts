@@ -81,7 +81,9 @@ export class Queries {
     const before = `${killed('last_terminated')} offset ${to - historyStart}s > 0`;
     const restarts = `changes(${this.select('kube_pod_container_status_restarts_total')}[${to - from + 5 * MINUTE}s])`;
     const old = `(${before}) and on (${CONTAINER}) (max by (${CONTAINER}) (${restarts}) == 0)`;
-    return `(${within('last_terminated')} unless on (${CONTAINER}) (${old})) or ${within('terminated')}`;
+    // Only the kubelet sees the kill of a child process that the container outlives.
+    const events = `max by (${CONTAINER}) (increase(${this.select('container_oom_events_total', CONTAINERS)}[${to - from}s])) > 0`;
+    return `(${within('last_terminated')} unless on (${CONTAINER}) (${old})) or ${within('terminated')} or ${events}`;
   }
 
   /** The pods that hold their requests now. */

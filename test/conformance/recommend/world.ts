@@ -20,6 +20,7 @@ export interface ContainerPast {
   /** The share of its CFS periods in which it is throttled. */
   throttled?: number;
   oomKilledAt?: number;
+  childKilledAt?: number;
   init?: 'once' | 'sidecar';
 }
 
@@ -103,12 +104,14 @@ export function* seriesOf(workload: WorkloadPast): Generator<PastSeries> {
   }
 }
 
-function* usageOf({ cores = 0.1, bytes = 200 * MI, throttled }: ContainerPast, labels: Labels, from: number, to: number, every: number) {
+function* usageOf(past: ContainerPast, labels: Labels, from: number, to: number, every: number) {
+  const { cores = 0.1, bytes = 200 * MI, throttled, childKilledAt } = past;
   const at = (level: Level, seconds: number) => typeof level === 'number' ? level : level(seconds);
   const counter = (name: string, perSecond: Level, total = 0): PastSeries =>
     ({ name, labels, points: sampled(from, to, every, seconds => total += at(perSecond, seconds) * every) });
   yield counter('container_cpu_usage_seconds_total', cores);
   yield { name: 'container_memory_working_set_bytes', labels, points: sampled(from, to, every, seconds => at(bytes, seconds)) };
+  if (childKilledAt) yield counter('container_oom_events_total', seconds => seconds === childKilledAt ? 1 / every : 0);
   if (throttled === undefined) return;
   yield counter('container_cpu_cfs_periods_total', 10);
   yield counter('container_cpu_cfs_throttled_periods_total', 10 * throttled);
