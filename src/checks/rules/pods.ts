@@ -100,11 +100,12 @@ export const forbiddenEscalation: Rule = {
 export const impossibleRestart: Rule = {
   id: 'object-resize-policy',
   severity: Severity.ERROR,
-  why: 'The API server refuses the resize policy RestartContainer on a container that is never restarted.',
+  why: 'The API server refuses the resize policy RestartContainer in a pod that never restarts, and from 1.36 on an init container.',
   *check(manifests) {
+    const isStrict = manifests.kubernetesVersion.atLeast('1.36');
     for (const { spec, containers } of podsIn(manifests)) {
       for (const container of containers) {
-        const runsOnce = container.parent?.key === 'initContainers' && !isNativeSidecar(container);
+        const runsOnce = isStrict && container.parent?.key === 'initContainers' && !isNativeSidecar(container);
         if (!runsOnce && spec.get('restartPolicy').text !== 'Never') continue;
         const reason = runsOnce ? 'an init container runs only once' : 'the pod\'s restartPolicy is Never';
         for (const at of container.get('resizePolicy').items().map(policy => policy.get('restartPolicy'))) {

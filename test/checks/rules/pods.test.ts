@@ -111,10 +111,12 @@ const restarting = { resizePolicy: [{ resourceName: 'memory', restartPolicy: 'Re
 describeRule(impossibleRestart, {
   fails: [
     ['a pod that never restarts', withContainer(restarting, { restartPolicy: 'Never' }), { field: `${APP}.resizePolicy[0].restartPolicy` }],
-    ['an init container', deployment({ initContainers: [container(restarting)] }), { message: /runs only once/ }],
+    ['an init container', deployment({ initContainers: [container(restarting)] }), { message: /runs only once/ }, { kubernetesVersion: '1.36' }],
   ],
   passes: [
     ['a pod that restarts', withContainer(restarting)],
-    ['a native sidecar', deployment({ initContainers: [container({ ...restarting, restartPolicy: 'Always' })] })],
+    ['an init container before 1.36', deployment({ initContainers: [container(restarting)] })],
+    ['a sidecar', deployment({ initContainers: [container({ ...restarting, restartPolicy: 'Always' })] }),
+      { kubernetesVersion: '1.36' }],
   ],
 });
