@@ -1,6 +1,7 @@
+import { ignoredFields } from './ignored';
 import { ConfiguredCollector, isConfigured } from './view/collectors';
 import { eachManaged } from './view/each';
-import { autoscalerBound, hasReplicas } from './view/scaling';
+import { autoscalerBound } from './view/scaling';
 import { checkRange } from '../../autoscaling/rules/fields';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -32,7 +33,7 @@ const MODAL_FIELDS: readonly ModalField[] = [
 export const fieldForMode: Rule = {
   id: 'collector-field-for-mode',
   severity: Severity.ERROR,
-  why: 'The operator refuses a collector with a field that its mode has no use for, or ignores that field.',
+  why: 'The operator refuses some fields that the mode has no use for, and silently ignores others that need another mode or setting.',
   check: eachManaged(function* (collector) {
     const { object: { spec, apiVersion }, mode } = collector;
     if (!MODES.includes(mode)) return;
@@ -49,20 +50,7 @@ export const fieldForMode: Rule = {
         fix: `remove spec.${path[0]}, or use the mode ${listed(modes, 'or')}`,
       };
     }
-    for (const at of mode === 'sidecar' ? [spec.get('nodeSelector'), spec.get('podAnnotations')] : []) {
-      if (at.keys().length === 0) continue;
-      yield { at, unproven: true, message: 'is set, but a sidecar has no pod of its own', fix: 'move it to the application\'s pods' };
-    }
-    // The operator itself sets replicas to 1 in every mode.
-    const replicas = spec.get('replicas');
-    if (!hasReplicas(collector) && (replicas.number ?? 1) !== 1) {
-      yield {
-        at: replicas,
-        unproven: true,
-        message: `is ${replicas.number}, but the mode ${mode} ignores it`,
-        fix: 'remove it, or use the mode deployment or statefulset',
-      };
-    }
+    for (const violation of ignoredFields(collector)) yield { ...violation, unproven: true };
   }),
 };
 

@@ -1,5 +1,6 @@
 import { allocatorPermissions, missingPermissions, missingToken } from './access';
 import { fieldForMode, ingressHostname, probeSettings, targetAllocator } from './admission';
+import { allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from './allocator';
 import { autoscalerConflict, autoscalerInvalid, autoscalerPinned, autoscalerReplicas } from './autoscaler';
 import { balancerBypassed, routingKey } from './balancing';
 import { componentRemoved, componentTooNew, componentUnknown, imageUnpinned } from './components';
@@ -9,6 +10,8 @@ import { exporterLoop, exporterMismatch, exporterUrl, headerLineBreak } from './
 import { expansionInvalid, notExpanded, variableUnset } from './expansion';
 import { extensionReference, healthCheckDisabled } from './extensions';
 import { fileAccess, fileMissing } from './files';
+import { injectionMisplaced, injectionSkipped, injectionSource } from './injection';
+import { instrumentationEndpoint, instrumentationSampler } from './instrumentation';
 import { debugEndpointExposed, literalCredential } from './leaks';
 import { goMemoryLimit, limiterAboveLimit, limiterOrder, limiterSettings, limiterUnused } from './memory';
 import { collectorName, nameCollision, operatorLabels } from './names';
@@ -40,7 +43,9 @@ export const otelRules: readonly Rule[] = [
   missingPermissions, missingToken, allocatorPermissions,
   nodeReceiverMode, nodeReceiverMount, seriesCollide,
   literalCredential, debugEndpointExposed,
-  fieldForMode, ingressHostname, probeSettings, targetAllocator,
+  fieldForMode, ingressHostname, probeSettings,
+  targetAllocator, allocatorSelectsNothing, allocatorNamespaces, allocatorUnused,
+  injectionMisplaced, injectionSource, injectionSkipped, instrumentationSampler, instrumentationEndpoint,
   collectorName, nameCollision, operatorLabels,
   autoscalerInvalid, autoscalerConflict, autoscalerReplicas, autoscalerPinned,
   scalerOnWorkload, scalerMode, scalerRequests, scalerContainer, targetUnreachable, targetNearIdle,

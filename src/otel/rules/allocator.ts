@@ -1,0 +1,103 @@
+// From the target allocator of open-telemetry/opentelemetry-operator v0.158.0.
+import { isConfigured, managedIn } from './view/collectors';
+import { ManifestSet } from '../../checks/engine/manifest-set';
+import { Rule, Severity } from '../../checks/engine/rule';
+import { readersOf } from '../../checks/views/monitors';
+import { Field } from '../../kube/field';
+import { Manifest } from '../../kube/manifest';
+import { selects } from '../../kube/selectors';
+import { listed, show, suggest } from '../../kube/wording';
+
+const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
+const STEMS: Readonly<Record<string, string>> = {
+  ServiceMonitor: 'serviceMonitor', PodMonitor: 'podMonitor', ScrapeConfig: 'scrapeConfig', Probe: 'probe',
+};
+
+export const allocatorSelectsNothing: Rule = {
+  id: 'collector-allocator-selectors',
+  severity: Severity.WARNING,
+  why: 'A target allocator reads a missing selector as "none", and only an empty one as "all". It runs without targets, and says nothing.',
+  *check(manifests) {
+    const watchers = allocatorsIn(manifests).map(allocator => allocator.get('prometheusCR')).filter(each => each.get('enabled').boolean);
+    for (const watcher of watchers.filter(each => !selectsAllByDefault(each))) {
+      if (Object.values(STEMS).every(stem => !watcher.get(`${stem}Selector`).exists)) {
+        const fix = 'add "serviceMonitorSelector: {}" and "podMonitorSelector: {}" to select all';
+        yield { at: watcher, message: 'has no selector, so it reads no ServiceMonitor and no PodMonitor', fix };
+        continue;
+      }
+      for (const kind of ['ServiceMonitor', 'PodMonitor'] as const) {
+        const monitors = manifests.ofKind(kind);
+        const isRead = (monitor: Manifest): boolean =>
+          watchers.some(each => reads(manifests, each, monitor)) || readersOf(manifests, monitor).length > 0;
+        if (monitors.length === 0 || monitors.some(isRead)) continue;
+        const at = watcher.get(`${STEMS[kind]}Selector`);
+        const example = `${kind} of the manifests, such as ${show(monitors[0].name)}`;
+        yield at.exists
+          ? { at, message: `with its namespaces selects no ${example}`, fix: 'make it match their labels, and allow their namespaces' }
+          : { at, message: `is missing, so it reads no ${example}`, fix: 'set it to {} to select all' };
+      }
+    }
+  },
+};
+
+export const allocatorNamespaces: Rule = {
+  id: 'collector-allocator-namespaces',
+  severity: Severity.ERROR,
+  why: 'The operator accepts a target allocator with lists of both allowed and denied namespaces, which then exits at start.',
+  *check(manifests) {
+    for (const watcher of allocatorsIn(manifests).map(allocator => allocator.get('prometheusCR'))) {
+      const lists = ['allowNamespaces', 'denyNamespaces'].map(key => watcher.get(key));
+      if (!watcher.get('enabled').boolean || lists.some(list => list.items().length === 0)) continue;
+      yield { at: lists[1], message: 'is set beside allowNamespaces', fix: 'keep one of the two' };
+    }
+  },
+};
+
+export const allocatorUnused: Rule = {
+  id: 'collector-allocator-unused',
+  severity: Severity.WARNING,
+  why: 'A target allocator only hands out targets. Unless a collector is tied to it and runs the prometheus receiver, none is scraped.',
+  *check(manifests) {
+    const standalone = manifests.ofKind('TargetAllocator');
+    for (const collector of managedIn(manifests)) {
+      const { object } = collector;
+      const label = object.get('metadata', 'labels', ALLOCATOR_LABEL);
+      if (label.text && standalone.length > 0 && !manifests.find('TargetAllocator', object.namespace, label.text)) {
+        const near = standalone.filter(({ namespace }) => namespace === object.namespace).map(({ name }) => name);
+        const fix = near.length > 0 ? suggest(label.text, near) : 'move the TargetAllocator to the collector\'s namespace';
+        const message = `is ${show(label.text)}, but its namespace has no TargetAllocator of that name`;
+        yield { at: label, absent: { kind: 'TargetAllocator', name: label.text }, message, fix };
+      }
+      if (!isConfigured(collector) || !(label.text || object.spec.get('targetAllocator', 'enabled').boolean)) continue;
+      const at = collector.config.get('receivers', 'prometheus');
+      if (!at.declared || collector.used.some(({ kind, id }) => kind === 'receivers' && id === 'prometheus')) continue;
+      const others = collector.used.filter(({ kind, canonical }) => kind === 'receivers' && canonical === 'prometheus');
+      const only = others.length > 0 ? `, only ${listed(others.map(({ id }) => show(id)))}` : '';
+      yield { at, message: `gets the allocator's targets, but no pipeline lists it${only}`, fix: 'add it to a metrics pipeline' };
+    }
+  },
+};
+
+/** The `spec` of each TargetAllocator, and the `targetAllocator` of each collector that has it on. */
+function allocatorsIn(manifests: ManifestSet): Field[] {
+  const embedded = manifests.ofKind('OpenTelemetryCollector').map(({ spec }) => spec.get('targetAllocator'));
+  const standalone = manifests.ofKind('TargetAllocator').map(({ spec }) => spec);
+  return [...embedded.filter(allocator => allocator.get('enabled').boolean), ...standalone];
+}
+
+function selectsAllByDefault(watcher: Field): boolean {
+  const owner = Manifest.owning(watcher);
+  return owner?.kind === 'OpenTelemetryCollector' && owner.apiVersion.endsWith('/v1alpha1');
+}
+
+function reads(manifests: ManifestSet, watcher: Field, monitor: Manifest): boolean {
+  const { kind, namespace } = monitor;
+  const selector = watcher.get(`${STEMS[kind]}Selector`);
+  if (selectsAllByDefault(watcher)) return true;
+  if (!selector.exists || !selects(selector, monitor.get('metadata', 'labels').textMap())) return false;
+  if (namespace === undefined) return true;
+  const [allowed, denied] = ['allowNamespaces', 'denyNamespaces'].map(key => watcher.get(key).texts());
+  const labels = manifests.find('Namespace', undefined, namespace)?.get('metadata', 'labels').textMap();
+  return (allowed.length === 0 || allowed.includes(namespace)) && !denied.includes(namespace)
+    && (!labels || selects(watcher.get(`${STEMS[kind]}NamespaceSelector`), { ...labels, 'kubernetes.io/metadata.name': namespace }));
+}
