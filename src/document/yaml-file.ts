@@ -25,9 +25,12 @@ export class YamlFile {
     return new YamlFile(path, Buffer.from(text), parseYaml(text, { file: path, dialect: 'kubernetes' }));
   }
 
+  public readonly mayHaveAnchors: boolean;
   private splicer?: Splicer;
 
-  private constructor(public readonly path: string, public readonly bytes: Buffer, public readonly documents: readonly Field[]) {}
+  private constructor(public readonly path: string, private readonly bytes: Buffer, public readonly documents: readonly Field[]) {
+    this.mayHaveAnchors = /[\s[{,]&[^\s&]/.test(reversibly(bytes).text);
+  }
 
   /**
    * The bytes with these edits to fields of `documents`, or of the YAML that a `|` block in them holds.

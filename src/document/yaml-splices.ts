@@ -79,7 +79,7 @@ export class Splicer {
     const isEmpty = isNull(value) || (isCollection(value) && value.items.length === 0);
     if (!isEmpty) return this.change(value, change);
 
-    const start = this.text.indexOf(':', key.range[1]) + 1;
+    const start = this.afterColon(key);
     const end = isUnwritten(value) ? start : value.range[1];
     if (inFlow || typeof change === 'string') return [{ start, end, text: ` ${this.inFlowStyle(plain(change))}` }];
     const fresh = plain(change);
@@ -136,11 +136,15 @@ export class Splicer {
 
   /** Where the last value in a node ends. The node's own range may take in the comments that follow. */
   private endOf(node: ParsedNode | Entry): number {
-    if (isPair(node)) return node.value && !isUnwritten(node.value) ? this.endOf(node.value) : this.text.indexOf(':', node.key.range[1]) + 1;
+    if (isPair(node)) return node.value && !isUnwritten(node.value) ? this.endOf(node.value) : this.afterColon(node.key);
     const last = isCollection(node) && !node.flow ? node.items.at(-1) : undefined;
     if (last) return this.endOf(last);
     const [start, end] = node.range;
     return start + this.text.slice(start, end).replace(/\r?\n$/, '').length;
+  }
+
+  private afterColon(key: ParsedNode): number {
+    return this.text.indexOf(':', key.range[1]) + 1;
   }
 
   private columnOf(node: ParsedNode): number {

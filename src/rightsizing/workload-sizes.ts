@@ -1,8 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { identitiesOf, resized, SIZED_KINDS, sizedContainersOf, SizeEntries, SizeEntry } from './model/sizes-file';
+import { sizesIn } from './model/sizes-reader';
 import { unmatchedSize } from './rules/sizes';
-import { sizesIn } from './sizes-reader';
 import { Finding } from '../checks/engine/rule';
 import { objectsIn, render } from '../cluster/objects';
 import { refuseProp } from '../cluster/props';

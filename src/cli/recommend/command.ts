@@ -1,6 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { buildAdvice } from './advice';
+import { Advice, buildAdvice } from './advice';
 import { ADVICE_FORMATS } from './formats';
+import { asData, asPullRequest, linesOf } from './write/outcome';
+import { destinationOf, writeSizes } from './write/write';
 import { InputError } from '../../document/error';
 import { withProgress } from '../output/progress';
 import { Prometheus } from '../prometheus/client';
@@ -14,6 +16,7 @@ interface RecommendFlags extends ConnectionFlags {
   readonly namespace?: readonly string[];
   readonly cluster?: string;
   readonly lowerMemoryLimits?: boolean;
+  readonly write?: string;
   readonly format: keyof typeof ADVICE_FORMATS;
 }
 
@@ -28,6 +31,7 @@ export function addRecommendCommand(program: Command, terminal: Terminal): void 
     .option('-n, --namespace <NAMES>', 'only these namespaces, with commas between them; may be repeated', names)
     .option('--cluster <NAME>', 'only the series with this cluster label')
     .option('--lower-memory-limits', 'let the memory of Guaranteed pods fall, and with it their limits')
+    .option('--write <PATH>', 'put the sizes into the manifests, overlay, Helm values, cdk8s app or sizes file there')
     .addOption(new Option('--format <FORMAT>', 'how to print the sizes').choices(Object.keys(ADVICE_FORMATS)).default('table'))
     .addHelpText('after', '\nExit code: 0 with sizes, 1 if the server left data out of them, 2 without sizes.')
     .action((flags: RecommendFlags) => recommend(flags, terminal));
@@ -36,13 +40,27 @@ export function addRecommendCommand(program: Command, terminal: Terminal): void 
 async function recommend(flags: RecommendFlags, terminal: Terminal): Promise<void> {
   const { namespace: namespaces, cluster, lowerMemoryLimits = false } = flags;
   const question = { period: periodOf(flags), namespaces, cluster, lowerMemoryLimits };
+  // A slip in the path should not cost the wait for the history.
+  if (flags.write !== undefined) destinationOf(flags.write);
   const advice = await Prometheus.using(flags, prometheus =>
     withProgress(terminal, 'Reading Prometheus', progress => buildAdvice(prometheus, question, progress)));
 
-  terminal.stdout.write(ADVICE_FORMATS[flags.format](advice));
+  const shown = flags.write === undefined ? advice : await write(advice, flags.write, flags.format, terminal);
+  terminal.stdout.write(ADVICE_FORMATS[flags.format](shown));
   // The formats for people show their notes.
   if (flags.format === 'json' || flags.format === 'csv') for (const note of advice.notes) tell(terminal, note);
   if (advice.partial) terminal.exitCode = ExitCode.FAILED;
+}
+
+/** Returns the advice as the format should show it. */
+async function write(advice: Advice, path: string, format: RecommendFlags['format'], terminal: Terminal): Promise<Advice> {
+  const clusters = new Set(advice.recommendations.map(({ cluster }) => cluster));
+  const flag = { location: '--write' };
+  if (clusters.size > 1) throw new InputError(flag, `is for one cluster, but the series are of ${clusters.size}`, 'add --cluster');
+  if (advice.partial) throw new InputError(flag, 'changed nothing, since the server left data out', 'run this without it to see what');
+  const outcome = await writeSizes(advice.recommendations, path);
+  for (const line of linesOf(outcome, path)) tell(terminal, line);
+  return format === 'markdown' ? asPullRequest(advice, outcome, path) : { ...advice, ...asData(outcome, path) };
 }
 
 function periodOf({ at, days: length }: RecommendFlags): Period {

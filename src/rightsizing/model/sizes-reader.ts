@@ -1,7 +1,7 @@
-import { SizeEntries } from './model/sizes-file';
-import { refuse } from '../document/error';
-import { validateDocument } from '../document/validate';
-import { Field } from '../kube/field';
+import { SizeEntries } from './sizes-file';
+import { refuse } from '../../document/error';
+import { validateDocument } from '../../document/validate';
+import { Field } from '../../kube/field';
 
 /** The entries of a sizes file. An empty file has none. */
 export function sizesIn([document = Field.of(undefined), second]: readonly Field[]): SizeEntries {

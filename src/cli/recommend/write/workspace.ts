@@ -1,0 +1,107 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { Obstacle } from './settings';
+import { unlisted } from '../../../document/manifests';
+import { embeddedYaml, readYaml } from '../../../document/yaml';
+import { YamlFile } from '../../../document/yaml-file';
+import { Field } from '../../../kube/field';
+import { listed } from '../../../kube/wording';
+import { Build } from '../../gitops/build';
+import { LARGEST_INPUT_BYTES } from '../../gitops/files';
+import { originOf } from '../../gitops/origin';
+import { filesBelow, foldersFrom, isFolder, isWithin, realPath } from '../../gitops/walk';
+
+/** The folder of a cdk8s app, and the one that it synthesizes into. */
+export interface Cdk8sApp {
+  readonly folder: string;
+  readonly output: string;
+}
+
+/** The files below PATH, and which of them may be changed. */
+export class Workspace {
+  /** What each opened file held, by its real path. One that is not here is new. */
+  public readonly saved = new Map<string, Buffer>();
+  private readonly files = new Map<string, YamlFile>();
+
+  /** `path` is a real one. `builds` are all those of the repository, since one outside PATH may share a file within it. */
+  public constructor(public readonly path: string, public readonly builds: readonly Build[]) {}
+
+  public holds(file: string | undefined): boolean {
+    return file !== undefined && isWithin(this.path, realPath(file));
+  }
+
+  public open(file: string): YamlFile {
+    const path = realPath(file);
+    return this.files.get(path) ?? this.add(YamlFile.read(path, LARGEST_INPUT_BYTES));
+  }
+
+  public add(file: YamlFile): YamlFile {
+    this.files.set(file.path, file);
+    if (existsSync(file.path)) this.saved.set(file.path, readFileSync(file.path));
+    return file;
+  }
+
+  /** The field of a source document in a file that can be edited, or why that file must stay as it is. */
+  public editable(source: Field): Field | Obstacle {
+    const { parent, key } = source;
+    if (parent && key !== undefined) {
+      const above = this.editable(parent);
+      return typeof above === 'string' ? above : above.get(key);
+    }
+    const host = parent && originOf(parent);
+    const { file = '', line } = host ?? source;
+    const obstacle = this.obstacleIn(realPath(file));
+    if (obstacle) return `is set in ${shown(file)}, ${obstacle}`;
+
+    // The text that holds the document is a field's, or all of a file that a generator takes in.
+    const text = host?.parent && this.editable(host);
+    const { documents } = this.open(file);
+    const candidates = text instanceof Field
+      ? [embeddedYaml(text, 'kubernetes')]
+      : [...documents, ...unlisted(documents)].filter(each => host || each.line === line);
+    return candidates.filter(each => each instanceof Field).find(({ value }) => isDeepStrictEqual(value, source.value))
+      ?? `is set in ${shown(file)}:${line}, in a way that cannot be edited; change it by hand`;
+  }
+
+  private obstacleIn(file: string): string | undefined {
+    if (isSynthesized(file)) return 'which cdk8s wrote; give --write the app\'s folder, or a sizes file';
+    const readers = this.builds.filter(({ files }) => files.has(file));
+    if (readers.length > 1) return `which ${listed(readers.map(nameOf))} share; give --write the overlay of this cluster`;
+    if (!this.holds(file)) return `which is outside ${shown(this.path)}; give --write a folder that holds it`;
+    // Its MAC covers the values that are in the clear too.
+    const isEncrypted = this.open(file).documents.some(document => document.get('sops', 'mac').exists);
+    return isEncrypted ? 'which SOPS has encrypted; change it with sops' : undefined;
+  }
+}
+
+/** The real paths of the YAML and JSON files at or below a path. */
+export function filesIn(path: string): string[] {
+  return (isFolder(path) ? [...filesBelow(path)] : [path]).filter(file => typeof file === 'string').map(realPath);
+}
+
+export function appIn(folder: string): Cdk8sApp | undefined {
+  const config = join(folder, 'cdk8s.yaml');
+  if (!existsSync(config)) return undefined;
+  return { folder, output: realPath(resolve(folder, readYaml(config, 'text').at(0)?.get('output').text ?? 'dist')) };
+}
+
+/** The cdk8s apps that a file lies in, the nearest first. */
+export function appsAround(file: string): Cdk8sApp[] {
+  return foldersFrom(dirname(file)).flatMap(folder => appIn(folder) ?? []);
+}
+
+/** Whether the next synthesis would overwrite a file. */
+export function isSynthesized(file: string): boolean {
+  return /\.k8s\.ya?ml$/.test(basename(file))
+    || appsAround(file).some(({ folder, output }) => output !== folder && isWithin(output, realPath(file)));
+}
+
+export function nameOf({ name, application }: Build): string {
+  return application ? `${name} in ${shown(application.file ?? '')}` : shown(name);
+}
+
+export function shown(path: string): string {
+  const here = realPath('.');
+  return isWithin(here, path) ? relative(here, path) || '.' : path;
+}
