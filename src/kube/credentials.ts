@@ -2,15 +2,23 @@ export const MASK = '***';
 
 /** How the names of settings, headers and variables that hold a credential end, without case and separators. */
 const CREDENTIAL_NAME = new RegExp(`(${[
-  'authorization|credentials?|passphrase|passwd|password|pwd|secret|tokens?|keypem',
+  'authorization|cookie|credentials?|passphrase|passwd|password|pwd|secret|tokens?|keypem',
   '(access|account|api|auth|ingest|ingestion|insert|instrumentation|license|private|secret|subscription)key|honeycombteam',
 ].join('|')})$`);
 
 /** Names that, in Kubernetes, as often hold the name of a Secret, or a count. */
 const AMBIGUOUS_NAME = /(?:credentials?|(?<!client|jwt|api|app|auth|shared|signing)secret|tokens|secretkey)$/;
 
-/** The password of a URL or a Go data source, and the pairs of a query, a flag, a connection string or a list of headers. */
-const PASSWORD = /(?<=(?:^|\/\/)[^\s/:@]{0,200}:)[^\s/]{1,500}(?=@(?!sha\d+:))/g;
+const PASSWORD = new RegExp([
+  // Of a URL or a Go data source. The colon within a variable starts none.
+  /(?<=(?:^|\/\/)(?:[^\s/:@{]{0,200}|\$\{[^\s}]{1,200}\}):)[^\s/]{1,500}(?=@(?!sha\d+:))/,
+  // With a slash that was not escaped. Digits there would be a port.
+  /(?<=\/\/[^\s/:@[{]{1,200}:)(?!\d*\/)[\w+=/-]{1,500}(?=@(?!sha\d+:))/,
+  // A token in the user's place, as in a DSN.
+  /(?<=https?:\/\/)(?=[\w-]{0,500}\d)[\w-]{20,500}(?=@)/,
+].map(({ source }) => source).join('|'), 'g');
+
+/** The pairs of a query, a flag, a connection string or a list of headers. */
 const PAIR = /(?<=^|[?&;,\s"])([\w.-]{1,100})=((?:(?:basic|bearer) )?[^&;,\s"]+)/gi;
 
 const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
@@ -21,7 +29,7 @@ const REFERENCE = /\$[({A-Za-z_]|\{\{|^<.*>$|^(?:vault|op|sm|ref\+\w+|arn|file|e
 const PATH = /^\/(?:etc|home|mnt|opt|run|secrets?|tmp|var|vault)\/|^\.?\/\S+\.(?:json|key|pem|txt)$/;
 
 export function isCredentialName(name: string): boolean {
-  return CREDENTIAL_NAME.test(bare(name));
+  return CREDENTIAL_NAME.test(bare(name)) || /_pass$/i.test(name);
 }
 
 /** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
