@@ -316,7 +316,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "alertLabels": {"type":["object"],"additionalProperties":{"type":["string"]}},
     "disabledAlerts": {"type":["array"],"items":{"enum":["NodePowerMissing","PowerCoefficientsIgnored","KeplerSilent","OtelCollectorAtMaximum","OtelCollectorRefusingData","PodResizeStuck","RightSizerNamespaceProblem","ProfileSwitchFailed"]}},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
-    "pue": {"type":["number"],"minimum":1},
+    "pue": {"type":["number"],"minimum":1,"maximum":5,"fix":"write it as a factor, such as 1.4"},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
     "teamLabel": {"type":["string"],"form":"label-key"},
     "pricePerKwh": {"type":["number"],"minimum":0},
@@ -336,7 +336,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
     "kubeletInsecureSkipVerify": {"type":["boolean"]},
     "kubeStateMetricsNamespace": {"type":["string"],"form":"namespace"},
     "metadata": {"$ref":"k8s.ApiObjectMetadata"},
-    "pue": {"type":["number"],"minimum":1},
+    "pue": {"type":["number"],"minimum":1,"maximum":5,"fix":"write it as a factor, such as 1.4"},
     "coefficients": {"type":["array"],"items":{"$ref":"PowerCoefficients"}},
     "teamLabel": {"type":["string"],"form":"label-key"},
     "pricePerKwh": {"type":["number"],"minimum":0},
@@ -936,7 +936,7 @@ export const INTERFACE_SCHEMAS: Record<string, JsonSchema> = {
   "PowerCoefficients": {"type":["object"],"required":["nodeLabels","idleWattsPerCpu","maxWattsPerCpu"],"additionalProperties":false,"properties":{
     "nodeLabels": {"type":["object"],"minProperties":1,"keyForm":"label-key","additionalProperties":{"type":["string"],"minLength":1,"form":"label-value"}},
     "idleWattsPerCpu": {"type":["number"],"minimum":0},
-    "maxWattsPerCpu": {"type":["number"],"exclusiveMinimum":0},
+    "maxWattsPerCpu": {"type":["number"],"maximum":100,"exclusiveMinimum":0,"fix":"divide the node's watts by its logical CPUs"},
   }},
   "ProfileComparisonOptions": {"type":["object"],"required":["profiles","nodes"],"additionalProperties":false,"properties":{
     "profiles": {"type":["array"],"minItems":1,"maxItems":9,"items":{"type":["object"],"instanceOf":[{"interface":"ITunedProfile","members":["profileName"]}]}},

@@ -10,6 +10,7 @@ import { AGENT_PORT } from '../kube/agent-port';
 import { Field } from '../kube/field';
 import { may } from '../kube/permissions';
 import { checkAtSynthesis } from '../synthesis/validation';
+import { emitCriticalQuota } from '../workload/admission';
 import { agentEndpoint } from '../workload/agent-endpoint';
 import { restrictedAgentPods } from '../workload/agent-pods';
 import { AGENT_PORT_NAME, agentProgram } from '../workload/agent-program';
@@ -84,6 +85,7 @@ export class PodRequestMetrics extends Construct implements IScrapeTarget {
     const program = agentProgram(this, identity.metadata(COMPONENT, { name: identity.nameFor('bundle') }));
     this.bundle = program.configMap;
     this.serviceAccount = emit(this, 'ServiceAccount', 'ServiceAccount', metadata, {});
+    emitCriticalQuota(this, identity, COMPONENT, props.priorityClassName);
 
     const rbac = new Rbac(this, { identity, component: COMPONENT, serviceAccountName: identity.name });
     rbac.grant(may(['list', 'watch'], '', 'pods', 'nodes'));

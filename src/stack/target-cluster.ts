@@ -11,9 +11,9 @@ import { Validation } from '../synthesis/validation';
 /** What the manifests below a `TargetCluster` are for. */
 export interface TargetClusterProps {
   /**
-   * The cluster's name in a fleet. Its series get it as their `cluster` label, so that one Prometheus can hold several clusters.
+   * The cluster's name in a fleet. What a stack's `exporters` send gets it as the label `cluster`, so that one store can hold several.
    *
-   * @default - none, so series have a `cluster` label only if your Prometheus adds one
+   * @default - this construct's id
    * @minLength 1
    */
   readonly clusterName?: string;

@@ -20,7 +20,8 @@ function rightsIn({ kind, rules, roleRef, metadata }: any): string[] {
 
 function nodeAccessIn(object: any): string[] {
   const { kind, metadata, spec } = object;
-  if (kind === 'Namespace') return [`${metadata.labels?.['pod-security.kubernetes.io/enforce']} namespace`];
+  const level = metadata.labels?.['pod-security.kubernetes.io/enforce'];
+  if (kind === 'Namespace') return level ? [`${level} namespace`] : [];
   if (kind === 'OpenTelemetryCollector') return podAccess({ ...spec, securityContext: spec.podSecurityContext, containers: [spec] });
   return WORKLOAD_KINDS.includes(kind) ? podAccess(podSpecOf(new Manifest(object)).value) : [];
 }

@@ -90,3 +90,9 @@ describe('the agents\' program', () => {
     }
   }, 120_000);
 });
+
+test('a system priority class comes with GKE\'s quota', () => {
+  const { one } = synth(chart => new PodRequestMetrics(chart, 'requests', { priorityClassName: 'system-cluster-critical' }),
+    { cluster: { agentImage: 'registry.example.com/agents:1' } });
+  expect(one('ResourceQuota').spec.scopeSelector.matchExpressions[0].values).toEqual(['system-cluster-critical']);
+});

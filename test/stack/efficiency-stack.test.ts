@@ -304,6 +304,8 @@ describe('it refuses', () => {
     [{ kepler: { createNamespace: 'maybe' } }, /kepler.createNamespace is "maybe"/],
     [{ namespace: 'energy' }, /namespace is not a known field/],
     [{ kubeletInsecureSkipVerify: true }, /there is nowhere to send data/],
+    [{ pue: 140 }, /pue is 140.*a factor/],
+    [{ coefficients: [{ nodeLabels: { a: 'b' }, idleWattsPerCpu: 120, maxWattsPerCpu: 400 }] }, /maxWattsPerCpu is 400.*divide the node's/],
     [{ pricePerKwh: -1 }, /pricePerKwh is -1/],
     [{ dashboard: { titel: 'Power' } }, /^chart\/energy: dashboard.titel is not a known field/],
   ])('%j', (props, message) => {

@@ -50,6 +50,8 @@ export interface PowerCoefficients {
    * Watts for each CPU of a fully busy node.
    *
    * @exclusiveMinimum 0
+   * @maximum 100
+   * @fix divide the node's watts by its logical CPUs
    */
   readonly maxWattsPerCpu: number;
 }
@@ -61,6 +63,8 @@ export interface EnergySettings extends EnergyFactors {
    *
    * @default 1
    * @minimum 1
+   * @maximum 5
+   * @fix write it as a factor, such as 1.4
    */
   readonly pue?: number;
 
