@@ -1,9 +1,10 @@
 import { ApiObject } from 'cdk8s';
 import { addCollector, addExporters, synthWith } from './support';
 import { EfficiencyRules, KeplerMetricLevel, KeplerPowerMonitor, Monitoring } from '../../src';
+import { missingDiscoveryRights, unselectedObject } from '../../src/checks/rules/prometheus';
 import { monitoringRules } from '../../src/monitoring/rules';
 import { duplicateRules } from '../../src/monitoring/rules/duplicates';
-import { enforcedNamespace, ignoredAnnotations, missingDiscoveryRights, unselectedObject } from '../../src/monitoring/rules/servers';
+import { enforcedNamespace, ignoredAnnotations } from '../../src/monitoring/rules/servers';
 import { lostLabels, monitorWithoutTarget, unknownPort } from '../../src/monitoring/rules/targets';
 import { describeRule } from '../support/check';
 import { expectNoRuleStops } from '../support/malformed';
@@ -112,7 +113,6 @@ describeRule(unselectedObject, {
     ['a monitor for a target allocator', [monitor({}, { labels: {} }), prometheus(), allocator]],
     ['one reader among several', [monitor(), rules('a'), prometheus({}, 'other'), prometheus()]],
     ['no Prometheus in sight', monitor({}, { labels: {} })],
-    ['Kepler, which has its own rule', [...served(KEPLER), monitor({}, { labels: {} }), prometheus()]],
   ],
 });
 
@@ -120,7 +120,6 @@ describeRule(missingDiscoveryRights, {
   fails: [['no right to endpoints', [monitor(), prometheus(), ...scraperMay('pods', 'services')], { message: /endpoints.*"shop"/ }]],
   passes: [
     ['all three', [...served(), monitor(), prometheus(), ...scraperMay('pods', 'services', 'endpoints')]],
-    ['Kepler, which has its own rule', [...served(KEPLER), monitor(), prometheus()]],
   ],
 });
 
@@ -174,12 +173,12 @@ test('at synthesis, a Prometheus in the app is told what it would miss, and acce
     addCollector(chart, 'gateway');
     new EfficiencyRules(chart, 'rules');
     new ApiObject(chart, 'prometheus', prometheus());
-  }).warnings.flatMap(warning => /monitoring-[a-z-]+|kepler-(monitor-labels|discovery-rights)/.exec(warning)?.[0] ?? []);
+  }).warnings.flatMap(warning => /monitoring-[a-z-]+/.exec(warning)?.[0] ?? []);
   const prometheusAccount = { name: 'scraper', namespace: 'monitoring' };
 
   expect(findingsUnder(Monitoring.kubePrometheusStack({ release: 'kps', prometheusAccount }))).toEqual([]);
   expect(findingsUnder(Monitoring.annotations()))
     .toEqual([...Array(6).fill('monitoring-ignored-annotations'), 'monitoring-rules-not-loaded']);
   expect(findingsUnder(Monitoring.kubePrometheusStack({ release: 'other' })).sort())
-    .toEqual([...Array(2).fill('kepler-monitor-labels'), ...Array(5).fill('monitoring-unselected')]);
+    .toEqual(Array(7).fill('monitoring-unselected'));
 });

@@ -102,7 +102,6 @@ export function missingRights(manifests: ManifestSet, server: Manifest, monitor:
   if (lacking.length === 0) return undefined;
   return {
     at,
-    related: [monitor],
     absent: access.unknownRoles[0] ?? (access.roles.length === 0 ? { kind: 'RoleBinding', name: account } : undefined),
     message: `is ${show(account)}, which may not ${listed(lacking.map(describePermission))} in the namespace ${show(namespace)}`,
     fix: `grant that with a Role and a RoleBinding in ${namespace}, as the prometheusAccount of a Monitoring does`,

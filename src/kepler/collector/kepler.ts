@@ -5,6 +5,7 @@ import { COLLECTOR, emitNodeGroup, KeplerNodeGroup } from './node-group';
 import { KeplerPlan, planKepler } from './plan';
 import { KeplerProps } from './props';
 import { COLLECTOR_PORT } from './settings';
+import { prometheusRules } from '../../checks/rules/prometheus';
 import { Identity } from '../../cluster/identity';
 import { propsOf, validateProps } from '../../cluster/props';
 import { validateDocument } from '../../document/validate';
@@ -114,7 +115,7 @@ export class Kepler extends Construct implements IScrapeTarget {
     this.networkPolicy = exporter.networkPolicy;
     this.webConfigMap = exporter.tls?.configMap;
 
-    checkAtSynthesis(this, [...keplerRules, podSecurityLevel]);
+    checkAtSynthesis(this, [...keplerRules, ...prometheusRules, podSecurityLevel]);
     reportIgnored(this.service, plan.ignored);
   }
 }

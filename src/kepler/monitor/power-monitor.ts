@@ -4,6 +4,7 @@ import { KeplerPodInformer } from './choices';
 import { configFileOf, ignoredIn } from './config';
 import { CONFIG_FILE, podOf, withoutAppArmor } from './pod';
 import { KeplerPowerMonitorProps } from './props';
+import { prometheusRules } from '../../checks/rules/prometheus';
 import { Identity } from '../../cluster/identity';
 import { chooseImage, ChosenImage, STOCK_IMAGES } from '../../cluster/images';
 import { emit } from '../../cluster/objects';
@@ -123,7 +124,7 @@ export class KeplerPowerMonitor extends Construct implements IScrapeTarget {
     this.namespace = exporter.namespace;
     this.networkPolicy = exporter.networkPolicy;
 
-    checkAtSynthesis(this, [...keplerRules, podSecurityLevel]);
+    checkAtSynthesis(this, [...keplerRules, ...prometheusRules, podSecurityLevel]);
     reportIgnored(this.daemonSet, ignoredIn(settings, at));
   }
 

@@ -14,7 +14,7 @@ import { contestedHostPort, failingProbe, wrongPort } from './ports';
 import { noPowerSource } from './power-source';
 import { missingPermissions, missingPrivileges } from './privileges';
 import { invalidRedfish } from './redfish';
-import { discoveryRights, monitorMissesKepler, unselectedMonitor } from './scraping';
+import { monitorMissesKepler } from './scraping';
 import { misplacedConfiguration, missingFile, modelStorage, unwritableDirectory } from './storage';
 import { invalidValue } from './values';
 import { Rule } from '../../checks/engine/rule';
@@ -29,5 +29,5 @@ export const keplerRules: readonly Rule[] = [
   ...[modelServerClients, modelServerAddress, serviceLinks, rivalPipelines, modelStorage, onlineTrainer],
   ...[hostDirectories, fragileMount, unwritableDirectory, missingFile],
   ...[missingPrivileges, missingPermissions],
-  ...[wrongPort, failingProbe, contestedHostPort, monitorMissesKepler, unselectedMonitor, discoveryRights, missingNodePower],
+  ...[wrongPort, failingProbe, contestedHostPort, monitorMissesKepler, missingNodePower],
 ];

@@ -3,7 +3,7 @@ import { foreignContainers, listeningOf } from './reading/listening';
 import { monitorOf, yamlBoolean } from './reading/monitor';
 import { Scrape, scrapesIn } from './reading/scrapes';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { endpointsOf, isUnread, missedTarget, missingRights, passedOver, portNamesOf, readersOf } from '../../checks/views/monitors';
+import { endpointsOf, missedTarget, portNamesOf } from '../../checks/views/monitors';
 import { Violation } from '../../kube/violation';
 import { show, suggest } from '../../kube/wording';
 
@@ -48,37 +48,3 @@ function* checkEndpoints({ monitor, target, program }: Scrape): Generator<Violat
     yield { at, message, fix: `set it to ${served}` };
   }
 }
-
-export const unselectedMonitor: Rule = {
-  id: 'kepler-monitor-labels',
-  severity: Severity.WARNING,
-  why: 'Prometheus reads only the monitors that its selectors match. That of kube-prometheus-stack wants the label "release".',
-  *check(manifests) {
-    const [server] = manifests.ofKind('Prometheus');
-    for (const { monitor, program } of manifests.view(scrapesIn)) {
-      const at = monitor.get('metadata', 'labels');
-      const related = [program.workload];
-      if (!server && at.keys().length === 0) {
-        const fix = 'add the labels that your Prometheus selects, such as release: <its Helm release>';
-        yield { at, related, message: 'is empty, so a Prometheus that selects monitors by label never reads this one', fix };
-      } else if (server && isUnread(manifests, monitor)) {
-        yield { ...passedOver(server, monitor), related };
-      }
-    }
-  },
-};
-
-export const discoveryRights: Rule = {
-  id: 'kepler-discovery-rights',
-  severity: Severity.WARNING,
-  why: 'Prometheus finds targets by watching their namespace. '
-    + 'In one where it may not, such as Kepler\'s own, it finds none and only logs that.',
-  *check(manifests) {
-    for (const { monitor, target: { namespace }, program } of manifests.view(scrapesIn)) {
-      for (const server of readersOf(manifests, monitor)) {
-        const violation = namespace && missingRights(manifests, server, monitor, namespace);
-        if (violation) yield { ...violation, related: [monitor, program.workload] };
-      }
-    }
-  },
-};

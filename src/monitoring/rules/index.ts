@@ -1,10 +1,12 @@
 import { duplicateRules } from './duplicates';
-import { missingDiscoveryRights, enforcedNamespace, ignoredAnnotations, unselectedObject } from './servers';
+import { enforcedNamespace, ignoredAnnotations } from './servers';
 import { lostLabels, monitorWithoutTarget, unknownPort } from './targets';
 import { unloadedRules } from './unloaded';
 import { Rule } from '../../checks/engine/rule';
+import { prometheusRules } from '../../checks/rules/prometheus';
 
 export const monitoringRules: readonly Rule[] = [
   ...[monitorWithoutTarget, unknownPort, lostLabels],
-  ...[unselectedObject, missingDiscoveryRights, ignoredAnnotations, enforcedNamespace, duplicateRules, unloadedRules],
+  ...prometheusRules,
+  ...[ignoredAnnotations, enforcedNamespace, duplicateRules, unloadedRules],
 ];

@@ -1,41 +1,10 @@
-import { monitorsIn, runsAgent, runsKepler } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { efficiencyRulesIn, isUnread, missingRights, passedOver, readersOf } from '../../checks/views/monitors';
+import { efficiencyRulesIn, readersOf } from '../../checks/views/monitors';
+import { monitorsIn, runsAgent, runsKepler } from '../../checks/views/scrapes';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { podTemplateOf } from '../../kube/pods';
 import { show } from '../../kube/wording';
-
-export const unselectedObject: Rule = {
-  id: 'monitoring-unselected',
-  severity: Severity.WARNING,
-  why: 'Prometheus reads only the monitors and rules that its selectors match. That of kube-prometheus-stack wants the label "release".',
-  *check(manifests) {
-    const [server] = manifests.ofKind('Prometheus');
-    if (!server) return;
-    const monitors = manifests.view(monitorsIn).filter(({ ofKepler }) => !ofKepler).map(({ object }) => object);
-    for (const object of [...monitors, ...manifests.ofKind('PrometheusRule')]) {
-      if (isUnread(manifests, object)) yield passedOver(server, object);
-    }
-  },
-};
-
-export const missingDiscoveryRights: Rule = {
-  id: 'monitoring-discovery-rights',
-  severity: Severity.WARNING,
-  why: 'Prometheus finds targets by watching their namespace. In one where it may not, it finds none and only logs that.',
-  *check(manifests) {
-    for (const { object, targets, ofKepler } of manifests.view(monitorsIn)) {
-      if (ofKepler) continue;
-      // What an operator makes is not among the manifests.
-      const own = object.spec.get('namespaceSelector').exists ? [] : [object];
-      const namespaces = new Set([...own, ...targets].flatMap(({ namespace }) => namespace ?? []));
-      for (const server of readersOf(manifests, object)) {
-        yield* [...namespaces].flatMap(namespace => missingRights(manifests, server, object, namespace) ?? []);
-      }
-    }
-  },
-};
 
 export const ignoredAnnotations: Rule = {
   id: 'monitoring-ignored-annotations',

@@ -1,6 +1,6 @@
-import { intendedTarget, monitorsIn, runsAgent } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { endpointsOf, missedTarget, portNamesOf, readersOf } from '../../checks/views/monitors';
+import { intendedTarget, monitorsIn, runsAgent } from '../../checks/views/scrapes';
 import { show, suggest } from '../../kube/wording';
 
 export const monitorWithoutTarget: Rule = {

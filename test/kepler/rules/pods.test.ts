@@ -2,11 +2,12 @@ import {
   boundRole, collector, CONFIG_DIR, estimating, grant, hostPath, metricsService, monitor, MONITOR_ARGS, mount, prometheus, server,
   service, serviceMonitor, trainer, variables,
 } from './fixtures';
+import { missingDiscoveryRights, unselectedObject } from '../../../src/checks/rules/prometheus';
 import { fragileMount, hostDirectories } from '../../../src/kepler/rules/host';
 import { missingNodePower } from '../../../src/kepler/rules/levels';
 import { contestedHostPort, failingProbe, wrongPort } from '../../../src/kepler/rules/ports';
 import { missingPermissions, missingPrivileges } from '../../../src/kepler/rules/privileges';
-import { discoveryRights, monitorMissesKepler, unselectedMonitor } from '../../../src/kepler/rules/scraping';
+import { monitorMissesKepler } from '../../../src/kepler/rules/scraping';
 import { missingFile, modelStorage, unwritableDirectory } from '../../../src/kepler/rules/storage';
 import { describeRule } from '../../support/check';
 
@@ -198,7 +199,7 @@ describeRule(missingNodePower, {
   ],
 });
 
-describeRule(unselectedMonitor, {
+describeRule(unselectedObject, {
   fails: [
     ['no labels', scraped(unlabelled), { field: 'metadata.labels' }],
     ['labels that Prometheus does not select',
@@ -218,7 +219,7 @@ describeRule(unselectedMonitor, {
 const scraperMay = (...resources: string[]) =>
   scraped(serviceMonitor(), prometheus(), ...boundRole('scraper', 'monitoring', [grant(['list', 'watch'], ...resources)]));
 
-describeRule(discoveryRights, {
+describeRule(missingDiscoveryRights, {
   fails: [['no right to endpoints', scraperMay('pods', 'services'), { message: /"scraper".*endpoints.*"power"/ }]],
   passes: [['all three', scraperMay('pods', 'services', 'endpoints')], ['no Prometheus in sight', scraped(serviceMonitor())]],
 });

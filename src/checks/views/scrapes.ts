@@ -1,9 +1,9 @@
-import { ManifestSet } from '../../checks/engine/manifest-set';
-import { targetsOf, workloadsMeeting } from '../../checks/views/monitors';
+import { targetsOf, workloadsMeeting } from './monitors';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { containersOf, podSpecOf } from '../../kube/pods';
 import { requirementsFor, requirementsIn } from '../../kube/selectors';
+import { ManifestSet } from '../engine/manifest-set';
 
 const AGENTS = ['requests', 'rightsize', 'switch-profiles'];
 
@@ -17,7 +17,7 @@ export interface Monitor {
   /** Those workloads, or the ones behind those Services. */
   readonly workloads: readonly Manifest[];
 
-  /** Kepler's own rules know more about its monitors, so these leave them alone. */
+  /** Kepler's own rules know more about the targets of its monitors. */
   readonly ofKepler: boolean;
 }
 
