@@ -1,7 +1,8 @@
 import { Checker } from './check/checker';
-import { problemOf } from './check/formats';
 import { Settings } from './check/settings';
+import { readRendered } from './gitops/tree';
 import { printable } from './terminal';
+import { problemOf } from '../checks/engine/rule';
 
 /** What we use of the `ValidationContext` of cdk8s-cli. */
 export interface ValidationContext {
@@ -19,7 +20,7 @@ export interface ValidationContext {
 
 /** Checks the files that cdk8s has synthesized, and submits its report. */
 export async function validateFiles({ manifests, report }: ValidationContext, settings: Settings): Promise<void> {
-  const { findings, failed, unreadable } = (await Checker.with(settings)).check(manifests);
+  const { findings, failed, unreadable } = (await Checker.with(settings)).check(manifests.map(file => readRendered(file)));
   if (unreadable.length > 0) throw unreadable[0];
 
   for (const finding of findings) {

@@ -164,6 +164,11 @@ export class Field {
   }
 }
 
+/** The way from the top of a document to a field. */
+export function pathOf({ parent, key }: Field): Path {
+  return parent && key !== undefined ? [...pathOf(parent), key] : [];
+}
+
 function childOf(value: unknown, key: string | number): unknown {
   if (typeof key === 'number') return Array.isArray(value) ? value[key] : undefined;
   return isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;

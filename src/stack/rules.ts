@@ -9,6 +9,11 @@ import { rightsizingRules, verticalRules } from '../rightsizing/rules';
 import { synthesisRules } from '../synthesis/rules';
 import { tunedRules } from '../tuned/rules';
 
+// For the command, which also judges collector configs without their pods.
+export { isReadByCollector, withLoneConfigs } from '../otel/rules/lone-configs';
+export { type ConfigReading, readEmbedded } from '../otel/rules/view/config-sources';
+export { LoneConfig } from '../otel/rules/view/lone-config';
+
 /** Every rule, under the heading that it has in the manual. */
 export const RULES_BY_TOPIC: Readonly<Record<string, readonly Rule[]>> = {
   'Every object': [...coreRules, ...synthesisRules],

@@ -30,7 +30,7 @@ describe('arguments', () => {
     [['check', ''], 'Name a file or a folder'],
     [['check', '--stirct', '.'], '(Did you mean --strict?)'],
     [['check', '--strict=false', '.'], 'unknown option \'--strict=false\''],
-    [['check', '--format', 'jsn', '.'], 'Allowed choices are text, json, github'],
+    [['check', '--format', 'jsn', '.'], 'Allowed choices are text, json, github, sarif'],
     [['check', '--kubernetes-version', '1.20', '.'], '\'1.20\' is invalid. Use 1.27 or a later one'],
   ])('refuses %j', async (args, message) => {
     expect(await run(...args)).toEqual({ exitCode: 2, stdout: '', stderr: expect.stringContaining(message) });
@@ -53,9 +53,9 @@ describe('arguments', () => {
   });
 
   test('each path is a boundary', async () => {
-    const folder = folderWith({ 'a.yaml': GOOD, 'b.yaml': GOOD });
-    expect((await checkAsJson(folder)).rules).toEqual(['object-duplicate']);
-    expect((await checkAsJson(join(folder, 'a.yaml'), join(folder, 'b.yaml'))).rules).toEqual([]);
+    const folder = folderWith({ 'a.yaml': yaml(deployment()), 'b.yaml': yaml(autoscaler({ minReplicas: 2 })) });
+    expect((await checkAsJson(folder)).rules).not.toContain('hpa-absent-target');
+    expect((await checkAsJson(join(folder, 'a.yaml'), join(folder, 'b.yaml'))).rules).toContain('hpa-absent-target');
   });
 });
 
@@ -104,7 +104,7 @@ describe('output', () => {
     expect((await checkAsJson(tempFile(yaml(annotated)))).findings).toEqual([]);
   });
 
-  test.each(['text', 'json', 'github'])('%s lets no control character through', async format => {
+  test.each(['text', 'json', 'github', 'sarif'])('%s lets no control character through', async format => {
     const name = 'a\u001B[2J\u009B\u202E\r\n::error::b';
     const { stdout, stderr } = await run('check', '--format', format, folderWith({
       [`${name}.yaml`]: JSON.stringify(configMap({ [name]: 1 }, { name })),

@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { BAD, checkAsJson, folderWith, GOOD, run, yaml } from './support';
+import { BAD, checkAsJson, folderWith, GOOD, run, withoutKustomize, yaml } from './support';
 import { configMap, deployment } from '../checks/rules/objects';
 import { tempFile } from '../support/synth';
+
+const { PATH } = process.env;
+withoutKustomize();
 
 const CLEAN = { exitCode: 0, findings: [], stderr: '' };
 const PATCH = yaml({ apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'web', namespace: 'shop' }, spec: { replicas: 3 } });
@@ -27,33 +30,39 @@ test.each<[string, Record<string, string>]>([
       metadata: { name: 'prod' },
       patches: [{ path: 'a.yaml' }, { path: '../common/b.yaml' }],
       patchesStrategicMerge: ['patches/c.yaml'],
-      configMapGenerator: [{ files: ['key=d.yaml'] }],
+      configMapGenerator: [{ name: 'a', files: ['key=d.yaml'] }],
     }),
     ...Object.fromEntries(['prod/a.yaml', 'common/b.yaml', 'prod/patches/c.yaml', 'prod/d.yaml'].map(name => [name, PATCH])),
   }],
   ['an object in each overlay', { 'a/kustomization.yaml': '', 'a/map.yaml': GOOD, 'b/kustomization.yml': '', 'b/maps/map.yaml': GOOD }],
   ['a selector that kustomize adds', {
-    'kustomization.yaml': 'commonLabels: {app: web}\n', 'web.yaml': yaml(deployment({}, { selector: undefined })),
+    'kustomization.yaml': 'resources: [web.yaml]\ncommonLabels: {app: web}\n',
+    'web.yaml': yaml(deployment({}, { selector: undefined })),
   }],
   ['what SOPS encrypted', {
     'a.yaml': yaml({ ...deployment({}, { replicas: 'ENC[AES256_GCM,data:a]' }), sops: { mac: 'ENC[a]' } }),
     'b.yaml': yaml({ apiVersion: 'v1', kind: 'Secret', metadata: { name: 'a' }, data: { a: 'ENC[a]' }, sops: { mac: 'ENC[a]' } }),
   }],
 ])('passes over %s', async (_name, files) => {
-  expect(await checkAsJson(folderWith(files))).toMatchObject(CLEAN);
+  expect(await checkAsJson(folderWith({ ...files, 'sound.yaml': yaml(configMap({}, { name: 'sound' })) }))).toMatchObject(CLEAN);
 });
 
-test('says what it passed over, and when it found nothing', async () => {
-  expect((await run('check', folderWith({ 'a.yaml': TEMPLATE }))).stdout).toMatch(/^Found no Kubernetes objects\. Passed over 1 /);
+test('says what it passed over, and fails when it judged nothing', async () => {
+  expect(await run('check', folderWith({ 'a.yaml': TEMPLATE }))).toEqual({
+    exitCode: 2,
+    stdout: expect.stringMatching(/^Not judged.*\n {2}1 × templates.*\n.*a\.yaml\n\nFound no Kubernetes objects\.\n$/),
+    stderr: expect.stringContaining('nothing was judged'),
+  });
 });
 
 test('knows a patch that is named on its own', async () => {
-  const folder = folderWith({ 'kustomization.yaml': 'patches: [{path: patches/a.yaml}]', 'patches/a.yaml': PATCH });
+  const kustomization = 'resources: [web.yaml]\npatches: [{path: patches/a.yaml}]';
+  const folder = folderWith({ 'kustomization.yaml': kustomization, 'web.yaml': yaml(deployment()), 'patches/a.yaml': PATCH });
   expect(await checkAsJson(join(folder, 'patches/a.yaml'))).toMatchObject(CLEAN);
 });
 
 test('reports a duplicate within one overlay', async () => {
-  const overlays = { 'a/kustomization.yaml': '', 'b/kustomization.yaml': '' };
+  const overlays = { 'a/kustomization.yaml': '', 'b/kustomization.yaml': 'resources: [1.yaml, 2.yaml]' };
   const folder = folderWith({ ...overlays, 'a/1.yaml': GOOD, 'b/1.yaml': GOOD, 'b/2.yaml': GOOD });
   expect((await checkAsJson(folder)).findings).toMatchObject([{ rule: 'object-duplicate', file: join(folder, 'b/2.yaml') }]);
 });
@@ -94,7 +103,7 @@ test('follows each link once, and opens no pipe', async () => {
   symlinkSync('..', join(folder, 'a/loop'));
   symlinkSync('a/a.yaml', join(folder, 'b.yaml'));
   symlinkSync('nowhere', join(folder, 'dangling'));
-  execFileSync('mkfifo', [join(folder, 'pipe.yaml')]);
+  execFileSync('mkfifo', [join(folder, 'pipe.yaml')], { env: { PATH } });
   expect(await checkAsJson(folder)).toMatchObject({ exitCode: 1, rules: ['object-schema'], stderr: '' });
 });
 
@@ -107,5 +116,5 @@ test('reports a manifest that is a dangling link', async () => {
 test('refuses input past the limits', async () => {
   const folder = folderWith({ 'deep.yaml': `${GOOD}a: ${'['.repeat(200)}`, 'large.yaml': GOOD });
   truncateSync(join(folder, 'large.yaml'), 65 * 2 ** 20);
-  expect((await checkAsJson(folder)).stderr).toMatch(/limit of 100 levels.*\n.*limit of 64 MiB/);
+  expect((await checkAsJson(folder)).stderr).toMatch(/limit of 64 MiB.*\n.*limit of 100 levels/);
 });

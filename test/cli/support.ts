@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import { main } from '../../src/cli/main';
 import { configMap } from '../checks/rules/objects';
@@ -37,6 +37,26 @@ export const run = (...args: string[]) => runWith({ colour: false }, ...args);
 
 export async function checkAsJson(...args: string[]) {
   const { stdout, stderr, exitCode } = await run('check', '--format', 'json', ...args);
-  const findings: any[] = stdout ? JSON.parse(stdout).findings : [];
-  return { findings, rules: findings.map(({ rule }) => rule), stderr, exitCode };
+  const { findings = [], notJudged = [], judged } = JSON.parse(stdout || '{}') as { findings?: any[]; notJudged?: any[]; judged?: any };
+  return { findings, rules: findings.map(({ rule }) => rule), notJudged, judged, stderr, exitCode };
 }
+
+/** Checks some files. Each finding reads `file:line severity rule`, and each thing that was not judged `file reason`. */
+export async function checkFiles(files: Record<string, string>, below = '', ...flags: string[]) {
+  const folder = folderWith(files);
+  const result = await checkAsJson(...flags, join(folder, below));
+  return {
+    ...result,
+    found: result.findings.map(({ file, line, severity, rule }) => `${relative(folder, file)}:${line} ${severity} ${rule}`),
+    skipped: result.notJudged.map(({ file, reason }) => `${relative(folder, file)} ${reason}`),
+  };
+}
+
+/** Has the tests of a file see only these programs. */
+export function withPrograms(folder: () => string) {
+  const { PATH } = process.env;
+  beforeAll(() => void (process.env.PATH = folder()));
+  afterAll(() => void (process.env.PATH = PATH));
+}
+
+export const withoutKustomize = () => withPrograms(tempFolder);

@@ -33,6 +33,7 @@ function* checkScaleToZero({ kubernetesVersion }: ManifestSet, { object, minRepl
   if (kubernetesVersion.before(SCALE_TO_ZERO_SINCE)) {
     yield {
       at,
+      unproven: canWake,
       message: `is 0, which Kubernetes ${kubernetesVersion.toString()} refuses unless the feature gate HPAScaleToZero is on`,
       fix: 'raise it to 1, or scale with KEDA',
     };

@@ -1,4 +1,5 @@
 import { removedApi, unknownApi } from './api-versions';
+import { fluxSubstitution } from './flux';
 import { duplicateObject, invalidConfigMapKey, invalidLabel, invalidName, invalidReference, tooLarge, tooLargeToApply } from './metadata';
 import { fieldTooNew } from './new-fields';
 import { forbiddenEscalation, impossibleRestart, repeatedInPod, selectorMismatch, undeclaredVolume } from './pods';
@@ -34,4 +35,5 @@ export const coreRules: readonly Rule[] = [
   unknownProbePort,
   literalCredential,
   pastedCharacter,
+  fluxSubstitution,
 ];

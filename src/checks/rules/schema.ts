@@ -33,7 +33,7 @@ function* violations(manifests: ManifestSet, schemas: Schemas): Generator<Violat
   for (const manifest of manifests.all) {
     if (!manifest.knownKind && !schemas.has(qualifiedKind(manifest))) continue;
     const bySchema = schemaViolations(manifest, schemas);
-    yield* bySchema.filter(violation => !isLeftToHpaRules(manifest, violation)).map(unlessSubstituted);
+    yield* bySchema.filter(violation => !isLeftToHpaRules(manifest, violation) && !isDefaulted(manifest, violation)).map(unlessSubstituted);
 
     const reported = new Set(bySchema.map(({ at }) => at.location));
     for (const violation of builtInViolations(manifest).filter(({ at }) => !reported.has(at.location))) {
@@ -47,6 +47,11 @@ function* violations(manifests: ManifestSet, schemas: Schemas): Generator<Violat
 function isLeftToHpaRules({ knownKind }: Manifest, { keyword, at }: SchemaViolation): boolean {
   if (knownKind !== 'HorizontalPodAutoscaler') return false;
   return ['required', 'minLength', 'enum', 'pattern'].includes(keyword) || (keyword === 'type' && !at.exists);
+}
+
+/** OpenShift fills in a constraint's fields before it validates them, which its CRD does not show. */
+function isDefaulted(manifest: Manifest, { keyword, at }: SchemaViolation): boolean {
+  return manifest.knownKind === 'SecurityContextConstraints' && keyword === 'required' && at.parent === manifest;
 }
 
 function builtInViolations(manifest: Manifest): Violation[] {

@@ -1,5 +1,3 @@
-import { LARGEST_INPUT_BYTES } from '../gitops/files';
-import { filesBelow, isFolder } from '../gitops/walk';
 import { schemasOf } from '../../document/crd-schema';
 import { InputError, refuse } from '../../document/error';
 import { newAjv } from '../../document/json-schema';
@@ -10,6 +8,8 @@ import { parseYaml } from '../../document/yaml';
 import { apiVersionOf } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
 import { show } from '../../kube/wording';
+import { LARGEST_INPUT_BYTES } from '../gitops/files';
+import { filesBelow, isFolder } from '../gitops/walk';
 
 const EXPORT_THEM = 'export the cluster\'s with "kubectl get crds -o yaml"';
 

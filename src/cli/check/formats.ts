@@ -1,14 +1,19 @@
-import type { Report } from './checker';
+import { folded, Report, Reported } from './report';
+import { asSarif } from './sarif';
+import { linesOf, notesOf, some, subjectOf, summaryOf } from './summary';
 import { ruleFailed } from '../../checks/engine/engine';
-import { Finding, Severity } from '../../checks/engine/rule';
+import { Finding, problemOf, Severity } from '../../checks/engine/rule';
 import { externalName, invalidSuppression, unusedSuppression } from '../../checks/engine/suppressions';
 import { Place } from '../../document/error';
+import { nonEmpty } from '../../kube/json';
 import { Annotation } from '../../kube/keys';
-import { listed } from '../../kube/wording';
+import { REASONS } from '../gitops/build';
 import { printable } from '../terminal';
 
-export const FORMATS = ['text', 'json', 'github'] as const;
+export const FORMATS = ['text', 'json', 'github', 'sarif'] as const;
 export type Format = typeof FORMATS[number];
+
+const NOT_JUDGED = 'Not judged, or only in part';
 
 const STYLES = { error: '1;31', warning: '1;33', strong: '1', faint: '2', good: '32' };
 type Paint = (style: keyof typeof STYLES, text: string) => string;
@@ -16,7 +21,9 @@ type Paint = (style: keyof typeof STYLES, text: string) => string;
 export function format(report: Report, name: Format, colour: boolean): string {
   switch (name) {
     case 'json':
-      return asJson(report);
+      return printableJson(asJson(report));
+    case 'sarif':
+      return printableJson(asSarif(report));
     case 'github':
       return asGitHubCommands(report);
     case 'text':
@@ -24,34 +31,58 @@ export function format(report: Report, name: Format, colour: boolean): string {
   }
 }
 
-/** The field and what is wrong with it. */
-export function problemOf({ at, message }: Finding): string {
-  return `${at.location || 'it'} ${message}`;
+function printableJson(value: object): string {
+  return `${JSON.stringify(value, undefined, 2).split('\n').map(printable).join('\n')}\n`;
 }
 
-function asJson({ findings }: Report): string {
-  const entries = findings.map(({ rule, severity, object, at, message, fix }) =>
-    ({ rule, severity, file: at.file, line: at.line, object: object.reference, field: at.location, message, fix }));
-  return `${JSON.stringify({ findings: entries }, undefined, 2).split('\n').map(printable).join('\n')}\n`;
+function asJson({ findings, builds, objects, withoutRules, configs, skipped, unreadable }: Report): object {
+  const placeOf = ({ object, at }: Reported): object => ({ file: at.file, line: at.line, object: subjectOf(object), field: at.location });
+  return {
+    findings: folded(findings).map(([first, ...repeats]) => ({
+      rule: first.rule,
+      severity: first.severity,
+      ...placeOf(first),
+      message: first.message,
+      fix: first.fix,
+      builds: nonEmpty(first.builds),
+      repeats: nonEmpty(repeats.map(placeOf)),
+    })),
+    judged: {
+      objects,
+      withoutRules,
+      configs,
+      builds: builds.map(build => ({ name: build.name, kind: build.kind, objects: build.objects.length })),
+    },
+    notJudged: [
+      ...skipped.map(each => ({ ...each, why: REASONS[each.reason] })),
+      ...unreadable.map(({ place: { file, line }, problem }) => ({ reason: 'unreadable', file, line, why: problem })),
+    ],
+  };
 }
 
 function asText(report: Report, paint: Paint): string {
-  const blocks = report.findings.map(finding => {
-    const { rule, severity, object, at, fix } = finding;
-    const waiver = waiverOf(finding);
+  const blocks = folded(report.findings).map(([finding, ...repeats]) => {
+    const { rule, severity, object, at, fix, builds } = finding;
+    const remarks = [
+      builds.length > 0 && `in ${some(builds)}`,
+      repeats.length > 0 && `and ${repeats.length} more times: ${some(repeats.map(repeat => `${repeat.at.file}:${repeat.at.line}`))}`,
+      waiverOf(finding),
+    ];
     return [
-      `${paint('strong', printable(`${at.file}:${at.line}`))}: ${paint(severity, severity)} ${rule} ${printable(`(${object.reference})`)}`,
+      `${paint('strong', printable(`${at.file}:${at.line}`))}: ${paint(severity, severity)} ${rule} ${printable(`(${subjectOf(object)})`)}`,
       `  ${printable(problemOf(finding))}`,
       `  ${paint('good', 'fix:')} ${printable(fix)}`,
-      ...waiver ? [`  ${paint('faint', printable(waiver))}`] : [],
+      ...remarks.flatMap(remark => remark ? `  ${paint('faint', printable(remark))}` : []),
     ].join('\n');
   });
-  return `${[...blocks, paint('strong', summaryOf(report))].join('\n\n')}\n`;
+  const notes = notesOf(report).map(note => `  ${printable(note)}`);
+  const unjudged = notes.length > 0 ? [[paint('strong', `${NOT_JUDGED}:`), ...notes].join('\n')] : [];
+  return `${[...blocks, ...unjudged, paint('strong', summaryOf(report))].join('\n\n')}\n`;
 }
 
-/** How to accept a finding. Those about the checks themselves are for mending. */
+/** How to accept a finding. Those about the checks themselves are for mending, and a bare config has no annotations. */
 function waiverOf({ rule, absent, object }: Finding): string | undefined {
-  if ([invalidSuppression, unusedSuppression, ruleFailed].some(({ id }) => id === rule)) return undefined;
+  if (!object.reference || [invalidSuppression, unusedSuppression, ruleFailed].some(({ id }) => id === rule)) return undefined;
   const key = absent ? Annotation.EXTERNAL : Annotation.SUPPRESS;
   const condition = absent ? 'if it is deployed elsewhere' : 'if it is meant';
   const entry = absent ? externalName(absent) : `{rule: ${rule}, reason: <why>}`;
@@ -59,35 +90,18 @@ function waiverOf({ rule, absent, object }: Finding): string | undefined {
   return `or, ${condition}, annotate: ${key}: ${JSON.stringify(absent ? entry : `[${entry}]`)}`;
 }
 
-function summaryOf({ findings, objects, unreadable, unrendered }: Report): string {
-  const counts = Object.values(Severity)
-    .map(severity => ({ severity, count: findings.filter(finding => finding.severity === severity).length }))
-    .filter(({ count }) => count > 0)
-    .map(({ severity, count }) => counted(count, severity));
-  return [
-    objects === 0 ? 'Found no Kubernetes objects.' : `Checked ${counted(objects, 'object')}: ${listed(counts) || 'no findings'}.`,
-    ...unrendered > 0 ? [`Passed over ${unrendered} unrendered (Helm templates, kustomize patches or encrypted objects).`] : [],
-    ...unreadable.length > 0 ? ['Some input could not be read.'] : [],
-  ].join(' ');
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 function asGitHubCommands(report: Report): string {
-  const findings = report.findings.map(finding => {
-    const { rule, severity, object, at, fix } = finding;
-    return gitHubCommand(severity, at, rule, [`${object.reference}: ${problemOf(finding)}`, `fix: ${fix}`]);
-  });
+  const findings = report.findings.map(finding => gitHubCommand(finding.severity, finding.at, finding.rule, linesOf(finding)));
   const unreadable = report.unreadable.map(({ place, problem, fix }) =>
     gitHubCommand(Severity.ERROR, place, 'unreadable', [`The file ${problem}`, `fix: ${fix}`]));
-  return [...findings, ...unreadable].join('');
+  const notes = notesOf(report);
+  return [...findings, ...unreadable, ...notes.length > 0 ? [gitHubCommand('notice', {}, NOT_JUDGED, notes)] : []].join('');
 }
 
-function gitHubCommand(severity: Severity, { file = '', line }: Place, title: string, lines: string[]): string {
+function gitHubCommand(level: Severity | 'notice', { file, line }: Place, title: string, lines: string[]): string {
   const data = (text: string): string => printable(text).replaceAll('%', '%25');
   const property = (text: string): string => data(text).replaceAll(':', '%3A').replaceAll(',', '%2C');
-  const properties = [`file=${property(file)}`, ...line === undefined ? [] : [`line=${line}`], `title=${property(title)}`];
-  return `::${severity} ${properties.join(',')}::${lines.map(data).join('%0A')}\n`;
+  const properties = Object.entries({ file, line, title })
+    .flatMap(([key, value]) => value === undefined ? [] : `${key}=${property(String(value))}`);
+  return `::${level} ${properties.join(',')}::${lines.map(data).join('%0A')}\n`;
 }

@@ -60,7 +60,8 @@ export class Applications {
   public kustomizationFor(target: Target): Kustomization | undefined {
     const { application, kind, source, folder } = target;
     if (folder === undefined || source.get('plugin').exists) {
-      const detail = folder === undefined ? source.get('repoURL').text ?? source.get('sourceRef', 'name').text : source.get('plugin', 'name').text;
+      const place = `${source.get('path').text ?? '.'} of ${source.get('repoURL').text ?? source.get('sourceRef', 'name').text}`;
+      const detail = folder === undefined ? place : source.get('plugin', 'name').text;
       this.files.skipped.push(skippedAt(application, folder === undefined ? 'remote' : 'plugin', detail && maskCredentials(detail)));
       return undefined;
     }
@@ -74,8 +75,10 @@ export class Applications {
   /** What the controller finds in a folder without a kustomization. Where that is more than the user asked about, it is narrowed. */
   private resourcesOf({ kind, source }: Target, folder: string): Resource[] {
     const asked = realPath(this.path);
-    const found = kind === 'argo' ? argoFiles(folder, source.get('directory'))
-      : isWithin(realPath(folder), asked) && !isFolder(asked) ? [this.path]
+    const found = kind === 'argo'
+      ? argoFiles(folder, source.get('directory'))
+      : isWithin(realPath(folder), asked) && !isFolder(asked)
+        ? [this.path]
         : [...filesBelow(isWithin(realPath(folder), asked) ? this.path : folder)].filter(file => typeof file === 'string');
     const isKustomization = (file: string): boolean => KUSTOMIZATION_NAMES.some(name => file === join(dirname(file), name));
     const folders = kind === 'flux' ? found.filter(isKustomization).map(file => dirname(file)) : [];
@@ -128,10 +131,10 @@ function argoSettings(kustomize: Field): Array<[string, Field]> {
 
 /** In Argo CD's patterns, `*` also matches a slash. */
 function argoFiles(folder: string, directory: Field): string[] {
-  const matching = (pattern: string): string[] => globSync([pattern, pattern.replace(/(?<!\*)\*(?!\*)/g, '{*,**/*}')], { cwd: folder, suppressErrors: true });
+  const options = { cwd: folder, followSymbolicLinks: false, suppressErrors: true };
+  const matching = (pattern: string): string[] => globSync([pattern, pattern.replace(/(?<!\*)\*(?!\*)/g, '{*,**/*}')], options);
   const [include, exclude] = [directory.get('include').text, directory.get('exclude').text];
   const [included, excluded] = [include ? new Set(matching(include)) : undefined, new Set(exclude ? matching(exclude) : [])];
-  const options = { cwd: folder, followSymbolicLinks: false, suppressErrors: true };
   return globSync(`${directory.get('recurse').boolean ? '**/' : ''}*.{yaml,yml,json}`, options)
     .filter(name => included?.has(name) !== false && !excluded.has(name))
     .sort(compareText)

@@ -33,6 +33,9 @@ export interface Build {
   /** As they are applied. Each field has the file and the line that set it. */
   readonly objects: readonly Manifest[];
 
+  /** Whether it is one file that the user named or piped in, which is taken to hold no placeholders. */
+  readonly isRendered?: boolean;
+
   /** The real paths of the files that it is made of. */
   readonly files: ReadonlySet<string>;
   readonly releases: readonly Release[];
@@ -65,7 +68,7 @@ export const REASONS = {
   'no-kustomize': 'judged without their patches, since neither kustomize nor kubectl is on the PATH',
   'build-failed': 'kustomizations that do not build; their files are judged as written',
   'missing': 'named by a kustomization, but not there',
-  'remote': 'remote bases and other repositories, which are never fetched',
+  'remote': 'remote bases, and paths that this repository lacks; nothing is fetched',
   'plugin': 'plugins and generators, which are never run',
   'component': 'kustomize components that nothing uses',
   'chart': 'Helm charts; pipe in "helm template"',

@@ -24,12 +24,19 @@ export class Builder {
   public readonly kustomizations: Kustomizations;
   public readonly applications: Applications;
   public readonly releases: Releases;
+
+  /** About how many builds there will be, for the progress. */
+  public expected = 1;
   private readonly kustomize: Kustomize;
   private readonly trails: Trails;
-  private started = 0;
   private finished = 0;
 
-  public constructor(path: string, private readonly files: Files, private readonly isExcluded: (path: string) => boolean, private readonly progress?: Progress) {
+  public constructor(
+    path: string,
+    private readonly files: Files,
+    private readonly isExcluded: (path: string) => boolean = () => false,
+    private readonly progress?: Progress,
+  ) {
     this.kustomizations = new Kustomizations(files);
     this.applications = new Applications(path, files, this.kustomizations);
     this.releases = new Releases(files, this.applications);
@@ -49,15 +56,22 @@ export class Builder {
 
   /** A build, and all that its applications deploy. */
   public fromBuild(build: Build): Promise<Build[]> {
-    const cluster = new Cluster();
-    cluster.add(build.objects);
-    return this.follow([{ build, via: [] }], cluster);
+    return this.follow([{ build, via: [] }], new Cluster(build.objects));
   }
 
   /** All that one application deploys. */
   public async fromTarget(target: Target): Promise<Build[]> {
     const cluster = new Cluster();
     return this.follow(await this.deploy([{ target, via: [] }], cluster), cluster);
+  }
+
+  /** A build with its Helm releases, and the builds that its templates and policies hold. */
+  public withContents(build: Build, cluster: Cluster): Build[] {
+    const all = [...build.releases, ...build.objects.flatMap(object => this.releases.of(object, cluster))];
+    const valueFiles = all.flatMap(({ values }) => values).flatMap(({ root, file }) => root instanceof Manifest ? [] : file ?? []);
+    const held = build.objects.flatMap(object => heldBy(object, this.files.skipped))
+      .map(inner => ({ ...inner, unresolved: new Set([...build.unresolved, ...inner.unresolved]) }));
+    return [{ ...build, releases: all, files: new Set([...build.files, ...valueFiles.map(realPath)]) }, ...held];
   }
 
   /** Level by level, since an application may take its variables from what one beside it deploys. */
@@ -70,12 +84,11 @@ export class Builder {
         .filter(target => !via.includes(placeOf(target)))
         .map(target => ({ target, via }))), cluster);
     }
-    return builds.flatMap(build => withContents(build, cluster, this.files, this.releases));
+    return builds.flatMap(build => this.withContents(build, cluster));
   }
 
   private async deploy(targets: ReadonlyArray<{ target: Target; via: readonly string[] }>, cluster: Cluster): Promise<Step[]> {
-    const wanted = targets.filter(({ target: { application, folder } }) => ![application.file, folder].some(path => path && this.isExcluded(path)));
-    const rendered = await Promise.all(wanted.map(async ({ target, via }) => {
+    const rendered = await Promise.all(targets.map(async ({ target, via }) => {
       const build = await this.renderTarget(target);
       return build ? [{ build, via: [...via, placeOf(target)] }] : [];
     }));
@@ -89,12 +102,13 @@ export class Builder {
 
   private async renderTarget(target: Target): Promise<Build | undefined> {
     const { application, kind } = target;
+    if ([application.file, target.folder].some(path => path && this.isExcluded(path))) return undefined;
     const kustomization = this.applications.kustomizationFor(target);
     if (!kustomization) return undefined;
     const folder = this.kustomizations.in(kustomization.folder)?.folder;
     const build = await this.render(kustomization, kind === 'flux' || folder !== undefined);
     const namespace = application.spec.get('destination', 'namespace').text;
-    const objects = build.objects.map(object => namespace && !object.namespace ? withValue(object, inNamespace(object, namespace)) : object);
+    const objects = build.objects.map(each => namespace && !each.namespace ? withValue(each, inNamespace(each, namespace)) : each);
     const unfinished = new Set(objects.filter((_object, index) => build.unfinished.has(build.objects[index])));
     return { ...build, name: application.reference, kind, folder, application, objects, unfinished };
   }
@@ -102,12 +116,11 @@ export class Builder {
   private async render(kustomization: Kustomization, withKustomize: boolean): Promise<Build> {
     const { files, trails } = this;
     const parts = [...kustomization.all()];
-    for (const { at, folder } of parts) if (at.file && !(at instanceof Manifest) && this.kustomizations.in(folder)) files.required(at.file);
+    for (const { at, isWritten } of parts) if (isWritten) files.required(at.file ?? '');
     files.skipped.push(...this.kustomizations.gapsOf(kustomization));
 
-    this.started++;
     const output = withKustomize ? await this.kustomize.build(kustomization) : undefined;
-    this.progress?.(++this.finished / this.started);
+    this.progress?.(Math.min(1, ++this.finished / this.expected));
 
     const made = Array.isArray(output)
       ? output.map(object => ({ object: trails.traced(object, kustomization), changed: false }))
@@ -127,15 +140,6 @@ export class Builder {
       unfinished,
     });
   }
-}
-
-/** A build with its Helm releases, and the builds that its templates and policies hold. */
-export function withContents(build: Build, cluster: Cluster, files: Files, releases?: Releases): Build[] {
-  const all = [...build.releases, ...build.objects.flatMap(object => releases?.of(object, cluster) ?? [])];
-  const valueFiles = all.flatMap(({ values }) => values.filter(({ root }) => !(root instanceof Manifest)).flatMap(({ file }) => file ?? []));
-  const held = build.objects.flatMap(object => heldBy(object, files.skipped))
-    .map(inner => ({ ...inner, unresolved: new Set([...build.unresolved, ...inner.unresolved]) }));
-  return [{ ...build, releases: all, files: new Set([...build.files, ...valueFiles.map(realPath)]) }, ...held];
 }
 
 /** An application that manages itself comes up again in its own build, perhaps under another name. */

@@ -6,6 +6,10 @@ import { Manifest } from '../../kube/manifest';
 export class Cluster {
   private readonly byName = new Map<string, Manifest[]>();
 
+  public constructor(objects: readonly Manifest[] = []) {
+    this.add(objects);
+  }
+
   public add(objects: readonly Manifest[]): void {
     for (const object of objects) {
       const key = `${object.kind}/${object.name}`;

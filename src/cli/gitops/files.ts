@@ -132,6 +132,11 @@ export class Files {
   }
 }
 
+/** A file's text as one value. */
+export function wholeText(file: string, text: string): Field {
+  return Field.of(text, { file, lineOf: (_path, line) => line ?? 1 });
+}
+
 /** The top of the git repository that holds a path. */
 export function repositoryOf(path: string): string | undefined {
   return foldersFrom(path).find(folder => existsSync(join(folder, '.git')));
@@ -170,7 +175,9 @@ function looksLikeManifest(text: string): boolean {
 
 /** An object that lacks its `apiVersion` or its `kind`. The name tells it from Helm values, which often have a `kind` too. */
 function incomplete(document: Field): Manifest | undefined {
-  const isTyped = document.get('apiVersion').text ?? document.get('kind').text;
+  // Other programs' configs, such as OpenShift's install-config.yaml, have an `apiVersion` and a name too.
+  const hasBody = ['spec', 'data', 'stringData', 'rules', 'roleRef'].some(key => document.get(key).exists);
+  const isTyped = document.get('kind').text ?? (hasBody && document.get('apiVersion').text);
   const isKustomization = document.get('kind').text === 'Kustomization' && !document.get('spec').exists;
   return isTyped && !isKustomization && document.get('metadata', 'name').text ? new Manifest(document.value, document) : undefined;
 }

@@ -6,6 +6,7 @@ import { InputError } from '../../document/error';
 import { parseYaml } from '../../document/yaml';
 import { maskCredentials } from '../../kube/credentials';
 import { Field } from '../../kube/field';
+import { Manifest } from '../../kube/manifest';
 import { Dialect } from '../../kube/scalars';
 
 export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
@@ -45,6 +46,11 @@ export class Kustomization {
     this.settings = new Map(Array.from(settings, ([key, field]) => [folded(key), field]));
   }
 
+  /** Whether it is a file, and not a controller's. */
+  public get isWritten(): boolean {
+    return !(this.at instanceof Manifest);
+  }
+
   public get isComponent(): boolean {
     return this.get('kind').text === 'Component';
   }
@@ -67,8 +73,8 @@ export class Kustomization {
 
   /** The real paths of the files that building it reads. */
   public files(): Set<string> {
-    return new Set([...this.all()].flatMap(({ at, resources, inputs }) => [
-      ...KUSTOMIZATION_NAMES.includes(basename(at.file ?? '')) ? [at.file ?? ''] : [],
+    return new Set([...this.all()].flatMap(({ at, isWritten, resources, inputs }) => [
+      ...isWritten ? [at.file ?? ''] : [],
       ...resources.filter(resource => typeof resource === 'string'),
       ...inputs.values(),
     ]).map(realPath));
@@ -89,7 +95,9 @@ export class Kustomizations {
       this.byFolder.set(real, undefined);
       const file = KUSTOMIZATION_NAMES.map(name => join(folder, name)).find(path => this.files.has(path));
       const document = file === undefined ? undefined : this.files.documents(file).at(0) ?? Field.of({}, { file, lineOf: () => 1 });
-      if (document) this.byFolder.set(real, this.resolve(new Kustomization(folder, document, document.entries())));
+      // Some people give that name to a Flux Kustomization.
+      if (!document || document.get('spec').exists) return undefined;
+      this.byFolder.set(real, this.resolve(new Kustomization(folder, document, document.entries())));
     }
     return this.byFolder.get(real);
   }
@@ -135,7 +143,6 @@ export class Kustomizations {
     const file = path !== undefined && this.files.has(path) ? path : undefined;
     if (file !== undefined) kustomization.inputs.set(entry.text ?? '', file);
     const configs = file === undefined ? documentsInText(entry).filter(({ isMap }) => isMap) : this.files.documents(file);
-    const isBuiltIn = (config: Field): boolean => config.get('apiVersion').text === 'builtin' && !/helm/i.test(config.get('kind').text ?? '');
     if (configs.length > 0 && configs.every(isBuiltIn)) return [...configs];
     if (isInline || path !== undefined) this.gaps.get(kustomization)?.push(skippedAt(entry, 'plugin', configs.at(0)?.get('kind').text));
     kustomization.lacksChanges ||= list === 'transformers';
@@ -186,6 +193,10 @@ export function documentsInText(host: Field, dialect: Dialect = 'kubernetes'): F
     if (error instanceof InputError) return [];
     throw error;
   }
+}
+
+function isBuiltIn(config: Field): boolean {
+  return config.get('apiVersion').text === 'builtin' && !/helm/i.test(config.get('kind').text ?? '');
 }
 
 function fileIn(entry: Field): string {

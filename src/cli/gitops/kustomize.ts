@@ -75,7 +75,8 @@ export class Kustomize {
     const folder = this.nameFor(kustomization.folder);
     mkdirSync(this.pathOf(folder));
 
-    const place = (resource: Resource): string => typeof resource === 'string' ? this.copyFile(resource, folder) : `../${this.copy(resource)}`;
+    const place = (resource: Resource): string =>
+      typeof resource === 'string' ? this.copyFile(resource, folder) : `../${this.copy(resource)}`;
     const relocate = (field: Field, name: string): unknown => {
       if (field.isList) return field.items().map(item => relocate(item, name)).filter(item => item !== undefined);
       if (field.isMap) {

@@ -1,7 +1,7 @@
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { Build, buildOf, skippedAt } from './build';
 import { Files } from './files';
-import { realPath } from './walk';
+import { isFile, realPath } from './walk';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { Manifest } from '../../kube/manifest';
@@ -22,6 +22,13 @@ export function looseBuilds(folder: string, names: readonly string[], files: Fil
     return [file, partial ? [] : files.legible(objects)] as const;
   });
   return split(folder, whole.filter(([, objects]) => objects.length > 0), files);
+}
+
+/** Whether a file holds what a KUTTL or Chainsaw test expects, or expects not to find. */
+export function isAssertion(file: string): boolean {
+  const name = basename(file);
+  return /^\d+-(?:assert\b.*|errors?\.ya?ml)$/.test(name)
+    || (/assert|error|patch/.test(name) && isFile(join(dirname(file), 'chainsaw-test.yaml')));
 }
 
 function split(folder: string, entries: ObjectsByFile, files: Files): Build[] {
@@ -45,22 +52,24 @@ function together(name: string, entries: ObjectsByFile): Build[] {
 
 /** For each file, an object that another has too. Files that are applied one by one often each declare their namespace. */
 function namesakesIn(entries: ObjectsByFile): Map<string, Manifest> {
-  const named = entries.flatMap(([file, objects]) => objects.filter(({ name, kind }) => name && kind !== 'Namespace').map(object => ({ file, object })));
+  const named = entries.flatMap(([file, objects]) =>
+    objects.filter(({ name, kind }) => name && kind !== 'Namespace').map(object => ({ file, object })));
   const groups = [...groupBy(named, ({ object }) => object.reference).values()];
   return new Map(groups.filter(group => group.some(({ file }) => file !== group[0].file)).flat().map(({ file, object }) => [file, object]));
 }
 
 /** Whether an object is written to be merged with another, or compared with one: it lacks its very core, or has more than an object may. */
 function isPartial(object: Manifest): boolean {
+  if (!object.knownKind) return false;
   const isExported = object.get('metadata', 'uid').exists || object.get('metadata', 'creationTimestamp').declared;
-  const hasStatus = object.knownKind !== undefined && object.knownKind !== 'CustomResourceDefinition'
-    && object.get('status').leaves().some(({ value }) => value);
-  return (hasStatus && !isExported) || (object.knownKind !== undefined && hasDirective(object)) || coreOf(object).some(({ exists }) => !exists);
+  const hasStatus = object.knownKind !== 'CustomResourceDefinition' && object.get('status').leaves().some(({ value }) => value);
+  return (hasStatus && !isExported) || hasDirective(object) || coreOf(object).some(({ exists }) => !exists);
 }
 
 function coreOf(object: Manifest): Field[] {
   const { knownKind, spec } = object;
-  const name = knownKind && !object.get('metadata', 'generateName').exists ? [object.get('metadata', 'name')] : [];
+  const name = object.get('metadata', 'generateName').exists ? [] : [object.get('metadata', 'name')];
+  if (knownKind === 'Service' || knownKind?.endsWith('Monitor')) return [...name, spec];
   if (knownKind === 'HorizontalPodAutoscaler') return [...name, spec.get('scaleTargetRef')];
   if (knownKind === 'OpenTelemetryCollector') return [...name, spec.get('config')];
   if (!WORKLOAD_KINDS.some(kind => kind === knownKind)) return name;

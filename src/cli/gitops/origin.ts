@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Field, Path, Source } from '../../kube/field';
+import { Field, Path, pathOf, Source } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 
 /** A part of a source file that goes into a rendered document. */
@@ -44,11 +44,6 @@ export function originOf(field: Field): Field {
   let top = field;
   while (top.parent && top.key !== undefined) top = top.parent;
   return top instanceof Rendered ? originOf(trace(top.value, pathOf(field), top.layers())) : field;
-}
-
-/** The way to a field from the top of its document. */
-export function pathOf({ parent, key }: Field): Path {
-  return parent && key !== undefined ? [...pathOf(parent), key] : [];
 }
 
 function sourceOf(value: unknown, layers: () => readonly Layer[]): Source {

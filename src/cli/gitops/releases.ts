@@ -25,7 +25,7 @@ export class Releases {
   /** The `helmCharts` of a kustomization. */
   public in(kustomization: Kustomization): Release[] {
     return kustomization.list('helmCharts').map(entry => {
-      const names = [...entry.get('valuesFile').text ? [entry.get('valuesFile').text ?? ''] : [], ...entry.get('additionalValuesFiles').texts()];
+      const names = [entry.get('valuesFile'), ...entry.get('additionalValuesFiles').items()].flatMap(({ text }) => text ?? []);
       const [first = [], ...others] = names.map(name => this.valuesIn(this.files.below(kustomization.folder, name)));
       return releaseOf(entry, entry.get('name').text, entry.get('version').scalar, [...first, entry.get('valuesInline'), ...others.flat()]);
     });
@@ -93,7 +93,8 @@ export class Releases {
 }
 
 function releaseOf(at: Field, chart: string | undefined, version: string | undefined, values: Values): Release {
-  return { at, chart: chart ?? '', version, values: values.flatMap(each => each?.isMap ? each : []), complete: !values.includes(undefined) };
+  const seen = values.flatMap(each => each?.isMap ? each : []);
+  return { at, chart: chart ?? '', version, values: seen, complete: !values.includes(undefined) };
 }
 
 /** As with `--set a.b=value`. One that reaches into a list counts as not seen. */

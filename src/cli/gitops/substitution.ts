@@ -2,10 +2,10 @@ import { stringify } from 'yaml';
 import { Build } from './build';
 import { Cluster, mapTexts } from './cluster';
 import { documentsInText } from './kustomization';
-import { pathOf, withValue } from './origin';
-import { Field } from '../../kube/field';
+import { withValue } from './origin';
+import { Field, pathOf } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
-import { Violation, Wording } from '../../kube/violation';
+import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 
 const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
@@ -35,11 +35,13 @@ export function substituted(build: Build, application: Manifest, cluster: Cluste
   const objects = build.objects.map(object => {
     const isOff = ['labels', 'annotations'].some(map => object.get('metadata', map, SWITCH).text === 'disabled');
     const losses: Array<[Field, Loss]> = [];
-    const result = isOff ? object : withValue(object, mapTexts(object, (text, at) => {
-      const replaced = replace(text, variables, unresolved, loss => losses.push([at, loss]));
-      return replaced === text ? text : retyped(text, replaced);
-    }));
-    for (const [at, loss] of losses) faults.push({ at: result.get(...pathOf(at)), ...wordingOf(loss, application), unproven: !loss.isCollectors });
+    const result = isOff
+      ? object
+      : withValue(object, mapTexts(object, (text, at) => {
+          const replaced = replace(text, variables, unresolved, loss => losses.push([at, loss]));
+          return replaced === text ? text : retyped(text, replaced);
+        }));
+    for (const [at, loss] of losses) faults.push(faultOf(result.get(...pathOf(at)), loss, application));
     if (build.unfinished.has(object)) unfinished.add(result);
     return result;
   });
@@ -78,9 +80,11 @@ function retyped(before: string, after: string): unknown {
   return document ? document.get('value').value : after;
 }
 
-function wordingOf({ reference, isCollectors }: Loss, application: Manifest): Wording {
+function faultOf(at: Field, { reference, isCollectors }: Loss, application: Manifest): Violation {
   const escape = `write ${show(`$${reference}`)}, or annotate the object with "${SWITCH}: disabled"`;
   return {
+    at,
+    unproven: !isCollectors,
     message: `holds ${show(reference)}, which the postBuild of the Flux Kustomization ${show(application.name)} replaces with nothing`,
     fix: isCollectors ? escape : `define the variable; if it is not meant for Flux, ${escape}`,
   };

@@ -1,7 +1,7 @@
-import { Files } from './files';
+import { Files, wholeText } from './files';
 import { documentsInText, keyIn, Kustomization } from './kustomization';
-import { Layer, pathOf, Rendered } from './origin';
-import { Field } from '../../kube/field';
+import { Layer, Rendered } from './origin';
+import { Field, pathOf } from '../../kube/field';
 import { isRecord } from '../../kube/json';
 import { isClusterScoped } from '../../kube/kinds';
 import { Manifest } from '../../kube/manifest';
@@ -46,7 +46,8 @@ export class Trails {
 
   /** In kustomize's order. A component also works on the objects `before` it. */
   private through(kustomization: Kustomization, before: readonly Trail[]): readonly Trail[] {
-    const own = kustomization.resources.flatMap(resource => typeof resource === 'string' ? this.files.objects(resource).map(startOf) : this.of(resource));
+    const own = kustomization.resources
+      .flatMap(resource => typeof resource === 'string' ? this.files.objects(resource).map(startOf) : this.of(resource));
     const generated = this.generated(kustomization, [...before, ...own]);
     const trails = kustomization.components.reduce<readonly Trail[]>((earlier, component) => this.through(component, earlier), generated);
     const patches = this.patches(kustomization);
@@ -79,7 +80,7 @@ export class Trails {
       .map((entry): [string, Field] => [keyIn(entry), entry.embed(entry.text?.replace(/^[^=]*=/, ''))]);
     const contents = generator.get('files').items().flatMap((entry): Array<[string, Field]> => {
       const file = inputs.get(entry.text ?? '');
-      return file === undefined ? [] : [[keyIn(entry), Field.of(this.files.contents(file), { file, lineOf: (_path, line) => line ?? 1 })]];
+      return file === undefined ? [] : [[keyIn(entry), wholeText(file, this.files.contents(file))]];
     });
     return [...literals, ...contents];
   }
@@ -159,7 +160,8 @@ function layersFrom({ document, target }: Patch, trail: Trail): Layer[] {
 
 function isNamed(patch: Field, { base, names, namespace }: Trail): boolean {
   const wanted = patch.get('metadata').textMap();
-  return patch.get('kind').text === base.kind && names.includes(wanted.name) && [undefined, base.namespace, namespace].includes(wanted.namespace);
+  return patch.get('kind').text === base.kind && names.includes(wanted.name)
+    && [undefined, base.namespace, namespace].includes(wanted.namespace);
 }
 
 /** Of a label selector, only an equality that the object's own labels contradict rules it out: others may be added on the way. */

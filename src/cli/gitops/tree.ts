@@ -2,14 +2,15 @@ import { basename, dirname, join } from 'node:path';
 import { globSync } from 'fast-glob';
 import { Target } from './applications';
 import { Build, buildOf, Tree } from './build';
-import { Builder, withContents } from './builder';
+import { Builder } from './builder';
 import { Cluster } from './cluster';
-import { Files, repositoryOf } from './files';
-import { Kustomization, KUSTOMIZATION_NAMES } from './kustomization';
-import { looseBuilds } from './loose';
-import { chartOfTemplate, filesBelow, foldersFrom, isFolder, isWithin, realPath } from './walk';
+import { Files, repositoryOf, wholeText } from './files';
+import { documentsInText, Kustomization, KUSTOMIZATION_NAMES } from './kustomization';
+import { isAssertion, looseBuilds } from './loose';
+import { chartOfTemplate, filesBelow, foldersFrom, isFile, isFolder, isWithin, realPath } from './walk';
 import { InputError } from '../../document/error';
 import { Field } from '../../kube/field';
+import { Manifest } from '../../kube/manifest';
 import { Progress } from '../output/progress';
 
 export interface TreeOptions {
@@ -25,6 +26,8 @@ const NAMES_APPLICATION = /kustomize\.toolkit\.fluxcd\.io\/v|argoproj\.io\/v/;
 
 /** What a folder or a file deploys, with all that its Flux Kustomizations and Argo CD Applications point to. It changes no file. */
 export async function readTree(path: string, options: TreeOptions = {}): Promise<Tree> {
+  // A pipe can be read only once, and stands in no repository.
+  if (!isFolder(path) && !isFile(path)) return readRendered(path);
   const files = new Files(path, options.edits);
   const isExcluded = exclusionOf(path, options.exclude ?? []);
   const builder = new Builder(path, files, isExcluded, options.progress);
@@ -43,9 +46,8 @@ export async function readTree(path: string, options: TreeOptions = {}): Promise
 export function readRendered(file: string, text?: string): Tree {
   const files = new Files(file, new Map(text === undefined ? [] : [[file, text]]));
   const objects = files.legible(files.objects(file, true));
-  const cluster = new Cluster();
-  cluster.add(objects);
-  const builds = withContents(buildOf({ name: file, kind: 'files', objects }), cluster, files, new Builder(file, files, () => false).releases);
+  const build = buildOf({ name: file, kind: 'files', objects, isRendered: true });
+  const builds = new Builder(file, files).withContents(build, new Cluster(objects));
   const documents = objects.length === 0 ? otherDocuments(file, files) : [];
   return { builds, documents, skipped: files.skipped, unreadable: files.unreadable, isExcluded: () => false };
 }
@@ -55,7 +57,12 @@ class Survey {
   private readonly found: Build[] = [];
   private readonly used = new Set<string>();
 
-  public constructor(private readonly path: string, private readonly names: readonly string[], private readonly files: Files, private readonly builder: Builder) {}
+  public constructor(
+    private readonly path: string,
+    private readonly names: readonly string[],
+    private readonly files: Files,
+    private readonly builder: Builder,
+  ) {}
 
   public async builds(): Promise<Build[]> {
     const kustomizations = this.kustomizations();
@@ -66,9 +73,11 @@ class Survey {
 
     // An application that deploys its own file, as `flux bootstrap` writes one, is where a cluster starts.
     const isOwn = ({ application, folder = '' }: Target): boolean => isWithin(realPath(folder), realPath(application.file ?? ''));
-    const isDeployed = (path: string, by: readonly Target[]): boolean => by.some(({ folder = '' }) => isWithin(realPath(folder), realPath(path)));
+    const isDeployed = (path: string, by: readonly Target[]): boolean =>
+      by.some(({ folder = '' }) => isWithin(realPath(folder), realPath(path)));
     const others = targets.filter(target => !isOwn(target));
     const starts = targets.filter(target => isOwn(target) && !isDeployed(target.application.file ?? '', others));
+    this.builder.expected = targets.length + tops.filter(({ folder }) => !isDeployed(folder, others)).length;
     await this.add(starts.map(target => this.builder.fromTarget(target)));
 
     // What an application points to waits, since it will most likely be built with that application's patches and variables.
@@ -106,18 +115,17 @@ class Survey {
 
   private targetsAsWritten(): Target[] {
     const objects = this.names.filter(file => NAMES_APPLICATION.test(this.files.text(file))).flatMap(file => this.objectsIn(file));
-    const cluster = new Cluster();
-    cluster.add(objects);
+    const cluster = new Cluster(objects);
     return objects.flatMap(object => this.builder.applications.targetsOf(object, cluster)).filter(({ folder }) => folder !== undefined);
   }
 
-  private objectsIn(file: string): ReturnType<Files['objects']> {
+  private objectsIn(file: string): Manifest[] {
     return this.files.objects(file, file === this.path);
   }
 
   private loose(names: readonly string[]): Array<Promise<Build[]>> {
     for (const file of names) this.objectsIn(file);
-    return looseBuilds(this.path, names, this.files).map(build => this.builder.fromBuild(build));
+    return looseBuilds(this.path, names, this.files).map(build => this.builder.fromBuild({ ...build, isRendered: !isFolder(this.path) }));
   }
 
   /** A chart that no application installs may get more values from anywhere. */
@@ -135,15 +143,19 @@ function namesIn(path: string, files: Files, isExcluded: (path: string) => boole
     const file = entry instanceof InputError ? entry.place.file ?? '' : entry;
     if (isExcluded(file)) files.skipped.push({ reason: 'excluded', file });
     else if (entry instanceof InputError) files.unreadable.push(entry);
+    else if (file !== path && isAssertion(file)) files.skipped.push({ reason: 'partial', file });
     else if (file === path || chartOfTemplate(file) === undefined) names.push(file);
     else if (!isWithin(realPath(path), realPath(chartOfTemplate(file) ?? ''))) files.skipped.push({ reason: 'template', file });
   }
   return names;
 }
 
-/** Only what may be a collector's config is worth parsing. */
+/** Only what may be a collector's config, or Helm values with one, is worth parsing. */
 function otherDocuments(file: string, files: Files): readonly Field[] {
-  return /\b(?:pipelines|exporters|receivers)\b/.test(files.text(file)) && files.objects(file).length === 0 ? files.documents(file) : [];
+  const text = files.text(file);
+  if (!/\b(?:pipelines|exporters|receivers)"?:/.test(text) || files.objects(file).length > 0) return [];
+  if (/^receivers:/m.test(text) && /^exporters:/m.test(text)) files.required(file);
+  return documentsInText(wholeText(file, text), 'collector');
 }
 
 /** A pattern without a slash matches at any depth, as in .gitignore. Another starts at the working folder, the path or the repository. */

@@ -1,6 +1,6 @@
 import { ANY_HOST, HEALTH_CHECK_PORT, listenersOf, SELF_METRICS_PORT, selfMetricsOf } from './facts/listeners';
-import { merged, nested, pathOf, Settings } from './settings';
-import { Field } from '../../kube/field';
+import { merged, nested, Settings } from './settings';
+import { Field, pathOf } from '../../kube/field';
 import { Version } from '../../kube/version';
 
 /** Data is refused above 60% of the memory limit, and garbage is collected by force above 80%. */

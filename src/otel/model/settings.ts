@@ -65,11 +65,6 @@ export function nested([key, ...rest]: Path, value: unknown): Settings {
   return { [key]: rest.length > 0 ? nested(rest, value) : value };
 }
 
-/** The way from the top of a document to a field. */
-export function pathOf({ parent, key }: Field): Path {
-  return parent && key !== undefined ? [...pathOf(parent), key] : [];
-}
-
 function isPlainMap(value: unknown): boolean {
   if (!isRecord(value)) return false;
   // A plain object's prototype has none of its own, whichever realm made it.

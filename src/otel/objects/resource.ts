@@ -2,10 +2,10 @@ import { ApiObject, ApiObjectMetadata, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { OpenTelemetryCollectorSpec } from '../../../imports/opentelemetry.generated';
 import { emitRaw, lazy } from '../../cluster/objects';
-import { Field } from '../../kube/field';
+import { Field, pathOf } from '../../kube/field';
 import { embeddedText } from '../../kube/yaml-writer';
 import { CollectorApiVersion } from '../model/enums';
-import { pathOf, Settings } from '../model/settings';
+import { Settings } from '../model/settings';
 import { ResourceSpec } from '../model/spec';
 
 /** Fails to compile if we write a field that the resource does not have. */

@@ -145,9 +145,10 @@ function fixForUnknown(type: string, names: readonly string[], otherKind: Compon
   return 'correct the type, which is the part of the id before any "/", or use an image that has it';
 }
 
-function describeImage({ container }: Collector): string {
+function describeImage({ container, managed }: Collector): string {
   const image = container.get('image').text;
-  return image ? `the image is ${show(image.slice(image.lastIndexOf('/') + 1))}` : 'the operator chooses the image';
+  if (image) return `the image is ${show(image.slice(image.lastIndexOf('/') + 1))}`;
+  return managed ? 'the operator chooses the image' : 'the image is not known';
 }
 
 function isInTable(version: Version | undefined): boolean {

@@ -3,12 +3,11 @@ import { Installation } from './installations';
 import { waysIntoBuild } from './manifests';
 import { amountIn, isNear, Obstacle, RESOURCES, Setting, SIDES } from './settings';
 import { shown, Workspace } from './workspace';
-import { Field, Path } from '../../../kube/field';
+import { Field, Path, pathOf } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { parseQuantity } from '../../../kube/quantity';
 import { Recommendation, Resource } from '../../../rightsizing/model/recommendation';
 import { resized } from '../../../rightsizing/model/sizes-file';
-import { pathOf } from '../../gitops/origin';
 
 /** A `resources` map in the values of a release. */
 interface Block {

@@ -1,4 +1,5 @@
 import { ConfigReading, flagsOf, readContainerConfig, readEmbedded } from './config-sources';
+import { LoneConfig } from './lone-config';
 import { withNestedKeys } from './merged-config';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Environment, environmentOf } from '../../../checks/views/containers';
@@ -101,6 +102,7 @@ export function isOperatorMade(object: Manifest): boolean {
 }
 
 function readCollectors(manifests: ManifestSet): Collector[] {
+  if (manifests instanceof LoneConfig) return [withConfig(loneCollector(manifests))];
   return [
     ...manifests.ofKind('OpenTelemetryCollector').map(object => managedCollector(manifests, object)),
     ...manifests.workloads().filter(workload => !isOperatorMade(workload)).flatMap(workload => plainCollectors(manifests, workload)),
@@ -138,6 +140,13 @@ function managedCollector(manifests: ManifestSet, object: Manifest): Collector {
     reading: fits && isText ? readEmbedded(config) : { config: fits ? config : undefined },
     ...programOf(manifests, object, spec),
   };
+}
+
+/** Its pod may have any variable and any feature gate. */
+function loneCollector(lone: LoneConfig): Collector {
+  const container = lone.object.embed({ image: lone.image, envFrom: [{}] });
+  const unknown = { mode: '', containerName: '', serviceAccount: '', neighbours: [], featureGates: ['service.profilesSupport'] };
+  return { managed: false, pod: container, reading: lone.reading, ...unknown, ...programOf(lone, lone.object, container) };
 }
 
 function plainCollectors(manifests: ManifestSet, object: Manifest): Collector[] {
