@@ -24,8 +24,8 @@ const PAIR = /(?<=^|[?&;,\s"])([\w.-]{1,100})=((?:(?:basic|bearer) )?[^&;,\s"]+)
 const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
 const HEADER_VALUE = /(?<=\b(?:Basic|Bearer) )[\w+/=.~-]{6,}/g;
 
-/** A variable, a template, or a pointer into a vault. */
-const REFERENCE = /\$[({A-Za-z_]|\{\{|^<.*>$|^(?:vault|op|sm|ref\+\w+|arn|file|env):|^ENC\[/;
+/** A variable, a command's output, a template, or a pointer into a vault. */
+const REFERENCE = /\$[({A-Za-z_]|^`|\{\{|^<.*>$|^(?:vault|op|sm|ref\+\w+|arn|file|env):|^ENC\[/;
 const PATH = /^\/(?:etc|home|mnt|opt|run|secrets?|tmp|var|vault)\/|^\.?\/\S+\.(?:json|key|pem|txt)$/;
 
 export function isCredentialName(name: string): boolean {

@@ -64,8 +64,11 @@ export const resourceUnit: Rule = {
       for (const [name, at] of amountsIn(resources)) {
         const amount = amountOf(at) ?? 0;
         const digits = /^[\d.]+/.exec(at.scalar ?? '')?.[0];
-        if (name === 'cpu' && amount >= 1e6) {
-          yield { at, message: `is ${show(at.value)}, which is ${amount} cores`, fix: `write ${digits}m for thousandths of a core` };
+        // Machines have 96, 128 or 192 cores, while people write 100m or 250m.
+        const isRoundRequest = at.parent?.key === 'requests' && amount >= 100 && amount % 50 === 0;
+        if (name === 'cpu' && (amount >= 1e6 || isRoundRequest)) {
+          const fix = `write ${digits}m for thousandths of a core`;
+          yield { at, message: `is ${show(at.value)}, which is ${amount} cores`, fix, unproven: amount < 1e6 };
         } else if (BYTE_RESOURCES.includes(name) && amount > 0 && amount < FEWEST_BYTES) {
           const fix = `give it a unit, as in ${digits}Mi or ${digits}Gi`;
           const isFloor = at.parent?.key === 'requests' || (at.parent?.key === 'minAllowed' && Number.isInteger(amount));

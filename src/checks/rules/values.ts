@@ -1,4 +1,4 @@
-import { everyContainer, knownObjects, podsIn } from './subjects';
+import { everyContainer, knownObjects, metadataOf, podsIn } from './subjects';
 import { holdsCredential } from '../../kube/credentials';
 import { Field } from '../../kube/field';
 import { codePointOf, show } from '../../kube/wording';
@@ -15,7 +15,7 @@ export const literalCredential: Rule = {
   id: 'object-literal-credential',
   severity: Severity.ERROR,
   why: 'Manifests are committed and widely readable, '
-    + 'so a credential in a container\'s variables or arguments is known to all who see them.',
+    + 'so a credential in a container\'s variables, arguments or annotations is known to all who see them.',
   *check(manifests) {
     for (const container of podsIn(manifests).flatMap(everyContainer)) {
       for (const variable of container.get('env').items()) {
@@ -25,9 +25,17 @@ export const literalCredential: Rule = {
         yield { at: variable.get('value'), message: `gives ${name} a credential in plain text`, fix };
       }
       for (const at of ['command', 'args'].flatMap(list => container.get(list).items())) {
-        if (!holdsCredential('', at.text ?? '')) continue;
+        // In a script, what follows "token=" is most often code.
+        const text = at.text?.trim() ?? '';
+        if (!holdsCredential('', text.includes('\n') ? urlsIn(text) : text)) continue;
         yield { at, message: 'holds a credential in plain text', fix: 'set a variable from a Secret, and write $(NAME) in its place' };
       }
+    }
+    const annotations = podsIn(manifests).flatMap(({ owner, spec }) =>
+      [...metadataOf(owner).map(metadata => metadata.get('annotations')), spec.get('podAnnotations')].flatMap(map => map.entries()));
+    for (const [key, at] of annotations) {
+      if (key.endsWith('/last-applied-configuration') || !holdsCredential('', urlsIn(at.text ?? ''))) continue;
+      yield { at, message: 'holds a credential in plain text', fix: 'remove it from the URL' };
     }
   },
 };
@@ -53,6 +61,10 @@ export const pastedCharacter: Rule = {
     }
   },
 };
+
+function urlsIn(text: string): string {
+  return text.split(/\s/).filter(word => word.includes('://')).join(' ');
+}
 
 /** A pod's sysctl, or a setting of a TuneD profile other than its prose. */
 function isKernelSetting({ root, location }: Field, line: string): boolean {

@@ -1,5 +1,7 @@
-import { Collector } from './view/collectors';
+import { Collector, operatorContainer } from './view/collectors';
+import { flagsOf } from './view/config-sources';
 import { eachCollector, eachConfigured } from './view/each';
+import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { isPinned, parseImage } from '../../kube/image';
 import { Version } from '../../kube/version';
@@ -7,7 +9,7 @@ import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { COMPONENT_KINDS, ComponentKind, Distribution, SHIPPED, TABLE_VERSION } from '../model/facts/component-table';
 import { Component, describeComponent, idFault } from '../model/facts/components';
-import { DISTRIBUTIONS, removedIn, renameOf, ships, typeNameIn } from '../model/facts/distributions';
+import { distributionOf, DISTRIBUTIONS, removedIn, renameOf, ships, typeNameIn } from '../model/facts/distributions';
 
 const SUCCESSORS = new Map(Object.entries({
   'receivers/opencensus': 'use the otlp receiver',
@@ -64,11 +66,12 @@ export const componentUnknown: Rule = {
   id: 'collector-component-unknown',
   severity: Severity.ERROR,
   why: 'A collector exits at start when its config defines a type that its image was not built with, even one that no pipeline uses.',
-  check: eachConfigured(function* (collector) {
+  check: eachConfigured(function* (collector, manifests) {
     for (const component of collector.defined.filter(each => !idFault(each) && removedIn(each.kind, each.type) === undefined)) {
       yield* ships('contrib', component.kind, component.type) ? notInImage(collector, component) : unknownType(collector, component);
     }
-    if (collector.managed && !collector.container.get('image').value) yield* notInDefaultImage(collector.defined);
+    if (!collector.managed || collector.container.get('image').value) return;
+    yield* notInDefaultImage(collector.defined, manifests.view(defaultDistributions));
   }),
 };
 
@@ -76,19 +79,11 @@ export const imageUnpinned: Rule = {
   id: 'collector-image-unpinned',
   severity: Severity.WARNING,
   why: 'Components and settings come and go between releases and distributions, so a config that works can fail at the next restart.',
-  check: eachCollector(function* ({ container, managed }) {
+  check: eachCollector(function* ({ container }) {
     const at = container.get('image');
     const image = parseImage(at.text);
-    if (managed && !at.value) {
-      const message = 'is not set, so the operator chooses the distribution and changes the release when it is upgraded';
-      yield { at, message, fix: `name an image with its release, such as opentelemetry-collector-contrib:${TABLE_VERSION}` };
-    } else if (image && !isPinned(image)) {
-      yield {
-        at,
-        message: `is ${show(at.text)}, which names no fixed release`,
-        fix: `give it a tag such as ${TABLE_VERSION}, or a digest`,
-      };
-    }
+    if (!image || isPinned(image)) return;
+    yield { at, message: `is ${show(at.text)}, which names no fixed release`, fix: 'give it the tag of a release, or a digest' };
   }),
 };
 
@@ -104,19 +99,27 @@ function* notInImage(collector: Collector, component: Component): Generator<Viol
   };
 }
 
-/** One finding for all the types that the operator's own choice of image may lack, since one change mends them. */
-function* notInDefaultImage(defined: readonly Component[]): Generator<Violation> {
-  const atRisk = defined.filter(each => ships('contrib', each.kind, each.type) && distributionsWith([each]).length < DISTRIBUTIONS.length);
-  if (atRisk.length === 0) return;
-  const [first, ...others] = new Set(atRisk.map(({ type }) => show(type)));
-  const lacking = DISTRIBUTIONS.filter(each => !ships(each, atRisk[0].kind, atRisk[0].type));
+/** One finding for all the types that the operator's own choice of image lacks, since one change mends them. */
+function* notInDefaultImage(defined: readonly Component[], defaults: readonly Distribution[]): Generator<Violation> {
+  const known = defined.filter(({ kind, type }) => ships('contrib', kind, type));
+  const gaps = defaults.flatMap(distribution => known.filter(({ kind, type }) => !ships(distribution, kind, type)).slice(0, 1));
+  if (gaps.length === 0 || gaps.length < defaults.length) return;
+  const lacks = gaps.map(({ type }, index) => `${defaults[index]}, which lacks ${show(type)}`);
   yield {
-    at: atRisk[0].body,
+    at: gaps[0].body,
     unproven: true,
-    message: `has the type ${first}, which the ${listed(lacking, 'or')} distribution lacks, `
-      + `and without spec.image the operator may choose that one${others.length > 0 ? `; its choice may also lack ${listed(others)}` : ''}`,
-    fix: `set spec.image to the ${listed(distributionsWith(atRisk), 'or')} image`,
+    message: `needs another image: without spec.image the operator runs ${lacks.join(', or ')}`,
+    fix: `set spec.image to the ${listed(distributionsWith(known), 'or')} image`,
   };
+}
+
+/** What the operator may run for a collector without an image: core by itself, k8s by its chart, and a vendor's build on OpenShift. */
+function defaultDistributions(manifests: ManifestSet): Distribution[] {
+  const operator = manifests.view(operatorContainer);
+  if (!operator) return manifests.openShift ? [] : ['core', 'k8s'];
+  const image = flagsOf(operator, 'collector-image').at(-1)?.value
+    ?? operator.get('env').named('RELATED_IMAGE_COLLECTOR')?.get('value').text;
+  return [image === undefined ? 'core' : distributionOf(image) ?? []].flat();
 }
 
 function distributionsWith(components: readonly Component[]): Distribution[] {
@@ -124,11 +127,14 @@ function distributionsWith(components: readonly Component[]): Distribution[] {
 }
 
 function* unknownType(collector: Collector, { kind, type, body }: Component): Generator<Violation> {
-  const { distribution, version } = collector;
+  const { container, distribution, managed, version } = collector;
   const names = [...SHIPPED.contrib[kind]].map(name => typeNameIn(kind, name, version ?? Version.of(TABLE_VERSION)));
   const otherKind = COMPONENT_KINDS.find(other => ships('contrib', other, type));
   // The list of removed types is not exhaustive, so an older release may have one that we never heard of.
   const isSlip = otherKind !== undefined || nearest(type, names) !== undefined;
+  // Other builds, such as Jaeger 2 and vendors', have types of their own.
+  const isOtherBuild = !distribution && (!managed || container.get('image').exists);
+  if (isOtherBuild && (!isSlip || /v\d$/.test(type))) return;
   const certain = distribution && version && isInTable(version) && (isSlip || version.atLeast(TABLE_VERSION));
   yield {
     at: body,

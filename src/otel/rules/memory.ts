@@ -13,6 +13,9 @@ import { keysOf } from '../model/schema/settings';
 
 const RECOMMENDED_SHARE = 0.8;
 
+/** Those that answer the sender before they pass its data on, without underscores. */
+const HOLDING_PROCESSORS = ['batch', 'groupbytrace', 'interval', 'logdedup', 'tailsampling'];
+
 export const limiterSettings: Rule = {
   id: 'collector-limiter-settings',
   severity: Severity.ERROR,
@@ -32,13 +35,14 @@ export const limiterSettings: Rule = {
 export const limiterOrder: Rule = {
   id: 'collector-limiter-order',
   severity: Severity.WARNING,
-  why: 'memory_limiter pushes back on receivers. Processors before it spend memory on data that it then refuses, or lose that data.',
+  why: 'memory_limiter pushes back on receivers. A processor before it that holds data back has accepted what it refuses, and loses it.',
   check: eachConfigured(function* ({ pipelines }) {
     for (const { body } of pipelines) {
       const processors = idsIn(body.get('processors'));
-      const limiter = processors.find(({ type }) => type === 'memory_limiter');
-      if (!limiter || limiter === processors[0]) continue;
-      yield { at: limiter.at, message: `puts ${show(limiter.id)} after ${show(processors[0].id)}`, fix: 'list it first' };
+      const position = processors.findIndex(({ type }) => type === 'memory_limiter');
+      const holder = processors.find(({ type }, index) => index < position && HOLDING_PROCESSORS.includes(type.replaceAll('_', '')));
+      const limiter = processors[position];
+      if (holder) yield { at: limiter.at, message: `puts ${show(limiter.id)} after ${show(holder.id)}`, fix: 'list it first' };
     }
   }),
 };

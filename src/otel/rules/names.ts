@@ -72,7 +72,7 @@ export const operatorLabels: Rule = {
       return [selector[INSTANCE], { collector: object, selector }];
     }));
     if (selectors.size === 0) return;
-    const prunes = !operatorVersionIn(manifests)?.atLeast(FIRST_PRUNING_BY_OWNER);
+    const prunes = operatorVersionIn(manifests)?.before(FIRST_PRUNING_BY_OWNER);
 
     for (const object of manifests.all.filter(({ knownKind }) => knownKind !== 'OpenTelemetryCollector')) {
       const hasPods = object.knownKind !== undefined && WORKLOAD_KINDS.includes(object.knownKind);

@@ -4,6 +4,7 @@ import { servicesOf } from './view/network';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
+import { groupBy } from '../../kube/json';
 import { isPortNumber } from '../../kube/names';
 import { networkProbesOf } from '../../kube/probes';
 import { listed, show } from '../../kube/wording';
@@ -83,6 +84,9 @@ export const probeTarget: Rule = {
   }),
 };
 
+/** The Helm chart opens these whether or not their receivers are kept. */
+const CHART_PORTS = ['jaeger-compact', 'jaeger-grpc', 'jaeger-thrift', 'zipkin'];
+
 export const servicePort: Rule = {
   id: 'collector-service-port',
   severity: Severity.WARNING,
@@ -90,11 +94,16 @@ export const servicePort: Rule = {
   check: eachConfigured(function* (collector, manifests) {
     if (collector.neighbours.length > 0 || collector.mode === 'sidecar') return;
     const open = new Set(collector.listeners.map(({ port, transport }) => `${port}/${transport}`));
-    for (const { at, port, transport } of serviceCallers(manifests, collector).filter(caller => isUnserved(collector, caller))) {
+    const callers = serviceCallers(manifests, collector);
+    const unserved = callers.filter(caller => isUnserved(collector, caller));
+    const isLeftOver = ({ at }: Caller): boolean => CHART_PORTS.includes(at.parent?.get('name').text ?? '');
+    const faulty = unserved.filter(caller => unserved.length === callers.length || !isLeftOver(caller));
+    for (const group of groupBy(faulty, ({ name }) => name).values()) {
+      const [first, ...others] = group.map(({ port, transport }) => `${port}/${transport}`);
       yield {
-        at,
-        message: `leads to port ${port}/${transport}, but the collector ${show(collector.object.name)} listens `
-          + (open.size > 0 ? `only on ${listed(open)}` : 'on no port'),
+        at: group[0].at,
+        message: `leads to port ${first}${others.length > 0 ? `, and others to ${listed(others)}` : ''}, `
+          + `but the collector ${show(collector.object.name)} listens ${open.size > 0 ? `only on ${listed(open)}` : 'on no port'}`,
         fix: 'correct the port, add the receiver that should listen there to a pipeline, or remove the entry',
       };
     }

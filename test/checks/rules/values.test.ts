@@ -17,10 +17,13 @@ describeRule(literalCredential, {
     ['a password in a URL', variable('DB', 'postgres://shop:hunter2@db/shop'), {}],
     ['a header', variable('OTEL_EXPORTER_OTLP_HEADERS', 'a=b,Authorization=Bearer hunter2'), {}],
     ['a flag', withContainer({ args: ['--api-key=hunter2'] }), { field: /args\[0\]$/ }],
+    ['a URL in a script', withContainer({ args: ['set -e\ncurl https://shop:hunter2@example.com'] }), { field: /args\[0\]$/ }],
+    ['an annotation', collector({ podAnnotations: { url: 'https://shop:hunter2@example.com' } }), { field: 'spec.podAnnotations.url' }],
     ['a collector\'s variable', collector({ env: [{ name: 'API_KEY', value: 'hunter2' }] }), { field: 'spec.env[0].value' }],
   ],
   passes: [
     ['a reference', variable('DB', 'postgres://shop:$(PASSWORD)@db/shop')],
+    ['what a script computes', withContainer({ args: ['TOKEN=`oc whoami -t`', 'import os\nlogin( token=os.getenv(name))'] })],
     ['a variable that Flux replaces', variable('TOKEN', '${TOKEN}')],
     ['a Secret\'s name', withContainer({ args: ['--tls-secret=kube-system/web-tls'], env: [{ name: 'TLS_SECRET', value: 'web-tls' }] })],
     ['a path', variable('GOOGLE_APPLICATION_CREDENTIALS', '/secrets/key.json')],
@@ -48,9 +51,10 @@ describeRule(resourceUnit, {
     ['thousandths of a byte', resources({}, { memory: '512m' }), { severity: 'error', message: /0\.512 bytes/, fix: /512Mi/ }],
     ['bytes', resources({}, { memory: 512 }), { severity: 'error', message: 'is 512, which is 512 bytes' }],
     ['a request', collector({ resources: { requests: { memory: '512' } } }), { severity: 'warning' }],
+    ['hundreds of cores', resources({ cpu: '500' }), { severity: 'warning', fix: /500m/ }],
     ['millions of cores', resources({ cpu: '100M' }), { fix: /100m/ }],
   ],
-  passes: [['ordinary amounts', resources({ memory: 0, cpu: '100m' }, { memory: 134217728, cpu: 64 })]],
+  passes: [['ordinary amounts', resources({ memory: 0, cpu: '100m' }, { memory: 134217728, cpu: 128 })]],
 });
 
 describeRule(extendedResource, {

@@ -103,12 +103,14 @@ const impostor = { ...workload(), spec: { template: { metadata: { labels } } } }
 
 describeRule(operatorLabels, {
   fails: [
-    ['an autoscaler', [collector(), labelled(labels)], { object: 'HorizontalPodAutoscaler/obs/scaler' }],
+    ['an autoscaler', [collector(), labelled(labels), operator('0.115.0')], { object: 'HorizontalPodAutoscaler/obs/scaler' }],
     ['pods, under any operator', [collector(), impostor, operator('0.158.0')], { field: 'spec.template.metadata.labels' }],
   ],
   passes: [
-    ['three of the four', [collector(), labelled({ ...labels, 'app.kubernetes.io/managed-by': 'cdk8s' })]],
-    ['what the operator made', [collector(), labelled(labels, { ownerReferences: [{ kind: 'OpenTelemetryCollector' }] })]],
+    ['three of the four', [collector(), labelled({ ...labels, 'app.kubernetes.io/managed-by': 'cdk8s' }), operator('0.115.0')]],
+    ['what the operator made',
+      [collector(), labelled(labels, { ownerReferences: [{ kind: 'OpenTelemetryCollector' }] }), operator('0.115.0')]],
+    ['no operator in sight', [collector(), labelled(labels)]],
     ['an operator that prunes by owner', [collector(), labelled(labels), operator('0.116.0')]],
   ],
 });

@@ -1,4 +1,4 @@
-import { collector, contrib, CUSTOM_IMAGE, plain, REGISTRY, using } from './fixtures';
+import { collector, contrib, CUSTOM_IMAGE, operator, plain, REGISTRY, using } from './fixtures';
 import { componentRemoved, componentTooNew, componentUnknown, imageUnpinned } from '../../../src/otel/rules/components';
 import { expansionInvalid, notExpanded, variableUnset } from '../../../src/otel/rules/expansion';
 import { describeRule } from '../../support/check';
@@ -38,12 +38,14 @@ describeRule(componentTooNew, {
   ],
 });
 
+const transforming = collector(using('processors', 'transform'), { image: undefined });
+
 describeRule(componentUnknown, {
   fails: [
     [
       'several types without an image, once',
       collector({ processors: { transform: {} }, exporters: { kafka: {} } }, { image: undefined }),
-      { severity: 'warning', message: /"transform".*core.*"kafka"/, fix: 'set spec.image to the contrib image' },
+      { severity: 'warning', message: /core, which lacks "transform", or k8s.*"kafka"/, fix: 'set spec.image to the contrib image' },
     ],
     ['a misspelt type', collector(using('processors', 'transforms')), { severity: 'error', fix: 'did you mean "transform"?' }],
     ['one on an older image', exporter('otlphtpp', contrib('0.120.0')), { severity: 'error', fix: 'did you mean "otlphttp"?' }],
@@ -51,22 +53,23 @@ describeRule(componentUnknown, {
     ['a type of a larger image', exporter('googlemanagedprometheus', core('0.100.0')), { severity: 'error', fix: /contrib image/ }],
     ['a newer image', exporter('shiny', contrib('0.170.0')), { severity: 'warning' }],
     ['a type that may have been removed', exporter('bygonebackend', contrib('0.80.0')), { severity: 'warning' }],
-    ['a custom image', exporter('inhouse', CUSTOM_IMAGE), { severity: 'warning' }],
-    ['the operator\'s image', collector(using('processors', 'transform'), { image: undefined }), { severity: 'warning', message: /core/ }],
+    ['a slip in a custom image', exporter('otlphtpp', CUSTOM_IMAGE), { severity: 'warning' }],
+    ['the image of an operator in sight', [transforming, operator('0.158.0')], { severity: 'warning', message: /runs core/ }],
   ],
   passes: [
     ['a former name', exporter('prometheusremotewrite', core('0.158.0'))],
     ['a vendor\'s namesake of core', exporter('datadog', 'example.com/vendor/opentelemetry-collector:0.158.0')],
+    ['what one of the operator\'s usual images has', transforming],
+    ['what only contrib has, on OpenShift', collector(using('exporters', 'datadog'), { image: undefined }), { openShift: true }],
+    ['a type of a custom image', exporter('inhouse', CUSTOM_IMAGE)],
+    ['Jaeger 2', collector({ extensions: { healthcheckv2: {}, jaeger_query: {} } }, { image: 'jaegertracing/jaeger:2.19.0' })],
     ['what another rule reports', exporter('logging', contrib())],
   ],
 });
 
 describeRule(imageUnpinned, {
-  fails: [
-    ['no image', collector({}, { image: undefined }), { field: 'spec.image' }],
-    ['latest', plain({}, { image: contrib('latest') }), { message: /latest/ }],
-  ],
-  passes: [['a release', collector()]],
+  fails: [['latest', plain({}, { image: contrib('latest') }), { message: /latest/ }]],
+  passes: [['a release', collector()], ['the operator\'s own release', collector({}, { image: undefined })]],
 });
 
 describeRule(expansionInvalid, {

@@ -148,10 +148,12 @@ describeRule(probeTarget, {
 describeRule(servicePort, {
   fails: [
     ['a port without a receiver', [...plain(), service({ port: 80, targetPort: 4318 })], { object: 'Service/obs/gw', message: /4318/ }],
+    ['several ports, once', [...plain(), service({}, { ports: [{ port: 80 }, { port: 81 }] })], { message: /others to 81/ }],
     ['TCP for UDP', collector(statsd, { ports: [{ name: 'statsd', port: 8125 }] }), { message: /8125\/TCP.*8125\/UDP/ }],
   ],
   passes: [
     ['a receiver\'s port', [...plain(), service({ port: 80, targetPort: 4317 })]],
+    ['what the chart leaves open', [...plain(), service({}, { ports: [{ port: 4317 }, { name: 'zipkin', port: 9411 }] })]],
     ['other pods', [...plain(), service({ port: 80 }, { selector: { app: 'gw', tier: 'web' } })]],
   ],
 });

@@ -82,7 +82,11 @@ describeRule(limiterSettings, {
 
 describeRule(limiterOrder, {
   fails: [['a limiter after batch', ordered('batch', 'memory_limiter/a'), { message: 'puts "memory_limiter/a" after "batch"' }]],
-  passes: [['a limiter first', ordered('memory_limiter', 'batch')], ['none', ordered('batch')]],
+  passes: [
+    ['a limiter first', ordered('memory_limiter', 'batch')],
+    ['none', ordered('batch')],
+    ['after a processor that passes refusals on', ordered('k8s_attributes', 'memory_limiter')],
+  ],
 });
 
 describeRule(limiterAboveLimit, {

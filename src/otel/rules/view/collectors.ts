@@ -91,9 +91,16 @@ export function isAllocated({ managed, object, config }: ConfiguredCollector, { 
     || object.get('metadata', 'labels', 'opentelemetry.io/target-allocator').exists);
 }
 
-/** The release of the operator, if the manifests deploy it. */
+/** The operator, if the manifests deploy it. */
+export function operatorContainer(manifests: ManifestSet): Field | undefined {
+  return manifests.ofKind('Deployment')
+    .flatMap(deployment => podSpecOf(deployment).get('containers').items())
+    .find(container => parseImage(container.get('image').text)?.name === 'opentelemetry-operator');
+}
+
 export function operatorVersionIn(manifests: ManifestSet): Version | undefined {
-  return manifests.view(readOperatorVersion);
+  const image = parseImage(manifests.view(operatorContainer)?.get('image').text);
+  return image && versionInTag(image);
 }
 
 /** Whether an object is one that the operator made, as an export from a cluster holds it. */
@@ -111,16 +118,6 @@ function readCollectors(manifests: ManifestSet): Collector[] {
 
 function readConfigured(manifests: ManifestSet): ConfiguredCollector[] {
   return collectorsIn(manifests).filter(isConfigured);
-}
-
-function readOperatorVersion(manifests: ManifestSet): Version | undefined {
-  const image = manifests.ofKind('Deployment')
-    .flatMap(deployment => podSpecOf(deployment).get('containers').items())
-    .map(container => container.get('image').text)
-    .filter(text => text?.includes('opentelemetry-operator'))
-    .map(parseImage)
-    .find(reference => reference?.name === 'opentelemetry-operator');
-  return image && versionInTag(image);
 }
 
 function managedCollector(manifests: ManifestSet, object: Manifest): Collector {
