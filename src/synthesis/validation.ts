@@ -53,7 +53,8 @@ export class Validation {
   private readonly steps = new Map<IConstruct, SynthesisStep>();
   private readonly printed = new Set<string>();
   private readonly passed = new Set<ApiObject>();
-  private readonly watch = new Watch(object => this.validateChanged(object));
+  private readonly watch = new Watch((object, changed) => this.onRender(object, changed));
+  private isSweepDue = false;
 
   private constructor(private readonly app: App) {
     VALIDATION.add(app, this);
@@ -89,8 +90,9 @@ export class Validation {
     const objects = objectsIn(this.app);
     const stillThere = objects.filter(object => this.hasPassed(object)).length;
     if (stillThere < this.passed.size) this.reset();
-    else if (stillThere > 0 && stillThere === objects.length) return [];
+    else if (stillThere > 0 && stillThere === objects.length) return this.sweep();
 
+    this.isSweepDue ||= this.passed.size === 0;
     const failures = this.watch.pausing(() => this.inspect(objects));
     if (failures.length === 0) return [];
     this.reset();
@@ -102,11 +104,19 @@ export class Validation {
     return this.passed.has(object) && (this.watch.has(object) || !isAmended(object));
   }
 
-  private validateChanged(object: ApiObject): void {
-    // Otherwise a validation is due anyway.
-    if (!this.passed.delete(object)) return;
-    const [failure] = this.validate();
+  private onRender(object: ApiObject, changed: boolean): void {
+    // For an object that has not passed, a validation is due anyway.
+    const [failure] = changed && this.passed.delete(object) ? this.validate() : [];
     if (failure !== undefined) throw new Error(failure);
+    this.sweep();
+  }
+
+  /** Renders every object once more before the first is written, so that a fault from a user's validation leaves no file behind. */
+  private sweep(): [] {
+    if (!this.isSweepDue) return [];
+    this.isSweepDue = false;
+    for (const object of [...this.passed].filter(each => this.watch.has(each))) render(object);
+    return [];
   }
 
   /** Prints the warnings, and returns what fails. */

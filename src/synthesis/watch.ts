@@ -13,7 +13,7 @@ export class Watch {
   private readonly probed = new Set<ApiObject>();
   private paused = false;
 
-  public constructor(private readonly onChange: (object: ApiObject) => void) {}
+  public constructor(private readonly onRender: (object: ApiObject, changed: boolean) => void) {}
 
   public remember(object: ApiObject, manifest: unknown): void {
     this.passed.set(object, JSON.stringify(manifest));
@@ -43,7 +43,7 @@ export class Watch {
   }
 
   private compare(object: ApiObject, current: () => unknown): undefined {
-    if (!this.paused && JSON.stringify(this.pausing(current)) !== this.passed.get(object)) this.onChange(object);
+    if (!this.paused) this.onRender(object, JSON.stringify(this.pausing(current)) !== this.passed.get(object));
     return undefined;
   }
 }

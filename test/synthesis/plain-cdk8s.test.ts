@@ -49,10 +49,12 @@ describe('what a user\'s validation changes', () => {
 
   test.each(Object.values(YamlOutputType).filter(type => typeof type === 'number'))('a bad patch fails output type %s', yamlOutputType => {
     const app = new App({ outdir: tempFolder(), yamlOutputType });
+    new PodRequestMetrics(chartIn(app, 'before'), 'earlier', { metadata: { namespace: 'before' } });
     const chart = chartIn(app);
     const { deployment } = new PodRequestMetrics(chart, 'requests');
     whenValidated(chart, () => deployment.addJsonPatch(JsonPatch.add('/metadata/labels/team', 'not a label')));
     expect(() => app.synth()).toThrow('not a label');
+    expect(readdirSync(app.outdir, { recursive: true }).filter(file => `${file}`.endsWith('.yaml'))).toEqual([]);
   });
 });
 
