@@ -39,10 +39,9 @@ export function addCollector(stack: Construct, props: OtelCollectorProps, plan: 
   const processors = [...clusterLabel(stack), CollectorProcessor.batch()];
   collector.addPipeline('metrics', { receivers: [receiver], processors, exporters: plan.exporters ?? [] });
 
-  // An account of the user's has the user's rights.
-  if (collector.serviceAccount) {
-    new Rbac(stack, { identity, component: 'collector', suffix: 'kubelets', serviceAccountName: collector.serviceAccount.name })
-      .grant(may(['get'], '', 'nodes/metrics'));
+  const { serviceAccountName } = collector;
+  if (serviceAccountName) {
+    new Rbac(stack, { identity, component: 'collector', suffix: 'kubelets', serviceAccountName }).grant(may(['get'], '', 'nodes/metrics'));
   }
   return collector;
 }

@@ -202,6 +202,11 @@ describe('its collector', () => {
       .toMatchObject([{ resources: ['pods'] }]);
   });
 
+  test('may read the kubelets under an account of the user\'s too', () => {
+    const { one } = stackOf({ exporters, collector: { serviceAccountName: 'mine' } });
+    expect(one('ClusterRoleBinding', 'test.energy-kubelets').subjects).toMatchObject([{ name: 'mine', namespace: 'test' }]);
+  });
+
   test('scrapes each kubelet once, from every node or from replicas', () => {
     const local = stackOf({ exporters, collector: { mode: CollectorMode.DAEMON_SET } });
     expect(configOf(local.objects).receivers['prometheus/cluster'].config.scrape_configs[0].kubernetes_sd_configs[0].selectors)
