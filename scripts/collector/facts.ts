@@ -27,7 +27,7 @@ import type { Shape } from '../src/otel/model/schema/shape';
 
 ${table('ROOT_SHAPES', 'string', roots)}
 ${table('SHAPES', 'Shape', Object.entries(reader.shapes))}
-${table('OTTL_FUNCTIONS', '{ required: number; parameters: string[] }', [...packages.values()].flatMap(functionsIn))}
+${table('OTTL_FUNCTIONS', '{ required: number; parameters: Record<string, string> }', [...packages.values()].flatMap(functionsIn))}
 ${table('OTTL_PATHS', 'string[]', contexts.flatMap(pathsIn))}
 export const OTTL_CONSTANTS: readonly string[] = ${JSON.stringify([...new Set(contexts.flatMap(constantsIn))].sort())};
 `;
@@ -44,8 +44,15 @@ function functionsIn(source: GoPackage): Array<[string, unknown]> {
     const text = source.stringOf(name);
     if (!text || !fields) throw new Error(`cannot read ${call} in ${source.path}`);
     const required = fields.filter(({ type }) => !type.startsWith('ottl.Optional')).length;
-    return [text, { required, parameters: fields.map(field => field.name) }];
+    return [text, { required, parameters: Object.fromEntries(fields.map(field => [field.name, kindOf(field.type)])) }];
   });
+}
+
+/** What kind of argument a parameter takes, where no literal of another kind can stand for it. */
+function kindOf(type: string): string {
+  if (/^\[\](?!byte)/.test(type)) return 'list';
+  if (/^ottl\.\w*Setter\[/.test(type)) return 'path';
+  return /^(int64|float64)$/.test(type) ? 'number' : 'any';
 }
 
 function pathsIn({ path, text }: GoPackage): Array<[string, string[]]> {

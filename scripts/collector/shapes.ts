@@ -62,7 +62,7 @@ export class ShapeReader {
     return compound(Object.fromEntries(keys), [...described.embeds ?? [], ...struct.embeds ?? []], struct.rest);
   }
 
-  /** Prometheus reads its part of a config itself, and converts between text and numbers. */
+  /** Prometheus reads its part of a config itself, and takes a number for text. */
   private fromSchema(source: GoPackage, schema: Schema, isPrometheus: boolean): Shape {
     const below = (inner: Schema): Shape => this.fromSchema(source, inner, isPrometheus);
     const custom = schema['x-customType'] ?? '';
@@ -79,7 +79,7 @@ export class ShapeReader {
     }
     if (schema.format === 'duration') return isPrometheus ? 'period' : 'duration';
     if (schema.type === undefined || schema.type === 'object' || schema.type === 'array') return 'any';
-    if (isPrometheus) return 'scalar';
+    if (isPrometheus && schema.type === 'string') return 'scalar';
     return custom.startsWith('uint') ? 'unsigned' : schema.type;
   }
 

@@ -66,8 +66,11 @@ export const exporterUrl: Rule = {
         const at = exporter.body.get(key);
         const { text } = at;
         const [path, signal] = /\/v1\/(traces|metrics|logs)(?=\/?$)/.exec(text ?? '') ?? [];
-        if (text && !/^https?:\/\//i.test(text) && !hasExpansion(text) && !text.startsWith('$')) {
-          yield { at, message: `is ${show(text)}, but ${describeComponent(exporter)} needs a URL`, fix: 'start it with https:// or http://' };
+        // The other exporter does not start without one, which another rule reports.
+        const isMissing = !at.exists && exporter.canonical === 'prometheus_remote_write' && !exporter.body.text;
+        if (isMissing || (text && !text.includes('$') && !/^https?:\/\//i.test(text))) {
+          const message = `is ${show(text)}, but ${describeComponent(exporter)} needs a URL`;
+          yield { at, message, fix: 'give one that starts with https:// or http://' };
         } else if (path && key === 'endpoint' && exporter.canonical === 'otlp_http') {
           const message = `is ${show(text)}, to which ${describeComponent(exporter)} adds the path of each signal`;
           yield { at, message, fix: `remove ${path}, or give the whole URL as ${signal}_endpoint` };

@@ -20,6 +20,7 @@ const OPENED = [
   'config/configtls.Config:ca_file', 'config/configtls.Config:cert_file', 'config/configtls.Config:key_file',
   'config/configtls.ServerConfig:client_ca_file', 'receiver/hostmetricsreceiver.Config:root_path',
   'receiver/prometheusreceiver.prom_authorization:credentials_file',
+  'receiver/prometheusreceiver.prom_scrape_config:bearer_token_file',
   'receiver/prometheusreceiver.prom_tls_config:cert_file', 'receiver/prometheusreceiver.prom_tls_config:key_file',
 ];
 

@@ -12,7 +12,7 @@ export const CONFIG_RULE_IDS: ReadonlySet<string> = new Set([
   'expansion-invalid', 'not-expanded', 'literal-credential', 'limiter-settings', 'limiter-order', 'limiter-unused',
   'unknown-setting', 'setting-type', 'receiver-protocols', 'exporter-endpoint', 'resolver-choice', 'scrape-jobs', 'batch-sizes',
   'telemetry-address', 'port-collision', 'listen-address', 'setting-value', 'bare-duration', 'ottl', 'exporter-mismatch',
-  'exporter-url', 'header-line-break', 'routing-key',
+  'exporter-url', 'header-line-break', 'routing-key', 'exporter-loop',
 ].map(id => `collector-${id}`));
 
 /** Whether a collector among the manifests mounts a ConfigMap, or takes a variable from it. */

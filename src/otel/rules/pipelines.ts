@@ -9,7 +9,7 @@ import { listed, nearest, show } from '../../kube/wording';
 import { COMPONENT_KINDS, ComponentKind } from '../model/facts/component-table';
 import { ComponentId, describeComponent, idFault, idsIn } from '../model/facts/components';
 import { canonicalType } from '../model/facts/distributions';
-import { onlySignalOf, PROFILES_GATE, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
+import { handledSignals, PROFILES_GATE, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
 
 export const pipelineIncomplete: Rule = {
   id: 'collector-pipeline-incomplete',
@@ -118,15 +118,15 @@ export const unsupportedSignal: Rule = {
   check: eachConfigured(function* (collector) {
     const { pipelines, used } = collector;
     for (const component of used) {
-      const signal = onlySignalOf(component);
-      if (signal === undefined) continue;
-      for (const { type, body } of pipelines.filter(pipeline => pipeline.type !== signal && SIGNALS.includes(pipeline.type))) {
+      const signals = handledSignals(component);
+      if (!signals) continue;
+      for (const { type, body } of pipelines.filter(pipeline => !signals.includes(pipeline.type) && SIGNALS.includes(pipeline.type))) {
         for (const { at } of idsIn(body.get(component.kind)).filter(({ id }) => id === component.id)) {
           // Components gain signals from release to release.
           yield asFarAsKnown(collector, {
             at,
-            message: `puts ${describeComponent(component)}, which handles only ${signal}, in a ${type} pipeline`,
-            fix: `move it to a ${signal} pipeline`,
+            message: `puts ${describeComponent(component)}, which handles only ${listed(signals)}, in a ${type} pipeline`,
+            fix: `move it to a ${signals[0]} pipeline`,
           });
         }
       }

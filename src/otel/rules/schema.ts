@@ -6,11 +6,12 @@ import { hasExpansion } from '../model/facts/expansion';
 import { ottlFaults } from '../model/ottl/faults';
 import { ottlOf } from '../model/ottl/places';
 import { Constraint } from '../model/schema/constraint';
-import { CONTRIB_CONSTRAINTS } from '../model/schema/contrib-constraints';
 import { CORE_CONSTRAINTS } from '../model/schema/core-constraints';
+import { PROCESSOR_CONSTRAINTS } from '../model/schema/processor-constraints';
+import { RECEIVER_CONSTRAINTS } from '../model/schema/receiver-constraints';
 import { Setting } from '../model/schema/settings';
 
-const CONSTRAINTS = new Map<string, Constraint>(Object.entries({ ...CORE_CONSTRAINTS, ...CONTRIB_CONSTRAINTS }));
+const CONSTRAINTS = new Map<string, Constraint>(Object.entries({ ...CORE_CONSTRAINTS, ...RECEIVER_CONSTRAINTS, ...PROCESSOR_CONSTRAINTS }));
 
 const WHOLE_NUMBER = 'write a whole number, without quotes or a unit';
 

@@ -5,7 +5,7 @@ import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { Component, describeComponent, ofType } from '../model/facts/components';
+import { Component, describeComponent, ofType, signalsOf } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { parseAddress, protocolsOf } from '../model/facts/listeners';
 import { scrapeJobsOf } from '../model/facts/prometheus';
@@ -55,14 +55,15 @@ export const exporterEndpoint: Rule = {
   id: 'collector-exporter-endpoint',
   severity: Severity.ERROR,
   why: 'A collector exits at start when an exporter lacks its endpoint, or a gRPC endpoint lacks its port.',
-  check: eachConfigured(function* ({ defined, used, managed }) {
+  check: eachConfigured(function* ({ defined, used, pipelines, managed }) {
     // The operator gives the Prometheus exporter an endpoint.
     const types = Object.keys(EXAMPLES).filter(type => !managed || type !== 'prometheus');
     const judged = defined.filter(component => !JUDGED_IN_USE.includes(component.canonical) || used.includes(component));
     for (const component of ofType(judged, 'exporters', ...types).filter(({ body }) => body.isMap || !body.exists)) {
       const { canonical, body } = component;
       const at = body.get('endpoint');
-      const perSignal = canonical === 'otlp_http' && body.entries().some(([key, { value }]) => key.endsWith('_endpoint') && value);
+      const perSignal = canonical === 'otlp_http' && body.entries().some(([key, { value }]) => key.endsWith('_endpoint') && value)
+        && signalsOf(pipelines, component).every(signal => body.get(`${signal}_endpoint`).value);
       const misspelt = !at.declared && canonical.startsWith('otlp_') && nearest('endpoint', body.keys());
       if (!at.value && !perSignal && !misspelt) {
         yield {

@@ -12,6 +12,12 @@ receivers/otlp/a:
   - {protocols: [grpc, http]}
   - {protocols: {http: {endpoint: "http://0.0.0.0:5318"}}}
 receivers/file_log:
+  - {include: [/a], fingerprint_size: 4}
+  - {include: [/a], operators: [{type: filter}]}
+  - {include: [/a], operators: [{type: remove}]}
+  - {include: [/a], operators: [{type: csv_parser}]}
+  - {include: [/a], operators: [{type: severity_parser}]}
+  - {include: [/a], operators: [{type: json_parser, id: a}, {type: json_parser, id: a}]}
   - {}
   - {include: [/a/*.log], start_at: beginning, delete_after_read: true}
   - {include: [/a/*.log], max_log_size: 1Mi}
@@ -38,7 +44,17 @@ receivers/host_metrics:
   - {scrapers: {cpu: {metrics: {system.cpu.utilization: true}}}}
   - {scrapers: {disk: {exclude: {devices: [loop0], match_type: regex}}}}
   - {scrapers: {filesystem: {exclude_mount_points: {mount_points: [/dev]}}}}
+receivers/host_metrics/traces:
+  - {scrapers: {cpu: {}}}
 receivers/prometheus:
+  - {config: {scrape_configs: [{job_name: a, honor_labels: "true"}]}}
+  - {config: {scrape_configs: [{job_name: a, honor_labels: "yes"}]}}
+  - {config: {scrape_configs: [{job_name: a, sample_limit: "5"}]}}
+  - {config: {scrape_configs: [{job_name: a, kubernetes_sd_configs: [{role: pod, namespace: a}]}]}}
+  - {config: {scrape_configs: [{job_name: a, kubernetes_sd_configs: [{role: pod, namespaces: [a]}]}]}}
+  - {config: {scrape_configs: [{job_name: a, relabel_configs: [{source_labels: [a], action: labeldrop}]}]}}
+  - {config: {scrape_configs: [{job_name: a, relabel_configs: [{source_labels: [a], action: lowercase}]}]}}
+  - {config: {scrape_configs: [{job_name: a, bearer_token_file: /secrets/token}]}}
   - {config: {scrape_configs: [{static_configs: [{targets: ["a:1"]}]}]}}
   - {config: {scrape_configs: [{job_name: a, scrape_interval: 30}]}}
   - {config: {scrape_configs: [{job_name: a, scrape_interval: 5s, scrape_timeout: 10s}]}}
@@ -57,10 +73,13 @@ processors/batch:
   - {metadata_keys: {a: b}}
   - 5s
 processors/memory_limiter:
+  - {check_interval: 1s, limit_percentage: 0.8}
   - {check_interval: 1s, limit_percentage: 80%}
   - {check_interval: 1s, limit_mib: -1}
   - {check_interval: 1s, limit_mib: 100, ballast_size_mib: 10}
 processors/attributes:
+  - {actions: [{key: a, action: delete}], include: {match_type: strict}}
+  - {actions: [{key: a, action: delete}], include: {match_type: regexp, services: ["*"]}}
   - {}
   - {actions: [{key: a, action: insert}]}
   - {actions: [{key: a, value: b}]}
@@ -101,6 +120,11 @@ processors/filter/metrics:
 processors/filter/logs:
   - {logs: {include: {severity_number: {min: WARNING}}}}
 processors/transform:
+  - {trace_statements: ['set("a", span.name)']}
+  - {trace_statements: ['keep_keys(span.attributes, "a")']}
+  - {trace_statements: ['limit(span.attributes, "10", [])']}
+  - {trace_statements: ['set(span.attributes.foo, "a")']}
+  - {trace_statements: ['replace_all_patterns(span.attributes, "values", "a", "b")']}
   - {trace_statements: ['sett(span.name, "a")']}
   - {trace_statements: ['set(span.nmae, "a")']}
   - {trace_statements: ['set(span.name)']}
@@ -120,6 +144,7 @@ processors/transform:
 processors/tail_sampling:
   - {policies: [{type: always_sample}]}
   - {policies: [{name: a}]}
+  - {policies: [{name: a, type: string_attribute, string_attribute: {key: a, values: ["*"], enabled_regex_matching: true}}]}
   - {policies: [{name: a, type: always_sample}, {name: a, type: always_sample}]}
   - {policies: [{name: a, type: latency, threshold_ms: 5}]}
   - {policies: [{name: a, type: latency, latency: {threshold_ms: 5s}}]}
@@ -132,6 +157,7 @@ exporters/debug/a:
   - {loglevel: debug}
   - {verbosity: none}
 exporters/otlp_grpc:
+  - {endpoint: "a:1", sending_queue: {batch: {max_size: 100}}}
   - {endpoint: "a:1", insecure: true}
   - {endpoint: "a:1", compression: lz4}
   - {endpoint: "a:1", balancer_name: roundrobin}
@@ -150,10 +176,14 @@ exporters/otlp_grpc:
   - {endpoint: "a:1", retry_on_failure: {randomization_factor: 2}}
   - {endpoint: "https://a:1/v1/traces"}
 exporters/otlp_http:
+  - {endpoint: "http://a:port"}
+  - {endpoint: "http://a b"}
   - {url: "https://a"}
+  - {logs_endpoint: "https://a"}
   - {endpoint: "https://a", compression: brotli}
   - {endpoint: "https://a", auth: basicauth}
 exporters/load_balancing:
+  - {routing_attributes: [a], resolver: {static: {hostnames: ["a:1"]}}}
   - {resolver: {dns: {}}}
   - {resolver: {static: {hostnames: []}}}
   - {routing_key: trace_id, resolver: {static: {hostnames: ["a:1"]}}}
@@ -165,10 +195,13 @@ exporters/prometheus:
   - {endpoint: ":8889", const_labels: [a]}
   - {endpoint: ":8889", translation_strategy: none}
 exporters/prometheus_remote_write:
+  - {endpoint: "http://a/write", external_labels: {a: ""}}
   - {endpoint: "http://a/write", compression: gzip}
   - {endpoint: "http://a/write", external_labels: {shard: 1}}
   - {endpoint: "http://a/write", remote_write_queue: {queue_size: 0}}
 connectors/span_metrics:
+  - {metrics_flush_interval: 0s}
+  - {resource_metrics_cache_size: 0}
   - {dimensions: [http.method]}
   - {dimensions: [{name: a}, {name: a}]}
   - {histogram: {unit: seconds}}
@@ -184,7 +217,11 @@ extensions/file_storage:
   - {path: /data}
   - {directory: /data, compaction: {on_start: true}}
 service/telemetry:
+  - {metrics: {readers: []}}
+  - {metrics: {readers: [{pull: {exporter: {prometheus: {host: localhost, port: "8888"}}}}]}}
   - {logs: {encoding: text}}
   - {log: {level: debug}}
   - {metrics: {level: full}}
   - {metrics: {port: 8888}}
+  - {metrics: {readers: [{prometheus: {port: 8888}}]}}
+  - {metrics: {readers: [{pull: {exporter: {prometheus: {port: 8888}}}}]}}

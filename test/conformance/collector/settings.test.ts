@@ -4,11 +4,11 @@ import fc from 'fast-check';
 import { configWith, ourErrors, readCases, realErrors } from './verdicts';
 import { ROOT_SHAPES, SHAPES } from '../../../imports/collector.generated';
 import { collectorFacts, FACTS_FILE } from '../../../scripts/collector/facts';
-import { Field } from '../../../src/kube/field';
-import { CONTRIB_CONSTRAINTS } from '../../../src/otel/model/schema/contrib-constraints';
+import { Field, pathOf } from '../../../src/kube/field';
 import { CORE_CONSTRAINTS } from '../../../src/otel/model/schema/core-constraints';
 import { AMENDED, REPLACED } from '../../../src/otel/model/schema/corrections';
-import { pathOf } from '../../../src/otel/model/settings';
+import { PROCESSOR_CONSTRAINTS } from '../../../src/otel/model/schema/processor-constraints';
+import { RECEIVER_CONSTRAINTS } from '../../../src/otel/model/schema/receiver-constraints';
 import verdicts from '../../otel/configs/verdicts.json';
 
 const SOUND = readCases<object>('sound.yaml');
@@ -30,7 +30,7 @@ test('the facts are those of the release that is built', () => {
 });
 
 test('each correction and constraint is about a type that the facts have', () => {
-  const names = Object.keys({ ...AMENDED, ...REPLACED, ...CORE_CONSTRAINTS, ...CONTRIB_CONSTRAINTS });
+  const names = Object.keys({ ...AMENDED, ...REPLACED, ...CORE_CONSTRAINTS, ...RECEIVER_CONSTRAINTS, ...PROCESSOR_CONSTRAINTS });
   expect(names.filter(name => !(name.split(':')[0] in SHAPES))).toEqual([]);
 });
 

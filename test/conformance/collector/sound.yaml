@@ -71,7 +71,7 @@ receivers/prometheus:
         static_configs: [{targets: ["localhost:9100"], labels: {rack: 7}}]
         metric_relabel_configs: [{source_labels: [__name__], regex: "go_.*", action: Drop}]
       - job_name: pods
-        kubernetes_sd_configs: [{role: pod, api_server: "http://localhost:1"}]
+        kubernetes_sd_configs: [{role: pod, api_server: "http://localhost:1", namespaces: {names: [a]}, selectors: [{role: pod, label: a=b}]}]
         relabel_configs:
           - {source_labels: [__meta_kubernetes_pod_annotation_scrape], regex: true, action: keep}
           - {source_labels: [__address__], regex: "(.+):.*", target_label: host, replacement: "$$1", action: replace}

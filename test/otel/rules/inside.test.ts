@@ -103,6 +103,7 @@ describeRule(exporterMismatch, {
 describeRule(exporterUrl, {
   fails: [
     ['no scheme', exporter('otlphttp', { endpoint: 'backend:4318' }), { fix: /https:/ }],
+    ['remote write without one', collector(using('exporters', 'prometheusremotewrite', {}, 'metrics')), { message: /needs a URL/ }],
     ['a signal\'s path', exporter('otlphttp', { endpoint: 'https://backend/v1/traces' }), { fix: /traces_endpoint/ }],
   ],
   passes: [

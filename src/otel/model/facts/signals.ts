@@ -38,7 +38,9 @@ export function connectorOutputs({ canonical }: Component, from: string): readon
   return CONNECTORS.get(canonical)?.(from);
 }
 
-/** The one signal that a component handles, if it is known to handle no other. */
-export function onlySignalOf({ kind, canonical }: Component): string | undefined {
-  return SINGLE_SIGNAL.get(`${kind}/${canonical}`);
+/** The signals that a component handles, if it is known to lack some. */
+export function handledSignals({ kind, canonical }: Component): readonly string[] | undefined {
+  if (kind === 'receivers' && canonical === 'host_metrics') return ['metrics', 'logs'];
+  const signal = SINGLE_SIGNAL.get(`${kind}/${canonical}`);
+  return signal === undefined ? undefined : [signal];
 }

@@ -33,16 +33,16 @@ const MORE_PATHS = new Map(Object.entries({ spanevent: ['event_index'] }));
 /** The parts of the paths that have some. */
 const PARTS = new Map(Object.entries({ kind: ['string', 'deprecated_string'], status: ['code', 'message'] }));
 
-/** The place of an argument that is one of some words, or else a regular expression. */
-const TEXT_ARGUMENTS = new Map(Object.entries<[number, string[]?]>({
-  ConvertCase: [1, ['camel', 'lower', 'snake', 'upper']],
-  ExtractPatterns: [1],
-  IsMatch: [1],
-  delete_matching_keys: [1],
-  keep_matching_keys: [1],
-  merge_maps: [2, ['insert', 'update', 'upsert']],
-  replace_all_patterns: [2],
-  replace_pattern: [1],
+/** The places of arguments that are one of some words, or else a regular expression. */
+const TEXT_ARGUMENTS = new Map(Object.entries<Array<[number, string[]?]>>({
+  ConvertCase: [[1, ['camel', 'lower', 'snake', 'upper']]],
+  ExtractPatterns: [[1]],
+  IsMatch: [[1]],
+  delete_matching_keys: [[1]],
+  keep_matching_keys: [[1]],
+  merge_maps: [[2, ['insert', 'update', 'upsert']]],
+  replace_all_patterns: [[1, ['key', 'value']], [2]],
+  replace_pattern: [[1]],
 }));
 
 /** The fix for a syntax error, by the text from there on. */
@@ -87,7 +87,10 @@ function callFault(name: string, given: Arguments): Wording | undefined {
   if (!Object.hasOwn(OTTL_FUNCTIONS, name)) {
     return { message: `calls the unknown function ${show(name)}`, fix: suggest(name, Object.keys(OTTL_FUNCTIONS)) };
   }
-  const { required, parameters } = OTTL_FUNCTIONS[name];
+  const { required, parameters: kinds } = OTTL_FUNCTIONS[name];
+  const parameters = Object.keys(kinds);
+  const misfit = parameters.find((parameter, index) => given[index] !== undefined && kinds[parameter] !== 'any');
+  if (misfit) return { message: `gives ${name} text for ${misfit}`, fix: `give it a ${kinds[misfit]}` };
   // One without parameters takes no notice of arguments.
   if (parameters.length === 0 || (given.length >= required && given.length <= parameters.length)) return undefined;
   const optional = parameters.length > required ? `, and optionally ${listed(parameters.slice(required))}` : '';
@@ -98,8 +101,10 @@ function callFault(name: string, given: Arguments): Wording | undefined {
 }
 
 function argumentFault(name: string, given: Arguments): Wording | undefined {
-  const [index = -1, choices] = TEXT_ARGUMENTS.get(name) ?? [];
-  const text = given[index];
+  return (TEXT_ARGUMENTS.get(name) ?? []).map(([index, choices]) => textFault(name, given[index], choices)).find(fault => fault);
+}
+
+function textFault(name: string, text: string | undefined, choices: string[] | undefined): Wording | undefined {
   // A character given by its number may be any.
   if (text === undefined || /\\[xuU0-7]/.test(text.replaceAll('\\\\', ''))) return undefined;
   if (choices) return choices.includes(text) ? undefined : { message: `calls ${name} with ${show(text)}`, fix: suggest(text, choices) };
@@ -127,6 +132,7 @@ function pathFault(steps: readonly string[], { contexts, isInferred }: OttlPlace
 function fieldFault(context: string, [field, part]: readonly string[], path: readonly string[]): Wording | undefined {
   const message = `has the path ${show(path.join('.'))}, which the ${context} context lacks`;
   if (!fieldsOf(context).includes(field)) return { message, fix: suggest(field, fieldsOf(context)) };
+  if (part && field === 'attributes') return { message, fix: 'put the key in brackets, as in attributes["http.route"]' };
   const parts = PARTS.get(field);
   return part && parts && !parts.includes(part) ? { message, fix: suggest(part, parts) } : undefined;
 }

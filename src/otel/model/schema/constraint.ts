@@ -91,6 +91,8 @@ export function* regexp(at: Field): Generator<Violation> {
   if (fault) yield { at, message: `is ${show(at.text)}, which is no regular expression: ${fault}`, fix: 'correct it, in RE2\'s syntax' };
 }
 
+export const NAMED_GROUPS = all(regexp, matches(/\(\?P?<\w/, 'which has no named group', 'name what it captures, as in (?P<name>.*)'));
+
 export function matches(pattern: RegExp, problem: string, fix: string): Constraint {
   return at => at.text && !pattern.test(at.text) ? [{ at, message: `is ${show(at.text)}, ${problem}`, fix }] : [];
 }

@@ -50,24 +50,35 @@ export const CORE_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   [`${QUEUE}.Config:queue_size`]: positive,
   [`${QUEUE}.Config:sizer`]: oneOf('bytes items requests'),
   [`${QUEUE}.Config`]: byValueOf('wait_for_result', { true: unwanted(['storage'], 'a queue that waits for the result cannot be stored') }),
-  [`${QUEUE}.BatchConfig`]: all(notBelow('max_size', 'min_size'), each('max_size', between(0)), each('min_size', between(0))),
+  [`${QUEUE}.BatchConfig`]: all(
+    notBelow('max_size', 'min_size', { min_size: 8192 }), each('max_size', between(0)), each('min_size', between(0))),
   [`${QUEUE}.BatchConfig:flush_timeout`]: positive,
   [`${QUEUE}.BatchConfig:sizer`]: oneOf('bytes items'),
+  'config/confighttp.ClientConfig:endpoint':
+    matches(/^(?!https?:\/\/([^/@]*\s|[^/@[:]*:\d*[^\d/@?#][^/@]*(\/|$)))/, 'which is no URL', 'correct its host and port'),
   'exporter/otlphttpexporter.EncodingType': oneOf('json proto'),
   'exporter/prometheusexporter.Config:translation_strategy': TRANSLATION,
   [`${REMOTE_WRITE}.Config:compression`]: oneOf('snappy'),
   [`${REMOTE_WRITE}.Config:max_batch_request_parallelism`]: positive,
   [`${REMOTE_WRITE}.Config:max_batch_size_bytes`]: between(0),
   [`${REMOTE_WRITE}.Config:translation_strategy`]: TRANSLATION,
+  [`${REMOTE_WRITE}.Config:external_labels`]: labels => labels.keys().flatMap(key => [...required(key)(labels)]),
   [`${REMOTE_WRITE}.RemoteWriteQueue:num_consumers`]: between(0),
   [`${REMOTE_WRITE}.RemoteWriteQueue:queue_size`]: positive,
-  [`${BALANCER}.Config`]: byValueOf('routing_key', { attributes: required('routing_attributes') }),
+  [`${BALANCER}.Config`]: balancer => /^attributes$|\$/.test(balancer.get('routing_key').text ?? '')
+    ? byValueOf('routing_key', { attributes: required('routing_attributes') })(balancer)
+    : unwanted(['routing_attributes'], 'routing_key is not "attributes"')(balancer),
   [`${BALANCER}.DNSResolver`]: required('hostname'),
   [`${BALANCER}.K8sSvcResolver`]: required('service'),
   [`${BALANCER}.StaticResolver`]: required('hostnames'),
 
+  'internal/memorylimiter.Config:limit_percentage': at => at.number ? between(1)(at) : [],
   'processor/batchprocessor.Config:timeout': between(0),
   'scraper/scraperhelper.ControllerConfig:collection_interval': positive,
+  'service/telemetry/otelconftelemetry.MetricsConfig': metrics =>
+    metrics.get('readers').isList && !/none|\$|\d/i.test(metrics.get('level').scalar ?? '') ? required('readers')(metrics) : [],
+  'service/telemetry/otelconftelemetry.MetricsConfig:readers[]': all(
+    required('pull', 'periodic'), each('pull', each('exporter', each('prometheus', all(required('host'), required('port')))))),
   'service/telemetry/otelconftelemetry/internal/migration.LogsConfigV030:encoding': oneOf('console json'),
   'service/telemetry/otelconftelemetry/internal/migration.LogsConfigV030:level':
     anyCaseOf('debug info warn warning error dpanic panic fatal'),

@@ -1,27 +1,18 @@
-// What receivers, processors, connectors and extensions demand beyond types. The conformance tests hold each against the real collector.
+// What processors, connectors and extensions demand beyond types. The conformance tests hold each against the real collector.
 import {
-  all, anyCaseOf, between, byValueOf, Constraint, distinct, each, exactlyOne, exclusive, isSet, matches, notBelow, oneOf, positive,
+  all, anyCaseOf, between, byValueOf, Constraint, distinct, each, exactlyOne, exclusive, isSet, matches, NAMED_GROUPS, oneOf, positive,
   regexp, required, unwanted,
 } from './constraint';
-import { Compound } from './shape';
-import { SHAPES } from '../../../../imports/collector.generated';
 import { Field } from '../../../kube/field';
 import { Violation } from '../../../kube/violation';
-import { show, suggest } from '../../../kube/wording';
+import { show } from '../../../kube/wording';
 import { hasExpansion } from '../facts/expansion';
 import { outlineOf } from '../facts/regexp';
 import { OTTL_CONTEXTS } from '../ottl/places';
 
-const STANZA = 'pkg/stanza';
-const OPERATOR = `${STANZA}/operator`;
-const PROMETHEUS = 'receiver/prometheusreceiver';
 const K8S = 'processor/k8sattributesprocessor';
 const SAMPLER = 'processor/tailsamplingprocessor';
 const SPAN_METRICS = 'connector/spanmetricsconnector';
-
-/** A larger build has more operators that read something themselves. */
-const OPERATOR_TYPES = `${Object.keys((SHAPES[`${OPERATOR}.Config`] as Compound).variants ?? {}).join(' ')}
-  journald_input namedpipe syslog_input tcp_input udp_input windows_eventlog_input`;
 
 const POLICY_TYPES = `always_sample and boolean_attribute bytes_limiting composite drop latency not numeric_attribute ottl_condition
   probabilistic rate_limiting span_count status_code string_attribute trace_flags trace_state`;
@@ -32,9 +23,6 @@ const POD_METADATA = `container.id container.image.name container.image.repo_dig
   service.instance.id service.name service.namespace service.version
   ${NAMED_KINDS.map(kind => `k8s.${kind}.name k8s.${kind}.uid`).join(' ')}`;
 
-const NAMED_GROUPS = all(regexp, matches(/\(\?P?<\w/, 'which has no named group', 'name what it captures, as in (?P<name>.*)'));
-const ENTRY_FIELD = matches(/^(attributes|body|resource)\b/, 'which is no field of an entry', 'start it with body, attributes or resource');
-const NAMES_TARGET = required('target_label');
 const DIMENSIONS = distinct('name', ['service.name', 'span.kind', 'span.name', 'status.code']);
 const MATCH_TYPE = oneOf('regexp strict');
 
@@ -56,48 +44,17 @@ const FINDS_ATTRIBUTES = all(
 );
 
 /** By the names of a `Setting`. */
-export const CONTRIB_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
-  'receiver/hostmetricsreceiver.Config': body => body.get('scrapers').keys().length > 0 || body.get('scrapers').text
-    ? []
-    : [{ at: body.get('scrapers'), message: 'holds no scraper', fix: 'add one, such as "cpu: {}"' }],
-  'internal/filter/filterset.Config': match => MATCHED.some(key => isSet(match.get(key))) ? required('match_type')(match) : [],
+export const PROCESSOR_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
+  'internal/filter/filterset.Config': all(
+    match => MATCHED.some(key => isSet(match.get(key))) ? required('match_type')(match) : [],
+    byValueOf('match_type', { regexp: all(...MATCHED.map(key => each(key, regexp))) }),
+  ),
   'internal/filter/filterset.MatchType': MATCH_TYPE,
   'internal/filter/filterconfig.MetricMatchType': oneOf('expr regexp strict'),
 
-  [`${STANZA}/fileconsumer.Config`]: required('include'),
-  [`${STANZA}/fileconsumer.Config:max_concurrent_files`]: positive,
-  [`${STANZA}/fileconsumer.Config:start_at`]: oneOf('beginning end'),
-  [`${STANZA}/split.Config`]: all(
-    exclusive('line_start_pattern', 'line_end_pattern'), each('line_start_pattern', regexp), each('line_end_pattern', regexp)),
-  [`${STANZA}/entry.Field`]: ENTRY_FIELD,
-  [`${STANZA}/entry.RootableField`]: ENTRY_FIELD,
-  [`${OPERATOR}/helper.ByteSize`]: matches(/^[\d.]+\s*([kmgtp]i?b|b)?$/i, 'which is no size', 'write it like 512KiB or 1MB'),
-  [`${OPERATOR}.Config`]: all(required('type'), each('type', oneOf(OPERATOR_TYPES))),
-  [`${STANZA}/adapter.BaseConfig:operators`]: outputs,
-  [`${OPERATOR}/helper.TimeParser`]: all(
-    required('parse_from'), parser => parser.get('layout_type').text === 'native' ? [] : required('layout')(parser)),
-  [`${OPERATOR}/helper.TimeParser:layout_type`]: oneOf('epoch gotime native strptime'),
-  [`${OPERATOR}/helper.TransformerConfig:on_error`]: oneOf('drop drop_quiet send send_quiet'),
-  [`${OPERATOR}/parser/container.Config:format`]: oneOf('containerd crio docker'),
-  [`${OPERATOR}/parser/regex.Config`]: all(required('regex'), each('regex', NAMED_GROUPS)),
-  [`${OPERATOR}/transformer/copy.Config`]: all(required('from'), required('to')),
-  [`${OPERATOR}/transformer/move.Config`]: all(required('from'), required('to')),
-  [`${OPERATOR}/transformer/recombine.Config`]: all(exactlyOne('is_first_entry', 'is_last_entry'), required('combine_field')),
-
-  [`${PROMETHEUS}.PromConfig`]: config => [
-    ...unwanted(['remote_read', 'remote_write', 'rule_files'], 'the receiver only scrapes')(config),
-    ...notBelow('scrape_interval', 'scrape_timeout', { scrape_interval: '1m' })(config.get('global')),
-    ...each('scrape_configs', notBelow('scrape_interval', 'scrape_timeout', { scrape_interval: globalInterval(config) }))(config),
-  ],
-  [`${PROMETHEUS}.prom_scrape_config`]: all(required('job_name'), exclusive('bearer_token', 'bearer_token_file'), staticTargets),
-  [`${PROMETHEUS}.prom_scrape_config:kubernetes_sd_configs[]`]: all(
-    required('role'), each('role', oneOf('endpoints endpointslice ingress node pod service'))),
-  [`${PROMETHEUS}.prom_relabel_config`]: byValueOf('action', { '': NAMES_TARGET, 'replace': NAMES_TARGET, 'hashmod': required('modulus') }),
-  [`${PROMETHEUS}.prom_relabel_config:action`]: anyCaseOf(`drop dropequal hashmod keep keepequal labeldrop labelkeep labelmap lowercase
-    replace uppercase`),
-  [`${PROMETHEUS}.prom_relabel_config:regex`]: regexp,
-
   'processor/attributesprocessor.Config': required('actions'),
+  'internal/filter/filterconfig.MatchProperties': required('attributes', 'libraries', 'log_bodies', 'log_severity_number',
+    'log_severity_texts', 'metric_names', 'resources', 'services', 'span_kinds', 'span_names'),
   'processor/resourceprocessor.Config': required('attributes'),
   'internal/coreinternal/attraction.ActionKeyValue': all(required('action'), byValueOf('action', {
     insert: SETS_ATTRIBUTE,
@@ -131,6 +88,7 @@ export const CONTRIB_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   [`${SAMPLER}.PolicyCfg`]: required('name'),
   [`${SAMPLER}.sharedPolicyCfg`]: all(required('type'), policyType, byValueOf('type', {
     ottl_condition: all(required('ottl_condition'), each('ottl_condition', required('span', 'spanevent'))),
+    string_attribute: each('string_attribute', byValueOf('enabled_regex_matching', { true: each('values', regexp) })),
     status_code: all(required('status_code'),
       each('status_code', all(required('status_codes'), each('status_codes', oneOf('ERROR OK UNSET'))))),
   })),
@@ -138,7 +96,8 @@ export const CONTRIB_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   [`${SPAN_METRICS}.Config:calls_dimensions`]: DIMENSIONS,
   [`${SPAN_METRICS}.Config:dimensions`]: DIMENSIONS,
   [`${SPAN_METRICS}.Config:metrics_expiration`]: between(0),
-  [`${SPAN_METRICS}.Config:metrics_flush_interval`]: between(0),
+  [`${SPAN_METRICS}.Config:metrics_flush_interval`]: positive,
+  [`${SPAN_METRICS}.Config:resource_metrics_cache_size`]: positive,
   [`${SPAN_METRICS}.Dimension`]: exactlyOne('name', 'glob'),
   [`${SPAN_METRICS}.EventsConfig`]: byValueOf('enabled', { true: required('dimensions') }),
   [`${SPAN_METRICS}.HistogramConfig`]: exclusive('explicit', 'exponential'),
@@ -175,28 +134,4 @@ function groups(key: string): Constraint {
       ...items.flatMap(item => [...each('context', anyCaseOf(`resource scope ${contexts.join(' ')}`))(item)]),
     ];
   });
-}
-
-/** An operator's id is its type, unless it is given one. Those of one type are then numbered. */
-function outputs(list: Field): Violation[] {
-  const ids = list.items().map(operator => operator.get('id').text || (operator.get('type').text ?? operator.text ?? ''));
-  if (ids.some(hasExpansion)) return [];
-  const isKnown = (id: string): boolean => [id, id.replace(/\d+$/, '')].some(form => [...ids, 'log_emitter'].includes(form));
-  return list.items()
-    .flatMap(operator => [operator.get('output'), operator.get('default'), ...operator.get('routes').items().map(to => to.get('output'))])
-    .filter(({ text = '' }) => /^[\w-]+$/.test(text) && !isKnown(text))
-    .map(at => ({ at, message: `is ${show(at.text)}, which is the id of no operator`, fix: suggest(at.text ?? '', ids) }));
-}
-
-function globalInterval(config: Field): string {
-  const global = config.get('global');
-  return global.get('scrape_interval').text ?? global.text ?? '1m';
-}
-
-function staticTargets(job: Field): Violation[] {
-  // Relabelling may make an address of anything.
-  if (job.get('relabel_configs').items().length > 0 || job.get('relabel_configs').text) return [];
-  return job.get('static_configs').items().flatMap(group => group.get('targets').items())
-    .filter(({ text }) => text?.includes('/') && !hasExpansion(text))
-    .map(at => ({ at, message: `is ${show(at.text)}, but a target is host:port`, fix: 'move the rest to scheme and metrics_path' }));
 }
