@@ -8,6 +8,7 @@ import { groupOf } from '../../kube/kinds';
 import { podSpecOf } from '../../kube/pods';
 import { requirementsIn } from '../../kube/selectors';
 import { listed, show } from '../../kube/wording';
+import { blockingBounds } from '../budgets';
 import { operatorResourceMetrics } from '../model/resource-metrics';
 import { controls, isActive } from '../model/vertical';
 import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
@@ -94,6 +95,23 @@ export const replicasZero: Rule = {
         message: `is 0, which switches ${describeScaler(scaler)} off`,
         fix: 'remove it, so that the autoscaler starts from its minimum',
       };
+    }
+  },
+};
+
+export const blockedDrain: Rule = {
+  id: 'hpa-disruption-budget',
+  severity: Severity.WARNING,
+  why: 'While an autoscaler is at its minimum, a budget that needs all those pods lets none be evicted, and their nodes cannot be drained.',
+  *check(manifests) {
+    for (const scaler of scalersIn(manifests)) {
+      const { object, target, minReplicas, minReplicasAt } = scaler;
+      for (const at of target && minReplicas > 0 ? blockingBounds(manifests, target, minReplicas) : []) {
+        // A budget that allows nothing at any size is meant so.
+        if (at.key !== 'minAvailable' || at.text === '100%') continue;
+        const message = `is ${at.scalar}, but ${describeScaler(scaler)} may go down to ${minReplicas}, and then no pod can be evicted`;
+        yield { at, related: [object], message, fix: `use maxUnavailable: 1 instead, or raise ${minReplicasAt.key}` };
+      }
     }
   },
 };

@@ -1,6 +1,6 @@
 import { invalidBehavior } from './behavior';
 import { fixedReplicaCount, invalidBounds } from './bounds';
-import { replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict } from './conflicts';
+import { blockedDrain, replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict } from './conflicts';
 import { invalidMetric } from './metrics';
 import { missingRequest, targetAboveLimit, unknownContainer } from './pods';
 import { absentTarget, invalidTargetReference, targetApiVersion, unscalableTarget } from './target';
@@ -21,6 +21,7 @@ export const autoscalingRules: readonly Rule[] = [
   sharedPods,
   replicasSet,
   replicasZero,
+  blockedDrain,
   verticalAutoscalerConflict,
   missingRequest,
   unknownContainer,

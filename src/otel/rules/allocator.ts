@@ -2,13 +2,14 @@
 import { isConfigured, managedIn } from './view/collectors';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { readersOf } from '../../checks/views/monitors';
+import { endpointsOf, readersOf } from '../../checks/views/monitors';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { selects } from '../../kube/selectors';
 import { listed, show, suggest } from '../../kube/wording';
 
 const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
+const CREDENTIALS = ['basicAuth', 'authorization', 'oauth2'];
 const STEMS: Readonly<Record<string, string>> = {
   ServiceMonitor: 'serviceMonitor', PodMonitor: 'podMonitor', ScrapeConfig: 'scrapeConfig', Probe: 'probe',
 };
@@ -77,6 +78,38 @@ export const allocatorUnused: Rule = {
     }
   },
 };
+
+export const allocatorLosesTargets: Rule = {
+  id: 'collector-allocator-targets',
+  severity: Severity.WARNING,
+  why: 'The strategy per-node gives a target without a node to no collector. '
+    + 'Without mTLS, the allocator hands out "<secret>" in place of a monitor\'s credentials.',
+  *check(manifests) {
+    for (const allocator of allocatorsIn(manifests)) {
+      const receiver = allocator.root.get('spec', 'config', 'receivers', 'prometheus');
+      const jobs = [...receiver.get('config', 'scrape_configs').items(), ...allocator.get('scrapeConfigs').items()];
+      for (const at of allocator.get('allocationStrategy').text === 'per-node' ? jobs.flatMap(nodelessTargets) : []) {
+        const fix = 'discover pods, endpoints or nodes, or scrape these from another receiver or collector';
+        yield { at, message: 'gives targets without a node, which the strategy per-node assigns to no collector', fix };
+      }
+      const watcher = allocator.get('prometheusCR');
+      if (!watcher.get('enabled').boolean || allocator.get('mtls').exists || allocator.get('allowInsecureAuthSecrets').boolean) continue;
+      for (const monitor of manifests.ofKind('ServiceMonitor', 'PodMonitor').filter(each => reads(manifests, watcher, each))) {
+        const at = endpointsOf(monitor).flatMap(endpoint => CREDENTIALS.map(key => endpoint.get(key))).find(({ exists }) => exists);
+        const message = 'takes a Secret, which the target allocator does not pass on without mTLS';
+        if (at) yield { at, related: [Manifest.owning(allocator) ?? monitor], message, fix: `set ${allocator.location}.mtls.enabled` };
+      }
+    }
+  },
+};
+
+function nodelessTargets(job: Field): Field[] {
+  // A label may name the node.
+  if (/__meta_kubernetes_\w*node_name/.test(JSON.stringify(job.get('static_configs').value ?? ''))) return [];
+  const roles = job.get('kubernetes_sd_configs').items().map(discovery => discovery.get('role'));
+  const others = ['static_configs', 'dns_sd_configs'].map(key => job.get(key));
+  return [...others.filter(({ exists }) => exists), ...roles.filter(({ text }) => text === 'service' || text === 'ingress')];
+}
 
 /** The `spec` of each TargetAllocator, and the `targetAllocator` of each collector that has it on. */
 function allocatorsIn(manifests: ManifestSet): Field[] {

@@ -1,6 +1,6 @@
 import { allocatorPermissions, missingPermissions, missingToken } from './access';
 import { fieldForMode, ingressHostname, probeSettings, targetAllocator } from './admission';
-import { allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from './allocator';
+import { allocatorLosesTargets, allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from './allocator';
 import { autoscalerConflict, autoscalerInvalid, autoscalerPinned, autoscalerReplicas } from './autoscaler';
 import { balancerBypassed, routingKey } from './balancing';
 import { componentRemoved, componentTooNew, componentUnknown, imageUnpinned } from './components';
@@ -44,7 +44,7 @@ export const otelRules: readonly Rule[] = [
   nodeReceiverMode, nodeReceiverMount, seriesCollide,
   literalCredential, debugEndpointExposed,
   fieldForMode, ingressHostname, probeSettings,
-  targetAllocator, allocatorSelectsNothing, allocatorNamespaces, allocatorUnused,
+  targetAllocator, allocatorSelectsNothing, allocatorNamespaces, allocatorUnused, allocatorLosesTargets,
   injectionMisplaced, injectionSource, injectionSkipped, instrumentationSampler, instrumentationEndpoint,
   collectorName, nameCollision, operatorLabels,
   autoscalerInvalid, autoscalerConflict, autoscalerReplicas, autoscalerPinned,

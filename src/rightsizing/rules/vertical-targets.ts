@@ -1,15 +1,16 @@
 // From the target fetcher and the updater of kubernetes/autoscaler's vertical-pod-autoscaler 1.7.
 import { eachVertical, VERTICAL_TARGET_KINDS } from './view/verticals';
 import { qosOf, Workload } from './view/workloads';
-import { isActive, policyFor } from '../../autoscaling/model/vertical';
+import { blockingBounds } from '../../autoscaling/budgets';
+import { controls, isActive, policyFor } from '../../autoscaling/model/vertical';
 import { collectorBehind, likelyTarget } from '../../autoscaling/rules/target';
+import { ScaledContainer } from '../../autoscaling/scaled-pods';
 import { scalersOf, verticalsNaming } from '../../autoscaling/scalers';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { Field } from '../../kube/field';
 import { groupOf } from '../../kube/kinds';
-import { containersOf, podSpecOf } from '../../kube/pods';
-import { selects } from '../../kube/selectors';
+import { Manifest } from '../../kube/manifest';
+import { containersOf, limitOf, podSpecOf } from '../../kube/pods';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
 
@@ -75,9 +76,7 @@ export const verticalNeverUpdates: Rule = {
         + `${replicas === 1 ? 'one replica' : `${replicas} replicas`}, so its running pods are never resized`;
       yield { at, message, fix: `set it to ${replicas}, or set updateMode to Initial to size only new pods` };
     }
-    for (const budget of EVICTING.includes(mode) ? budgetsOf(manifests, workload) : []) {
-      const bound = blockingBound(budget, replicas);
-      if (!bound) continue;
+    for (const bound of EVICTING.includes(mode) ? blockingBounds(manifests, workload.owner, replicas) : []) {
       const message = `is ${bound.scalar}, so VerticalPodAutoscaler ${show(object.name)} can evict no pod of ${target}`;
       yield { at: bound, related: [object, workload.owner], message, fix: 'allow one disruption, or set updateMode to InPlaceOrRecreate' };
     }
@@ -99,9 +98,17 @@ export const verticalNotInPlace: Rule = {
       yield but('the pods are BestEffort, and a request would change that', 'request CPU and memory for them');
     } else if (qos === 'Guaranteed' && requestsOnly) {
       yield but('the pods are Guaranteed, and RequestsOnly would change that', 'use RequestsAndLimits, or raise a limit');
+    } else if (manifests.kubernetesVersion.before('1.34') && workload?.containers.some(each => lowersLiveLimit(object, each))) {
+      yield but('Kubernetes 1.33 refuses to lower a memory limit without a restart', 'give memory the resizePolicy RestartContainer');
     }
   }),
 };
+
+function lowersLiveLimit(vertical: Manifest, { name, at }: ScaledContainer): boolean {
+  const policy = at.get('resizePolicy').items().find(each => each.get('resourceName').text === 'memory');
+  return limitOf(at, 'memory') !== undefined && policy?.get('restartPolicy').text !== 'RestartContainer'
+    && controls(vertical, 'memory', name) && policyFor(vertical, name)?.get('controlledValues').text !== 'RequestsOnly';
+}
 
 /** Unset for a workload without a number of replicas, or with one that only the cluster knows. */
 function mostReplicas(manifests: ManifestSet, { owner }: Workload): number | undefined {
@@ -112,19 +119,6 @@ function mostReplicas(manifests: ManifestSet, { owner }: Workload): number | und
   const declared = [spec.get('autoscaler', 'maxReplicas'), spec.get('replicas')].find(({ exists }) => exists);
   if (scaler) return scaler.maxReplicas;
   return declared ? declared.number : 1;
-}
-
-function budgetsOf(manifests: ManifestSet, { owner, labels }: Workload): Field[] {
-  const budgets = manifests.ofKind('PodDisruptionBudget').filter(({ namespace, spec }) =>
-    namespace === owner.namespace && spec.get('selector').exists && selects(spec.get('selector'), labels.textMap()));
-  return [owner.spec.get('podDisruptionBudget'), ...budgets.map(({ spec }) => spec)];
-}
-
-function blockingBound(budget: Field, replicas: number): Field | undefined {
-  const [least, most] = [budget.get('minAvailable'), budget.get('maxUnavailable')];
-  const needed = least.number ?? Math.ceil(replicas * parseInt(least.text ?? '', 10) / 100);
-  if (needed >= replicas) return least;
-  return most.scalar === '0' || most.scalar === '0%' ? most : undefined;
 }
 
 /** The arguments of the updater, where the manifests deploy it. */

@@ -1,6 +1,6 @@
 import { collector, definition, deployment, hpa, pool, poolTarget, scaledObject, target, utilization, withMetric } from './fixtures';
 import {
-  replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict,
+  blockedDrain, replicasSet, replicasZero, severalScalers, sharedPods, verticalAutoscalerConflict,
 } from '../../../src/autoscaling/rules/conflicts';
 import { absentTarget, invalidTargetReference, targetApiVersion, unscalableTarget } from '../../../src/autoscaling/rules/target';
 import { describeRule } from '../../support/check';
@@ -133,5 +133,16 @@ describeRule(sharedPods, {
     ['another namespace', [hpa(), stable, canary({ namespace: 'test' })]],
     ['no autoscaler', [stable, canary()]],
     ['what a controller made', [hpa(), stable, canary({ ownerReferences: [{ kind: 'Deployment', name: 'web' }] })]],
+  ],
+});
+
+const budget = (spec: object) =>
+  ({ ...deployment(), apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', spec: { selector: { matchLabels: { app: 'web' } }, ...spec } });
+
+describeRule(blockedDrain, {
+  fails: [['a budget at the minimum', [hpa({ minReplicas: 2 }), stable, budget({ minAvailable: 2 })], { message: /down to 2/ }]],
+  passes: [
+    ['one to spare', [hpa({ minReplicas: 2 }), stable, budget({ minAvailable: '50%' })]],
+    ['other pods', [hpa(), labelled('web', { app: 'shop' }), budget({ minAvailable: 2 })]],
   ],
 });

@@ -1,5 +1,5 @@
 import { alpha, collector, using } from './fixtures';
-import { allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from '../../../src/otel/rules/allocator';
+import { allocatorLosesTargets, allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from '../../../src/otel/rules/allocator';
 import { injectionMisplaced, injectionSkipped, injectionSource } from '../../../src/otel/rules/injection';
 import { instrumentationEndpoint, instrumentationSampler } from '../../../src/otel/rules/instrumentation';
 import { describeRule } from '../../support/check';
@@ -139,4 +139,23 @@ describeRule(allocatorUnused, {
     ['a misspelt label', [tiedTo('target'), standalone()], { fix: 'did you mean "targets"?' }],
   ],
   passes: [['a receiver in use', watching()], ['the right label', [tiedTo('targets'), standalone()]]],
+});
+
+const perNode = (job: object) => collector(
+  using('receivers', 'prometheus', { config: { scrape_configs: [{ job_name: 'a', ...job }] } }, 'metrics'),
+  { mode: 'daemonset', targetAllocator: { enabled: true, allocationStrategy: 'per-node' } },
+);
+const guarded = object('monitoring.coreos.com/v1', 'ServiceMonitor', { endpoints: [{ basicAuth: { password: { name: 'a', key: 'b' } } }] });
+const prometheusCR = { enabled: true, serviceMonitorSelector: {} };
+
+describeRule(allocatorLosesTargets, {
+  fails: [
+    ['fixed targets', perNode({ static_configs: [{ targets: ['db:9187'] }] }), { field: /static_configs$/ }],
+    ['Services', perNode({ kubernetes_sd_configs: [{ role: 'service' }] }), { field: /role$/ }],
+    ['a password', [standalone({ prometheusCR }), guarded], { field: 'spec.endpoints[0].basicAuth', fix: 'set spec.mtls.enabled' }],
+  ],
+  passes: [
+    ['pods', perNode({ kubernetes_sd_configs: [{ role: 'pod' }] })],
+    ['a password over mTLS', [standalone({ prometheusCR, mtls: { enabled: true } }), guarded]],
+  ],
 });

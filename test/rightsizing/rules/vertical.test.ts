@@ -117,6 +117,7 @@ const inPlace = vertical({ updatePolicy: { updateMode: 'InPlaceOrRecreate' }, ..
 describeRule(verticalNotInPlace, {
   fails: [
     ['an old cluster', inPlace, { message: /1\.32/ }, { kubernetesVersion: '1.32' }],
+    ['a memory limit on 1.33', [small, updating('InPlaceOrRecreate')], { fix: /RestartContainer/ }, { kubernetesVersion: '1.33' }],
     ['BestEffort pods', [deployment(), inPlace], { message: /BestEffort/ }],
     ['Guaranteed pods whose limits stay', [sized({}, { cpu: 1, memory: '1Gi' }), inPlace], { message: /Guaranteed/ }],
   ],
