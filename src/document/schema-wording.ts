@@ -43,7 +43,7 @@ export function violationsFrom(errors: readonly ErrorObject[], document: Field, 
 }
 
 /** A field that is none of the valid ones. */
-export function unknownField(at: Field, valid: readonly string[]): Violation {
+function unknownField(at: Field, valid: readonly string[]): Violation {
   return { at, message: UNKNOWN_FIELD, fix: hintFor(at) ?? suggest(String(at.key), valid) };
 }
 
@@ -134,7 +134,7 @@ function typeViolation(at: Field, schema: JsonSchema): Violation | undefined {
   return { at, message, fix: `put it in quotes, as "${at.number}"` };
 }
 
-export function notAChoice(at: Field, choices: readonly unknown[]): Violation {
+function notAChoice(at: Field, choices: readonly unknown[]): Violation {
   const valid = choices.filter(choice => choice !== null && choice !== '');
   const all = listed(valid.map(show), 'or');
   const allText = valid.every(choice => typeof choice === 'string');

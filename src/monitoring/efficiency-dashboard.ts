@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { dashboardJson } from './dashboard/model';
-import { Source } from './dashboard/queries';
+import { PanelSource } from './dashboard/queries';
 import { EfficiencyRules } from './efficiency-rules';
 import { monitoringRules } from './rules';
 import { Identity, ResourceProps } from '../cluster/identity';
@@ -66,7 +66,7 @@ export class EfficiencyDashboard extends Construct {
   /** Its id in Grafana, which serves it at `/d/<uid>`. It derives from the namespace and the name. */
   public readonly uid: string;
 
-  private has: (source: Source) => boolean = () => true;
+  private has: (source: PanelSource) => boolean = () => true;
 
   public constructor(scope: Construct, id: string, props: EfficiencyDashboardProps = {}) {
     super(scope, id);
@@ -97,7 +97,7 @@ export class EfficiencyDashboard extends Construct {
    *
    * @internal
    */
-  public _showOnly(has: (source: Source) => boolean): void {
+  public _showOnly(has: (source: PanelSource) => boolean): void {
     this.has = has;
   }
 }

@@ -11,12 +11,12 @@ import { Kepler, KeplerPowerMonitor } from '../kepler';
 import { Manifest } from '../kube/manifest';
 import { kebabCase } from '../kube/names';
 import { EfficiencyDashboard, EfficiencyRules } from '../monitoring';
-import { Source } from '../monitoring/dashboard/queries';
+import { PanelSource } from '../monitoring/dashboard/queries';
 import { OtelCollector } from '../otel';
 import { PodRequestMetrics } from '../requests';
 import { RightSizer, RightSizerProps } from '../rightsizing';
 import { ProfileSwitcher, ProfileSwitcherProps } from '../tuned';
-import { hostAccessOf } from '../workload/admission';
+import { beyondBaseline } from '../workload/admission';
 import { emitNamespace } from '../workload/host-access';
 import { IScrapeTarget } from '../workload/scrape';
 
@@ -111,11 +111,11 @@ export class EfficiencyStack extends Construct {
   private hasHostPods(): boolean {
     return objectsIn(clusterScopeOf(this) ?? Chart.of(this))
       .filter(({ kind, metadata }) => ON_EVERY_NODE.includes(kind) && metadata.namespace === this.identity.namespace)
-      .some(workload => hostAccessOf(new Manifest(render(workload))).length > 0);
+      .some(workload => beyondBaseline(new Manifest(render(workload))).length > 0);
   }
 
   /** Whether the dashboard's store will hold something. The parts may also stand elsewhere in the cluster. */
-  private has(source: Source): boolean {
+  private has(source: PanelSource): boolean {
     const { node } = clusterScopeOf(this) ?? Chart.of(this);
     const runs = (type: new (...args: never[]) => Construct): boolean => node.findAll().some(construct => construct instanceof type);
     // A cluster without Prometheus has kube-state-metrics only if its user says so.

@@ -11,19 +11,19 @@ import { groupBy } from '../kube/json';
 import { isClusterScoped } from '../kube/kinds';
 import { show } from '../kube/wording';
 
-export const outputFileCollision: Rule = {
+const outputFileCollision: Rule = {
   id: 'app-output-file-collision',
   severity: Severity.ERROR,
   why: 'With one file per resource, cdk8s names each file by kind and name alone, and the later object overwrites the earlier.',
 };
 
-export const emptyTargetCluster: Rule = {
+const emptyTargetCluster: Rule = {
   id: 'app-empty-target-cluster',
   severity: Severity.WARNING,
   why: 'A TargetCluster describes only what is below it, so constructs beside it are built for the default cluster.',
 };
 
-export const namespaceMadeLater: Rule = {
+const namespaceMadeLater: Rule = {
   id: 'app-namespace-made-later',
   severity: Severity.WARNING,
   why: 'kubectl applies the charts one after another, and refuses an object whose Namespace is not there yet.',

@@ -40,7 +40,7 @@ export const podSecurityLevel: Rule = {
   *check(manifests) {
     const reported = new Set<string | undefined>();
     for (const workload of [...manifests.workloads(), ...manifests.ofKind('OpenTelemetryCollector')]) {
-      const needs = listed(hostAccessOf(workload));
+      const needs = listed(beyondBaseline(workload));
       if (needs === '') continue;
       const name = workload.namespace;
       const namespace = manifests.find('Namespace', undefined, name);
@@ -67,7 +67,7 @@ export const podSecurityLevel: Rule = {
 };
 
 /** What a workload's pods use that the `baseline` level forbids. A collector's spec has the fields of a pod and of its container. */
-export function hostAccessOf(workload: Manifest): string[] {
+export function beyondBaseline(workload: Manifest): string[] {
   const isCollector = workload.knownKind === 'OpenTelemetryCollector';
   const pod = isCollector ? workload.spec : podSpecOf(workload);
   const containers = isCollector ? [pod] : containersOf(pod);

@@ -5,7 +5,7 @@ import { ManagedContainer, PodObservation, Sizes } from './observation';
 import { proposalsOf } from './proposals';
 import { CpuMinutes, cpuNeed, NO_MINUTES, requestTarget, watchMinutes } from './requests';
 import { Proposal } from './resize';
-import { Obstacle, obstacleToRestore, restoringProposal } from './restore';
+import { RestoreBlock, obstacleToRestore, restoringProposal } from './restore';
 import { exceeds, sameSize } from './sizes';
 import { Targets } from './targets';
 import { follows, smallestFactor } from './timing';
@@ -33,7 +33,7 @@ export interface Assessment {
   readonly targets: Readonly<Record<Resource, Targets>>;
   readonly proposals: readonly Proposal[];
   readonly mayReclaim: boolean;
-  readonly obstacle?: Obstacle;
+  readonly obstacle?: RestoreBlock;
 
   /** What to add to its workload's history. */
   readonly use?: Use;

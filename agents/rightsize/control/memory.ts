@@ -21,7 +21,7 @@ export interface MemoryHistory {
 }
 
 /** What a container's memory has to do with the rest of its pod. */
-export interface Surroundings {
+export interface PodMemory {
   readonly sample?: Sample;
   readonly leftover?: Usage;
 
@@ -31,7 +31,7 @@ export interface Surroundings {
 
 export const NO_MEMORY_HISTORY: MemoryHistory = { peaks: NO_PEAKS, kills: NO_KILLS, pressure: NO_PRESSURE };
 
-export function watchMemory(history: MemoryHistory, container: ManagedContainer, pod: Surroundings, now: number): MemoryHistory {
+export function watchMemory(history: MemoryHistory, container: ManagedContainer, pod: PodMemory, now: number): MemoryHistory {
   const watched = {
     peaks: watchPeaks(history.peaks, container, pod, now),
     kills: watchKills(history.kills, container, now),

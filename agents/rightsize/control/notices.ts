@@ -1,7 +1,7 @@
 import { Assessment } from './container';
 import { Notice } from './decision';
 import { PodObservation } from './observation';
-import { isTied, settingsOf, showAmount } from './sizes';
+import { isTied, settingsOf, showRounded } from './sizes';
 import { boundsOf, lowersLimit } from '../../../src/rightsizing/model/policy';
 
 /** Everything that is worth an Event and true now. */
@@ -75,7 +75,7 @@ function* containerNotices(assessment: Assessment, pod: PodObservation): Generat
   }
   const { raise } = targets.memory.limit;
   if (raise && limit >= (boundsOf(policy, 'memory', declared?.memory.limit).max ?? Infinity)) {
-    yield ['Warning', 'AtMaximum', `${raise.why}, but ${showAmount('memory', limit)} is its maximum; raise that, or the declared size`];
+    yield ['Warning', 'AtMaximum', `${raise.why}, but ${showRounded('memory', limit)} is its maximum; raise that, or the declared size`];
   }
 }
 

@@ -1,6 +1,6 @@
 import { History, peakOf, watchedSecondsOf } from './history';
 import { ManagedContainer, Sizes } from './observation';
-import { roundUp, showAmount } from './sizes';
+import { roundUp, showRounded } from './sizes';
 import { Target } from './targets';
 import { intervalEnded } from './timing';
 import { MIB } from '../../../src/kube/quantity';
@@ -67,7 +67,7 @@ export function requestTarget(container: ManagedContainer, { resource, need, fac
   const settle = requestFor(need, resource, policy, declared?.[resource].request);
   // Memory that climbs would otherwise be followed second by second.
   if (settle > request * (1 + RISE_BAND) && (need > request || secondsSinceGrowth >= 60)) {
-    return { settle, raise: { to: settle, why: `its use has reached ${showAmount(resource, Math.round(need))}` } };
+    return { settle, raise: { to: settle, why: `its use has reached ${showRounded(resource, Math.round(need))}` } };
   }
   const mayFall = settle < request * (1 - FALL_BAND) && watchedSecondsOf(history) >= policy.minHistorySeconds.resizing;
   return mayFall ? { settle, lower: Math.max(settle, request * factor) } : { settle };

@@ -1,6 +1,6 @@
 import { Move, Resize } from './decision';
 import { ContainerObservation, ManagedContainer, PodObservation, Sizes } from './observation';
-import { lowestLimit, mapSize, sameSize, sameSizes, showAmount, UNIT } from './sizes';
+import { lowestLimit, mapSize, sameSize, sameSizes, showRounded, UNIT } from './sizes';
 import { boundsOf, resizes, Resource, SETTINGS } from '../../../src/rightsizing/model/policy';
 import { qosClassOf, Size } from '../../../src/rightsizing/model/qos';
 
@@ -81,6 +81,6 @@ function reasonFor(made: readonly Proposal[]): Resize['reason'] {
 function describe({ container, resource, why }: Proposal, size: Size): string {
   const before = container.spec[resource];
   const steps = SETTINGS.filter(setting => size[setting] !== before[setting])
-    .map(setting => `${setting} ${showAmount(resource, before[setting] ?? 0)} to ${showAmount(resource, size[setting] ?? 0)}`);
+    .map(setting => `${setting} ${showRounded(resource, before[setting] ?? 0)} to ${showRounded(resource, size[setting] ?? 0)}`);
   return `${container.name}: ${resource} ${steps.join(' and ')}, because ${why}`;
 }

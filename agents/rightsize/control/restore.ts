@@ -3,7 +3,7 @@ import { ManagedContainer, PodObservation } from './observation';
 import { recentNeed } from './peaks';
 import { Subject } from './proposals';
 import { Proposal } from './resize';
-import { exceeds, isTied, mapSize, showAmount, UNIT } from './sizes';
+import { exceeds, isTied, mapSize, showRounded, UNIT } from './sizes';
 import { totalOf, Usage, usageOf } from './usage';
 import { qosClassOf } from '../../../src/rightsizing/model/qos';
 
@@ -11,7 +11,7 @@ import { qosClassOf } from '../../../src/rightsizing/model/qos';
 const MARGIN = 1.05;
 
 /** Why a memory limit cannot fall back to the declared one. */
-export interface Obstacle {
+export interface RestoreBlock {
   /** Unset while there is only too little data. */
   readonly why?: string;
 
@@ -23,7 +23,7 @@ export function obstacleToRestore(
   history: MemoryHistory,
   container: ManagedContainer,
   { pod, leftover, watchedEnough }: { pod: PodObservation; leftover?: Usage; watchedEnough: boolean },
-): Obstacle | undefined {
+): RestoreBlock | undefined {
   const declared = container.declared?.memory.limit;
   if (declared === undefined || declared >= (container.spec.memory.limit ?? 0)) return undefined;
   if (!pod.canLowerMemoryLimit) return { why: 'Kubernetes 1.33 cannot lower a memory limit' };
@@ -33,7 +33,7 @@ export function obstacleToRestore(
   const usage = usageOf(container.sample);
   const need = recentNeed(history.peaks);
   if (!watchedEnough || !usage || !leftover || need === undefined) return {};
-  if (need * MARGIN > declared) return { why: `it recently held ${showAmount('memory', need)} that cannot be reclaimed` };
+  if (need * MARGIN > declared) return { why: `it recently held ${showRounded('memory', need)} that cannot be reclaimed` };
   const cacheBytes = totalOf(usage) + totalOf(leftover) - declared / MARGIN;
   return cacheBytes > 0 ? { why: 'its page cache does not fit', cacheBytes } : undefined;
 }

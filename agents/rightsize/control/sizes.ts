@@ -19,7 +19,7 @@ export function roundUp(resource: Resource, amount: number): number {
   return Math.max(Math.ceil(amount / UNIT[resource] - 1e-9), 0) * UNIT[resource];
 }
 
-export function showAmount(resource: Resource, amount: number): string {
+export function showRounded(resource: Resource, amount: number): string {
   return resource === 'memory' ? showMebibytes(amount) : `${amount}m`;
 }
 

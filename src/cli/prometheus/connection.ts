@@ -57,7 +57,7 @@ export function connectionOf(flags: ConnectionFlags): Connection {
 }
 
 /** A server's text without the secrets, as they are or as a URL or JSON would spell them. */
-export function redacted(text: string, { secrets }: Connection): string {
+export function withoutSecrets(text: string, { secrets }: Connection): string {
   return secrets
     .flatMap(secret => [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)])
     .sort((left, right) => right.length - left.length)

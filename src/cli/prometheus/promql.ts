@@ -21,8 +21,3 @@ function alternatives(texts: readonly string[]): string {
 export function samplesOf(selector: string, seconds: number): string {
   return `${selector}[${Math.round(seconds * 1000)}ms] offset 1ms`;
 }
-
-/** The label under which kube-state-metrics exports a Kubernetes label. */
-export function exportedLabel(key: string): string {
-  return `label_${key.replace(/\W/g, '_').replace(/([a-z0-9])([A-Z])/g, '$1_$2').toLowerCase()}`;
-}

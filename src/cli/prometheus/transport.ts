@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import type { Agent, Response } from 'undici';
-import { Connection, redacted } from './connection';
+import { Connection, withoutSecrets } from './connection';
 import { InputError } from '../../document/error';
 
 /** The envelope of Prometheus's HTTP API. */
@@ -121,7 +121,7 @@ export class Transport {
   }
 
   private shown(text: string): string {
-    return redacted(text, this.connection).slice(0, LONGEST_SHOWN_ERROR);
+    return withoutSecrets(text, this.connection).slice(0, LONGEST_SHOWN_ERROR);
   }
 }
 

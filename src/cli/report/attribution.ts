@@ -1,4 +1,5 @@
-import { entry, sum, Tally } from './tally';
+import { sum, Tally } from './tally';
+import { groupBy } from '../../kube/json';
 
 /** Who a share of energy goes to. A namespace whose pods have no watts has the empty `pod`. */
 export interface Payer {
@@ -32,7 +33,7 @@ export interface Charge {
 export function* attribute(
   nodes: ReadonlyMap<string, Tally>, uses: readonly Use[], namespaceCores: ReadonlyMap<string, number>,
 ): Generator<Charge> {
-  const usesOn = grouped(uses, ({ node }) => node);
+  const usesOn = groupBy(uses, ({ node }) => node);
   const remainders = [...nodes].map(([node, energy]) => {
     const here = usesOn.get(node) ?? [];
     return { here, energy, used: fractionUsed(here, energy) };
@@ -70,7 +71,7 @@ function split(energy: Tally, fraction: number, uses: readonly Use[], weightOf: 
 /** Within a namespace, the pods are taken to have reserved as they used. */
 function reservingByNamespace(uses: readonly Use[], namespaceCores: ReadonlyMap<string, number>): Use[] {
   if (namespaceCores.size === 0) return [];
-  const usesIn = grouped(uses, ({ payer }) => payer.namespace);
+  const usesIn = groupBy(uses, ({ payer }) => payer.namespace);
   return [...namespaceCores].flatMap(([namespace, cores]) => {
     const inside = usesIn.get(namespace) ?? [];
     const kwh = sum(inside, use => use.kwh);
@@ -78,10 +79,4 @@ function reservingByNamespace(uses: readonly Use[], namespaceCores: ReadonlyMap<
       ? inside.map(use => ({ ...use, reserved: cores * use.kwh / kwh }))
       : [{ payer: { namespace, pod: '' }, node: '', kwh: 0, reserved: cores }];
   });
-}
-
-function grouped(uses: readonly Use[], keyOf: (use: Use) => string): Map<string, Use[]> {
-  const groups = new Map<string, Use[]>();
-  for (const use of uses) entry(groups, keyOf(use), () => []).push(use);
-  return groups;
 }

@@ -60,7 +60,7 @@ interface Attendance {
 }
 
 /** Tells gaps from nodes that come and go. */
-export class Histories {
+export class PresenceLog {
   private readonly clusters = new Map<string, ClusterHistory>();
   private readonly indexes: ReadonlyMap<number, number>;
 

@@ -3,8 +3,8 @@ import { ClusterSlice, inOrNear, keyOf, POD, WindowSeries } from './cluster-slic
 import { entry, sum } from './tally';
 import { InputError } from '../../document/error';
 import { show, suggest } from '../../kube/wording';
+import { stateLabel } from '../../monitoring/model/promql';
 import { Labels } from '../prometheus/client';
-import { exportedLabel } from '../prometheus/promql';
 
 const LEVELS = ['namespace', 'workload', 'node', 'cluster'] as const;
 
@@ -46,7 +46,7 @@ export async function readRows(cluster: ClusterSlice, grouping: Grouping): Promi
 
 /** The pod's label, or else its namespace's. */
 async function byLabel(cluster: ClusterSlice, key: string): Promise<Rows> {
-  const label = exportedLabel(key);
+  const label = stateLabel(key);
   const [pods, namespaces] = await Promise.all([
     cluster.series(cluster.queries.facts('kube_pod_labels', POD, [label])),
     cluster.series(cluster.queries.facts('kube_namespace_labels', ['namespace'], [label])),

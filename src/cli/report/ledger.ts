@@ -1,5 +1,5 @@
 import { ClusterSlice } from './cluster-slice';
-import { Histories } from './coverage';
+import { PresenceLog } from './coverage';
 import { Grouping, groupsPods, readRows } from './grouping';
 import { Factors, readNodes } from './nodes';
 import { readPods } from './pods';
@@ -49,7 +49,7 @@ export class Ledger {
 
   public readonly total = new Account();
   public readonly rows = new Map<string, Account>();
-  public readonly histories: Histories;
+  public readonly presence: PresenceLog;
   public readonly currencies = new Set<string>();
 
   /** Those with watts in the period, whether asked for or not. */
@@ -62,7 +62,7 @@ export class Ledger {
   public readonly step: number;
 
   private constructor(public readonly question: Question, public readonly windows: readonly Period[]) {
-    this.histories = new Histories(windows);
+    this.presence = new PresenceLog(windows);
     this.step = question.period.to - question.period.from > 3 * DAY ? DAY : HOUR;
   }
 
@@ -75,7 +75,7 @@ export class Ledger {
     const [nodes, rowsOf, attribute] = await Promise.all([
       readNodes(cluster, this.question), readRows(cluster, grouping), groupsPods(grouping) ? readPods(cluster, shareIdle) : undefined,
     ]);
-    this.histories.add(nodes.presence);
+    this.presence.add(nodes.presence);
     for (const currency of nodes.currencies) this.currencies.add(currency);
 
     nodes.energy.forEach((energies, window) => {

@@ -62,7 +62,7 @@ export async function buildReport(prometheus: Prometheus, question: Question, no
   const partial = prometheus.warnings.length > 0;
   if (grouping.by === 'label' && pods.kwh > 0 && pods.unknownKwh === pods.kwh && !partial) throw labelNotExported(grouping.label);
 
-  const { shares, gaps, start } = ledger.histories.coverage();
+  const { shares, gaps, start } = ledger.presence.coverage();
   const steps = Array.from({ length: ledger.stepOf(windows[windows.length - 1]) + 1 }, (): Array<Period & { share: number }> => []);
   windows.forEach((window, index) => steps[ledger.stepOf(window)].push({ ...window, share: shares[index] }));
   const coverage = meanShare(steps.flat());

@@ -4,7 +4,7 @@ import { Version } from '../../kube/version';
 import { words } from '../../kube/words';
 
 /** The settings that a program reads. It ignores any other key, and exits on any other flag. */
-export interface Dialect {
+export interface ConfigDialect {
   /** Files of the configuration directory and environment variables; for the power monitor, paths in its YAML. */
   readonly keys: ReadonlySet<string>;
 
@@ -13,7 +13,7 @@ export interface Dialect {
 }
 
 /** One release of the collector. */
-export interface Release extends Dialect {
+export interface Release extends ConfigDialect {
   readonly version: string;
 
   /** Keys that lose to a flag even when it is not given, each with that flag. */
@@ -76,7 +76,7 @@ const V0_8_0: Release = {
 export const COLLECTOR_RELEASES: readonly Release[] = [V0_7_10, V0_7_12, V0_8_0, { ...V0_8_0, version: '0.9.0' }];
 
 /** The first release of the power monitor, which shares no setting with those before it. */
-export const FIRST_POWER_MONITOR = '0.10.0';
+const FIRST_POWER_MONITOR = '0.10.0';
 
 /** In a key, `[]` stands for any item of a list. */
 export const POWER_MONITOR: Release = {
@@ -105,19 +105,19 @@ export const POWER_MONITOR: Release = {
 /** The release of the one image that holds the estimator, the model server and the online trainer. */
 export const MODEL_SERVER_VERSION = '0.7.12';
 
-export const MODEL_SERVER: Dialect = {
+export const MODEL_SERVER: ConfigDialect = {
   keys: words('ERROR_KEY INITIAL_PIPELINE_URL MNT_PATH MODEL_PATH MODEL_SERVER_PORT MODEL_TOPURL RESOURCE_DIR'),
   flags: words('config-dir log-level'),
 };
 
-export const ESTIMATOR: Dialect = {
+export const ESTIMATOR: ConfigDialect = {
   keys: words(`
     MNT_PATH MODEL_CONFIG MODEL_PATH MODEL_SERVER_ENABLE MODEL_SERVER_MODEL_LIST_PATH MODEL_SERVER_MODEL_REQ_PATH
     MODEL_SERVER_PORT MODEL_SERVER_URL MODEL_TOPURL NODE_COMPONENTS_INIT_URL NODE_TOTAL_INIT_URL RESOURCE_DIR`),
   flags: words('config-dir log-level machine-spec'),
 };
 
-export const ONLINE_TRAINER: Dialect = {
+export const ONLINE_TRAINER: ConfigDialect = {
   keys: words(`
     ERROR_KEY MNT_PATH MODEL_PATH PROM_QUERY_INTERVAL PROM_QUERY_STEP PROM_SERVER PROM_SSL_DISABLE
     PROM_THIRDPARTY_METRICS RESOURCE_DIR SAMPLING_INTERVAL VM_JOB_NAME`),

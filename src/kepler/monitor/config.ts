@@ -16,10 +16,10 @@ export const REDFISH_FILE = 'redfish.yaml';
 const DEFAULT_LEVELS = [KeplerMetricLevel.NODE, KeplerMetricLevel.CONTAINER, KeplerMetricLevel.POD];
 
 /** The props, with the defaults that several files need. */
-export type MonitorSettings = KeplerPowerMonitorProps & { readonly port: number; readonly podInformer: KeplerPodInformer };
+export type PowerMonitorSettings = KeplerPowerMonitorProps & { readonly port: number; readonly podInformer: KeplerPodInformer };
 
 /** Kepler's `config.yaml`. It is validated before the flags give the node's name, so `kube.enabled` is a flag too. */
-export function configFileOf(props: MonitorSettings, at: Field, webConfigFile: string | undefined): string {
+export function configFileOf(props: PowerMonitorSettings, at: Field, webConfigFile: string | undefined): string {
   const { podInformer, hwmon, fakeCpuMeter, redfish } = props;
   const pollInterval = podInformer === KeplerPodInformer.KUBELET ? goDuration(props.podPollInterval) : undefined;
   const chipRules = hwmon?.chipRules?.map((rule, index) => chipRuleOf(rule, at.get('hwmon', 'chipRules', index)));
@@ -51,8 +51,8 @@ export function configFileOf(props: MonitorSettings, at: Field, webConfigFile: s
 }
 
 /** The props that others make pointless. */
-export function ignoredIn(props: MonitorSettings, at: Field): IgnoredSetting[] {
-  const conflicts: Array<[keys: Array<keyof MonitorSettings>, applies: unknown, reason: string]> = [
+export function ignoredIn(props: PowerMonitorSettings, at: Field): IgnoredSetting[] {
+  const conflicts: Array<[keys: Array<keyof PowerMonitorSettings>, applies: unknown, reason: string]> = [
     [['raplZones'], props.hwmon, 'hwmon replaces RAPL'],
     [['raplZones', 'hwmon'], props.fakeCpuMeter, 'fakeCpuMeter replaces every real meter'],
     [['gpuIdlePowerWatts', 'gpuDriverPath'], !props.gpu, 'gpu is off'],
@@ -63,7 +63,7 @@ export function ignoredIn(props: MonitorSettings, at: Field): IgnoredSetting[] {
     keys.filter(key => applies && props[key] !== undefined).map(key => ({ setting: at.get(key), reason, fix: `remove ${key}` })));
 }
 
-function exportersOf({ stdoutExporter, prometheusExporter, debugCollectors, metricLevels }: MonitorSettings, at: Field): object {
+function exportersOf({ stdoutExporter, prometheusExporter, debugCollectors, metricLevels }: PowerMonitorSettings, at: Field): object {
   const stdout = stdoutExporter ? { enabled: true } : undefined;
   if (prometheusExporter === false) {
     if (!stdout) refuse(at.get('prometheusExporter'), 'is false, so nothing would be exported', 'remove it, or set stdoutExporter');

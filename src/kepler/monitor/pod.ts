@@ -1,5 +1,5 @@
 import { KeplerPodInformer } from './choices';
-import { HOST_PROC, HOST_SYS, MonitorSettings, REDFISH_DIR, REDFISH_FILE } from './config';
+import { HOST_PROC, HOST_SYS, PowerMonitorSettings, REDFISH_DIR, REDFISH_FILE } from './config';
 import { KeplerRedfishOptions } from './props';
 import { EnvVar, PodSpec } from '../../kube/shapes';
 import { Version } from '../../kube/version';
@@ -59,7 +59,7 @@ export function withoutAppArmor(kubernetes: Version): AppArmor {
     : { securityContext: { appArmorProfile: { type: 'Unconfined' } } };
 }
 
-export function podOf(props: MonitorSettings, { image, configMapName, exporter, appArmor }: PodContext): PodSpec {
+export function podOf(props: PowerMonitorSettings, { image, configMapName, exporter, appArmor }: PodContext): PodSpec {
   const { gpu, gpuDriverPath = DRIVER_DIR, podInformer, redfish } = props;
   const usesApi = podInformer !== KeplerPodInformer.NONE;
   const mounts = [

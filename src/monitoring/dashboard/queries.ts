@@ -1,11 +1,11 @@
 import { EnergyFactors } from '../model/settings';
 
 /** What some panels need, and a cluster may lack. */
-export type Source = 'kepler' | 'requests' | 'right-sizer' | 'teams';
+export type PanelSource = 'kepler' | 'requests' | 'right-sizer' | 'teams';
 
 /** What there is to show. */
 export interface Contents extends EnergyFactors {
-  readonly has: (source: Source) => boolean;
+  readonly has: (source: PanelSource) => boolean;
 }
 
 /** A series within the clusters that the viewer has chosen. Grafana escapes the variable's values. */

@@ -6,9 +6,10 @@ import fc from 'fast-check';
 import { failure, Reply, serverDouble, success } from './server-double';
 import { Prometheus } from '../../../src/cli/prometheus/client';
 import { ConnectionFlags, connectionOf } from '../../../src/cli/prometheus/connection';
-import { equals, exportedLabel, oneOf } from '../../../src/cli/prometheus/promql';
+import { equals, oneOf } from '../../../src/cli/prometheus/promql';
 import { slicesOf, windowsOf } from '../../../src/cli/prometheus/slices';
 import { parseMonth, parseTime } from '../../../src/cli/time';
+import { stateLabel } from '../../../src/monitoring/model/promql';
 import { tempFile, tempFolder } from '../../support/synth';
 
 const SECRET = 's3cr3t/+value';
@@ -133,7 +134,7 @@ test('slices cover a period once, in bounded and aligned windows', () => {
 test('users\' text stays text in PromQL', () => {
   expect(equals('cluster', 'a"} or up{b="\\')).toBe(String.raw`cluster="a\"} or up{b=\"\\"`);
   expect(oneOf('pod', ['a.b', 'c|d'])).toBe(String.raw`pod=~"a\\.b|c\\|d"`);
-  expect(exportedLabel('example.com/costCenter')).toBe('label_example_com_cost_center');
+  expect(stateLabel('example.com/costCenter')).toBe('label_example_com_cost_center');
 });
 
 test('times are dates in UTC or RFC 3339', () => {
