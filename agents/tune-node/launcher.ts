@@ -14,6 +14,9 @@ const LOG_LINE = /\b(WARNING|ERROR|CRITICAL) +[\w.]+: (.*)/;
 /** It only warns of these, though the setting then has no effect. */
 const NO_EFFECT = /^(None of the scaling governors|Unknown option|energy_performance_preference value)/;
 
+/** Every `[cpu]` section probes with this tool, which fails without the module `msr`. A failure to set a bias has a line of its own. */
+const HARMLESS = /^Executing '?x86_energy_perf_policy/;
+
 /** One process of reversible_tuned.py. */
 export class Launcher {
   public applied = false;
@@ -34,7 +37,8 @@ export class Launcher {
     createInterface(child.stderr).on('line', line => {
       const [, level, message] = LOG_LINE.exec(lastLine = line) ?? [];
       log(level ? 'warn' : 'info', line, { source: 'tuned' });
-      if (level && (level !== 'WARNING' || NO_EFFECT.test(message))) this.fault ??= message.slice(0, LONGEST_FAULT);
+      const isFault = level === 'WARNING' ? NO_EFFECT.test(message) : level && !HARMLESS.test(message);
+      if (isFault) this.fault ??= message.slice(0, LONGEST_FAULT);
       this.applied ||= APPLIED.test(line);
       onChange();
     });

@@ -15,15 +15,18 @@ const PATIENCE_SECONDS = 240;
 const SWAPPINESS = '/proc/sys/vm/swappiness';
 const PAGES_TO_SCAN = '/sys/kernel/mm/transparent_hugepage/khugepaged/pages_to_scan';
 
-/** Also one of the host's network namespace, one that another sysctl zeroes, and a choice that goes through TuneD's storage. */
+/** Also one of the host's network namespace, one that another zeroes, a choice, one of a stock profile, and one that a tool sets. */
 const FILES = [
   SWAPPINESS, PAGES_TO_SCAN, '/proc/sys/net/core/somaxconn', '/proc/sys/vm/dirty_ratio', '/sys/kernel/mm/transparent_hugepage/enabled',
+  '/sys/block/vda/queue/read_ahead_kb', '/sys/class/net/eth0/tx_queue_len',
 ];
-const TUNED = ['13', '1313', '1300', '0', 'always madvise [never]'];
+const TUNED = ['13', '1313', '1300', '0', 'always madvise [never]', '4096', '1013'];
 
 const { objects, one } = synth(chart => {
   new TunedProfile(chart, 'standing', {
     nodes: TunedNodes.labeled({ [POOL]: 'batch' }),
+    include: ['throughput-performance'],
+    net: { txqueuelen: 1013 },
     sysctl: { 'vm.swappiness': '13', 'net.core.somaxconn': '1300', 'vm.dirty_bytes': '130000000' },
     sysfs: { [PAGES_TO_SCAN]: '1313' },
     vm: { transparentHugepages: TunedHugePages.NEVER },

@@ -17,6 +17,7 @@ if (command === 'apply') {
   writeFileSync(`${folder}/tuned`, files[name]);
   const missing = /^(\S*no_such\S*)=/m.exec(files[name])?.[1];
   console.error('2026-01-01 00:00:00,000 WARNING  tuned.plugins.plugin_cpu: your CPU doesn\'t support MSR_IA32_ENERGY_PERF_BIAS');
+  console.error('2026-01-01 00:00:00,000 ERROR    tuned.utils.commands: Executing x86_energy_perf_policy error: no /dev/cpu/0/msr');
   if (missing) console.error(`2026-01-01 00:00:00,000 ERROR    tuned.plugins.plugin_sysctl: Failed to read sysctl parameter '${missing}'`);
   console.error(`2026-01-01 00:00:00,000 INFO     tuned.daemon.daemon: static tuning from profile '${profile}' applied`);
 }

@@ -41,7 +41,7 @@ export function writeImageArchive(tools: NodeTools, folder: string, archive: str
   });
   const nodeExporter = layer('node-exporter', root => copyPrograms(root, 'bin', [tools.nodeExporter]));
 
-  const stock = { layers: [node], config: { Env: ['PATH=/:/usr/bin'] } };
+  const stock = { layers: [node], config: { Env: ['PATH=/:/usr/bin:/bin'] } };
   const images: Record<string, Image> = {
     [SANDBOX_IMAGE]: { layers: [busybox], config: { Cmd: ['/bin/sleep', '1000000'] } },
     [BUSYBOX_IMAGE]: { layers: [busybox], config: { Env: ['PATH=/bin'] } },
@@ -69,7 +69,7 @@ function installTuned(tools: NodeTools, root: string) {
   cpSync(tools.tuned, root, { recursive: true, verbatimSymlinks: true, filter: path => !unneeded.test(path) });
   execFileSync(join(root, 'sbin/ldconfig'), ['-r', root]);
   // This only imports TuneD. It never runs outside the guest.
-  const plugins = ['sysctl', 'sysfs', 'vm'].map(name => `tuned.plugins.plugin_${name}`);
+  const plugins = ['cpu', 'disk', 'net', 'sysctl', 'sysfs', 'vm'].map(name => `tuned.plugins.plugin_${name}`);
   const imports = `import ctypes, fcntl, json, pathlib, pickle, shutil, tuned.daemon, ${plugins.join()}`;
   execFileSync('unshare', ['--root', root, '/usr/bin/python3', '-I', '-c', imports]);
 }
