@@ -226,8 +226,9 @@ describe('what it includes', () => {
 
   test('a sysctl that OpenShift sets too wins, or is refused', () => {
     const operandOf = (value: string, reapplySysctl?: boolean) =>
-      synth(chart => new TunedProfile(chart, 'p', { sysctl: { 'fs.inotify.max_user_watches': value }, reapplySysctl }))
-        .one('Tuned').spec.recommend[0].operand;
+      synth(chart => new TunedProfile(chart, 'p', { sysctl: { 'fs.inotify.max_user_watches': value }, reapplySysctl }), {
+        cluster: { openShift: true },
+      }).one('Tuned').spec.recommend[0].operand;
     expect([operandOf('65536'), operandOf('524288')]).toEqual([undefined, { tunedConfig: { reapply_sysctl: false } }]);
     expect(() => operandOf('524288', true)).toThrow(/OpenShift sets it to "65536"/);
   });

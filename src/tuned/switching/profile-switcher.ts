@@ -15,6 +15,7 @@ import { canonicalJson } from '../../kube/json';
 import { LONGEST_LABEL } from '../../kube/names';
 import { show } from '../../kube/wording';
 import { checkAtSynthesis } from '../../synthesis/validation';
+import { emitCriticalQuota } from '../../workload/admission';
 import { agentEndpoint } from '../../workload/agent-endpoint';
 import { restrictedAgentPods } from '../../workload/agent-pods';
 import { AGENT_PORT_NAME, agentProgram } from '../../workload/agent-program';
@@ -63,6 +64,9 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
   /** Puts that policy in force. */
   public readonly admissionPolicyBinding: ApiObject;
 
+  /** Admits a system `priorityClassName` on GKE. It limits nothing. */
+  public readonly resourceQuota?: ApiObject;
+
   /** The ConfigMap that holds the program, with `agentsFromConfigMap`. */
   public readonly bundle?: ApiObject;
 
@@ -88,6 +92,7 @@ export class ProfileSwitcher extends Construct implements IScrapeTarget {
     ({ role: this.clusterRole, binding: this.clusterRoleBinding } = this.access.clusterWide);
     const policy = lazy(() => switcherPolicySpec(identity, Array.from(this.orders.values(), ({ label }) => label)));
     [this.admissionPolicy, this.admissionPolicyBinding] = emitAdmissionPolicy(this, identity, policy);
+    this.resourceQuota = emitCriticalQuota(this, identity, COMPONENT, checked.priorityClassName);
     this.configMap = emit(this, 'Orders', 'ConfigMap', metadata, { data: { [ORDERS_KEY]: lazy(() => writeOrders(this.orders.values())) } });
 
     const endpoint = this.metricsEndpoint = agentEndpoint(identity, COMPONENT);

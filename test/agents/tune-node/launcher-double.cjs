@@ -1,5 +1,6 @@
 // A test double for reversible_tuned.py and TuneD. Its "kernel" is the file `tuned` in a folder, which holds the profile's text.
 const { appendFileSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
+const { clearInterval, setInterval } = require('node:timers');
 
 const [folder, command] = process.argv.slice(2);
 const restore = () => rmSync(`${folder}/tuned`, { force: true });
