@@ -148,7 +148,7 @@ export const duplicateObject: Rule = {
     for (const namesakes of groupBy(named, ({ reference }) => reference).values()) {
       for (let index = 1; index < namesakes.length; index++) {
         const [earlier, later] = [namesakes[index - 1], namesakes[index]];
-        const place = earlier.file === undefined ? '' : ` at ${earlier.file}:${earlier.line}`;
+        const place = earlier.file === undefined ? '' : ` at ${earlier.file}${earlier.line === undefined ? '' : `:${earlier.line}`}`;
         yield {
           at: later.get('metadata', 'name'),
           related: [earlier],

@@ -93,7 +93,8 @@ export const allocatorLosesTargets: Rule = {
         yield { at, message: 'gives targets without a node, which the strategy per-node assigns to no collector', fix };
       }
       const watcher = allocator.get('prometheusCR');
-      if (!watcher.get('enabled').boolean || allocator.get('mtls').exists || allocator.get('allowInsecureAuthSecrets').boolean) continue;
+      const passesSecrets = allocator.get('mtls', 'enabled').boolean || allocator.get('allowInsecureAuthSecrets').boolean;
+      if (!watcher.get('enabled').boolean || passesSecrets) continue;
       for (const monitor of manifests.ofKind('ServiceMonitor', 'PodMonitor').filter(each => reads(manifests, watcher, each))) {
         const at = endpointsOf(monitor).flatMap(endpoint => CREDENTIALS.map(key => endpoint.get(key))).find(({ exists }) => exists);
         const message = 'takes a Secret, which the target allocator does not pass on without mTLS';
