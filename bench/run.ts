@@ -1,6 +1,7 @@
 // Runs the benchmarks that the arguments name, or all. It exits with 1 if one misses its target.
 import { cpus } from 'node:os';
 import { checking } from './check';
+import { gitOps } from './gitops';
 import { Benchmark, ROUNDS } from './measure';
 import { recommending } from './recommend';
 import { energyReport } from './report';
@@ -13,6 +14,7 @@ import { synthesis } from './synthesis';
 const BENCHMARKS = new Map<string, Benchmark>([
   ['synthesis', synthesis],
   ['check', checking],
+  ['gitops', gitOps],
   ['report', energyReport],
   ['recommend', recommending],
   ['requests', podRequestMetrics],
