@@ -1,10 +1,12 @@
 import { join } from 'node:path';
-import { parse } from 'yaml';
+import fc from 'fast-check';
+import { parse, parseDocument } from 'yaml';
 import { argo, config, flux, GREEDY_WEB, helmRelease, map, WEB } from './gitops-files';
 import { BAD, checkFiles, folderWith, GOOD, run, withoutKustomize, yaml } from './support';
 import { testTrees } from './trees';
 import { fluxSubstitution } from '../../src/checks/rules/flux';
 import { main } from '../../src/cli/main';
+import { Field, pathOf } from '../../src/kube/field';
 import { CONFIG_RULE_IDS } from '../../src/otel/rules/lone-configs';
 import { ALL_RULES } from '../../src/stack/rules';
 import { autoscaler } from '../checks/rules/objects';
@@ -230,6 +232,12 @@ describe('loose files', () => {
     expect((await checkFiles({ 'a.yaml': `${GOOD}---\n${GOOD}`, 'b.yaml': GOOD })).found).toEqual(['a.yaml:11 error object-duplicate']);
   });
 
+  test('a password in a workload is a warning, and an error where the file is named', async () => {
+    const files = { 'a.yaml': `${WEB}          env: [{name: DB_PASSWORD, value: hunter2}]` };
+    expect((await checkFiles(files)).found).toEqual(['a.yaml:17 warning object-literal-credential']);
+    expect((await checkFiles(files, 'a.yaml')).found).toEqual(['a.yaml:17 error object-literal-credential']);
+  });
+
   test('the config of OpenShift\'s installer is no object', async () => {
     expect((await checkFiles({ 'a.yaml': 'apiVersion: v1\nmetadata: {name: hub}\nbaseDomain: example.com', 'b.yaml': GOOD })).exitCode)
       .toBe(0);
@@ -241,6 +249,27 @@ describe('loose files', () => {
     expect((await checkFiles({ 'a.yaml': yaml(constraints) })).findings).toMatchObject([{ field: 'allowHostPID' }]);
   });
 });
+
+test('no odd value in an application, a release or a kustomization stops the command', async () => {
+  const postBuild = { substitute: { A: 'a' }, substituteFrom: [{ kind: 'ConfigMap', name: 'v' }] };
+  const values = { mode: 'daemonset', image: { tag: '0.158.0' }, presets: { logsCollection: { enabled: true } }, config: parse(config()) };
+  const helm = { valueFiles: ['$a/b'], values: 'a: b', parameters: [{ name: 'a.b', value: 'c' }] };
+  const files = {
+    'flux.yaml': flux('a', { path: './app', targetNamespace: 'a', postBuild, patches: [{ patch: WEB, target: { name: 'w.*' } }] }),
+    'argo.yaml': argo({ sources: [{ path: 'plain', directory: { include: '*.yaml' } }, { chart: 'opentelemetry-collector', helm }] }),
+    'app/release.yaml': helmRelease({ values, valuesFrom: [{ kind: 'ConfigMap', name: 'v', targetPath: 'a.b' }] }, { version: '1.x' }),
+    'app/kustomization.yaml': 'resources: [release.yaml]\nconfigMapGenerator: [{name: v, literals: [a=b], files: [release.yaml]}]',
+  };
+  const places = Object.entries(files).flatMap(([file, text]) => Field.of(parse(text)).leaves()
+    .flatMap(leaf => pathOf(leaf).map((_key, index) => ({ file, text, path: pathOf(leaf).slice(0, index + 1) }))));
+  const odd = fc.constantFrom<unknown>(null, true, 1, '', '[', '(', '${', '\0', 'constructor', [], [null], {}, { a: null });
+  await fc.assert(fc.asyncProperty(fc.constantFrom(...places), odd, async ({ file, text, path }, value) => {
+    const document = parseDocument(text);
+    document.setIn(path, value);
+    const { stderr, rules } = await checkFiles({ ...files, 'plain/a.yaml': WEB, [file]: document.toString() });
+    expect(`${stderr} ${rules.join()}`).not.toMatch(/please report|rule-failed/);
+  }), { seed: 1, numRuns: 60 });
+}, 300_000);
 
 describe('the output', () => {
   test.each(['old', 'a/old/', '**/old/**', 'b.yaml', 'a/*/b.*'])('--exclude %s', async pattern => {

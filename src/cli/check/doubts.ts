@@ -3,6 +3,7 @@ import { Finding, Severity } from '../../checks/engine/rule';
 import { externalName, externalsOn } from '../../checks/engine/suppressions';
 import { fluxSubstitution } from '../../checks/rules/flux';
 import { duplicateObject } from '../../checks/rules/metadata';
+import { literalCredential } from '../../checks/rules/values';
 import { groupBy } from '../../kube/json';
 import { Build, Skipped, Tree } from '../gitops/build';
 
@@ -44,9 +45,13 @@ export class Doubts {
     const isUnfinished = others.some(other => build.unfinished.has(other));
     // Two loose files with objects of one kind, which do not go together, may be alternatives.
     const hasRival = build.kind === 'files' && others.some(other => other.kind === object.kind && other.file !== object.file);
-    if (rule === duplicateObject.id) return isUnfinished || hasRival ? undefined : finding;
+    if (rule === duplicateObject.id && (isUnfinished || hasRival || build.unfinished.has(object))) return undefined;
+    // kustomize lets one object through in two versions, which is how operators list their samples.
+    const isSample = build.kind === 'kustomization' && rule === duplicateObject.id && others[0]?.apiVersion !== object.apiVersion;
     if (build.unfinished.has(object) && !at.exists) return undefined;
-    return isUnfinished || hasRival ? { ...finding, severity: Severity.WARNING } : finding;
+    // A repository also holds demos and tests, and a name such as PASSWORD does not tell theirs from a real one.
+    const mayBeDemo = rule === literalCredential.id && !build.isRendered && object.knownKind !== 'OpenTelemetryCollector';
+    return isUnfinished || hasRival || isSample || mayBeDemo ? { ...finding, severity: Severity.WARNING } : finding;
   }
 
   private restsOnPlaceholder({ rule, at, message }: Finding, build: Build): boolean {
