@@ -184,6 +184,11 @@ describe('a collector\'s config', () => {
       .toMatchObject({ exitCode: 2, notJudged: [{ reason: 'chart', detail: 'vendor, whose values hold a collector\'s config' }] });
   });
 
+  test.each([wrong, WRONG])('is said to be unseen in an object of an unknown kind %#', async values => {
+    const object = { apiVersion: 'helm.cattle.io/v1', kind: 'HelmChart', metadata: { name: 'a' }, spec: { values } };
+    expect((await checkFiles({ 'a.yaml': yaml(object) })).skipped).toEqual(['a.yaml values']);
+  });
+
   test('that is broken YAML does not pass', async () => {
     expect(await checkFiles({ 'a.yaml': `${config()}\t- x\n`, 'b.yaml': GOOD }))
       .toMatchObject({ exitCode: 2, skipped: ['a.yaml unreadable'] });

@@ -16,6 +16,9 @@ import { Merged } from '../gitops/origin';
 /** Earlier releases of the chart had other components by default, such as the `logging` exporter and `memory_ballast`. */
 const OLDEST_KNOWN_CHART = '0.100.0';
 
+/** Kinds whose contents are judged in another place. */
+const READ_KINDS = ['HelmRelease', 'Application', 'Kustomization', 'Template', 'Policy', 'ConfigurationPolicy'];
+
 /** The collector configs that no pod in the manifests reads. */
 export interface Configs {
   readonly configs: readonly LoneConfig[];
@@ -31,7 +34,10 @@ export function configsIn({ releases }: Build, manifests: ManifestSet): Configs 
     if (entries.length === 0 || isReadByCollector(configMap, manifests)) return [];
     return among(entries.flatMap(entry => inText(configMap, entry)), manifests);
   });
-  return sorted([...lone, ...releases.map(release => inValues(release, manifests))]);
+  const unknown = manifests.all
+    .filter(object => !object.knownKind && !READ_KINDS.includes(object.kind) && holdsConfig(object))
+    .map(object => skippedAt(object, 'values', `a collector's config in a ${object.kind}`));
+  return sorted([...lone, ...releases.map(release => inValues(release, manifests)), ...unknown]);
 }
 
 /** Those that are files of their own. */
@@ -40,7 +46,7 @@ export function configsOutside(documents: readonly Field[], manifests: ManifestS
     const object = new Manifest(document.value, document);
     return { object, at: object, reading: { config: object } };
   });
-  const values = documents.filter(document => !isPart(document) && holdsConfig(document)).map(document => skippedAt(document, 'values'));
+  const values = documents.filter(each => !isPart(each) && !isWhole(each) && holdsConfig(each)).map(document => skippedAt(document, 'values'));
   const folders = groupBy(candidates, ({ at }) => dirname(at.file ?? ''));
   return sorted([...[...folders.values()].flatMap(neighbours => among(neighbours, manifests)), ...values]);
 }
@@ -80,7 +86,8 @@ function isPart(config: Field | undefined): boolean {
 }
 
 function holdsConfig(values: Field): boolean {
-  return values.entries().some(([, child]) => isPart(child) || holdsConfig(child));
+  if (values.text !== undefined) return /^ *pipelines:/m.test(values.text) && /^ *exporters:/m.test(values.text);
+  return [...values.items(), ...values.entries().map(([, child]) => child)].some(child => isPart(child) || holdsConfig(child));
 }
 
 function inValues({ at, chart, version, values, complete }: Release, manifests: ManifestSet): LoneConfig | Skipped {
