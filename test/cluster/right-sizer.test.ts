@@ -4,11 +4,9 @@ import { Version } from '../../src/kube/version';
 import { RightSizer, SizingMode } from '../../src/rightsizing';
 import { synth } from '../support/synth';
 
-const build = (reclaim: boolean) => synth(chart => {
+const build = (reclaim: boolean, mode = SizingMode.REQUESTS_AND_LIMITS) => synth(chart => {
   const sizer = new RightSizer(chart, 'sizer', { createNamespace: true });
-  sizer.manageSelected({ namespaces: ['sized'], labels: { tier: 'backend' } }, {
-    mode: SizingMode.REQUESTS_AND_LIMITS, memory: { min: '64Mi' }, reclaim,
-  });
+  sizer.manageSelected({ namespaces: ['sized'], labels: { tier: 'backend' } }, { mode, memory: { min: '64Mi' }, reclaim });
   sizer.manageSelected({ namespaces: ['watched'] }, { mode: SizingMode.RECOMMEND });
 }, { cluster: { agentImage: 'registry.example.com/agents:1' }, chart: { namespace: 'sizing' } }).yaml;
 
@@ -50,5 +48,13 @@ const build = (reclaim: boolean) => synth(chart => {
     });
     const stored = await expectStableApply(build(true));
     expect(stored.find(({ kind }) => kind === 'DaemonSet').spec.template.spec.securityContext.runAsUser).toBe(0);
+  });
+
+  test('may still restore lowered limits once their policy only recommends, until that right is deleted', async () => {
+    const mayResize = () => canI('sizing', 'sizer', 'patch', 'pods', '--subresource=resize', '-n', 'sized');
+    await expectStableApply(build(false, SizingMode.RECOMMEND));
+    expect(await mayResize()).toBe(true);
+    await api('DELETE', '/apis/rbac.authorization.k8s.io/v1/namespaces/sized/rolebindings/sizing.sizer-restore');
+    await eventually(async () => expect(await mayResize()).toBe(false));
   });
 });
