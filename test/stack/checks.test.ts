@@ -236,11 +236,11 @@ describe('TargetCluster', () => {
   });
 });
 
-test('a suppression of a retired rule, in code or in an annotation, fails nothing', () => {
-  const annotations = { 'cdk8s-efficiency/suppress': '[{rule: tuned-switch-deadline, reason: it runs for a day}]' };
+test.each(['tuned-switch-deadline', 'kepler-nodes-without-rapl'])('a stored suppression of the retired %s fails nothing', rule => {
+  const annotations = { 'cdk8s-efficiency/suppress': `[{rule: ${rule}, reason: it was needed}]` };
   const { warnings } = synth(chart => {
     const kepler = new Kepler(chart, 'kepler', { createNamespace: true, metadata: { annotations } });
-    Checks.of(kepler).suppress('tuned-switch-deadline', 'it runs for a day');
+    Checks.of(kepler).suppress(rule, 'it was needed');
   }, { cluster: { failOnWarnings: true } });
   expect(warnings).toEqual([]);
 });

@@ -40,8 +40,8 @@ export const unusedSuppression: Rule = {
   why: 'A suppression that has outlived its finding would hide the next one.',
 };
 
-/** Rules that a release had and this one has not. Stored suppressions may name them. */
-export const RETIRED_RULES: readonly string[] = ['tuned-switch-deadline'];
+/** Rules that are gone, or no longer apply to our own constructs. A stored suppression of one is neither unknown nor unused. */
+export const RETIRED_RULES: readonly string[] = ['kepler-nodes-without-rapl', 'tuned-switch-deadline'];
 
 const KEYS = ['rule', 'reason', 'object', 'field'];
 const LONGEST_ANNOTATION = 256 * 1024;
@@ -124,15 +124,15 @@ function suppressionsOn(carrier: Manifest, known: KnownRules, faults: Finding[])
     const stray = entry.keys().find(key => !KEYS.includes(key));
     if (stray !== undefined) return fault(`has an entry with the unknown key ${show(stray)}`, suggest(stray, KEYS));
     if (!rule) return fault('has an entry without a rule', example);
-    if (RETIRED_RULES.includes(rule)) return [];
     if (!mayExist(rule, known)) return fault(`names the unknown rule ${show(rule)}`, suggest(rule, known.byId.keys()));
     if (!reason?.trim()) return fault(`gives no reason for suppressing ${rule}`, 'add "reason:", saying why it is fine here');
-    return [{ rule: known.byId.get(rule)?.id ?? rule, reason, object, field, carrier, used: false }];
+    return [{ rule: known.byId.get(rule)?.id ?? rule, reason, object, field, carrier, used: RETIRED_RULES.includes(rule) }];
   });
 }
 
 /** The id of a rule of an unused feature cannot be told from a misspelt one. */
 function mayExist(id: string, { byId, partial }: KnownRules): boolean {
   const [feature] = id.split('-');
-  return byId.has(id) || (partial && ![...byId.keys()].some(other => other.startsWith(`${feature}-`)));
+  if (byId.has(id) || RETIRED_RULES.includes(id)) return true;
+  return partial && ![...byId.keys()].some(other => other.startsWith(`${feature}-`));
 }
