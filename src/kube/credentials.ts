@@ -35,8 +35,13 @@ export function isCredentialName(name: string): boolean {
 /** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
 export function holdsCredential(name: string, text: string): boolean {
   return isCredential(name, text)
-    || Array.from(text.matchAll(PASSWORD)).some(([password]) => isLiteral(password))
+    || passwordsIn(text).some(isLiteral)
     || Array.from(text.matchAll(PAIR)).some(([, key, value]) => isCredential(key, value));
+}
+
+/** What stands in the place of a password in the URLs of a text. */
+export function passwordsIn(text: string): string[] {
+  return text.match(PASSWORD) ?? [];
 }
 
 /** Whether a value of this name is itself a credential. */
