@@ -46,7 +46,8 @@ export function configsOutside(documents: readonly Field[], manifests: ManifestS
     const object = new Manifest(document.value, document);
     return { object, at: object, reading: { config: object } };
   });
-  const values = documents.filter(each => !isPart(each) && !isWhole(each) && holdsConfig(each)).map(document => skippedAt(document, 'values'));
+  const values = documents.filter(each => !isPart(each) && !isWhole(each) && holdsConfig(each))
+    .map(document => skippedAt(document, 'values'));
   const folders = groupBy(candidates, ({ at }) => dirname(at.file ?? ''));
   return sorted([...[...folders.values()].flatMap(neighbours => among(neighbours, manifests)), ...values]);
 }
