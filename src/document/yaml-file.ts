@@ -25,11 +25,11 @@ export class YamlFile {
     return new YamlFile(path, Buffer.from(text), parseYaml(text, { file: path, dialect: 'kubernetes' }));
   }
 
-  public readonly mayHaveAnchors: boolean;
+  public readonly mayHaveAliases: boolean;
   private splicer?: Splicer;
 
   private constructor(public readonly path: string, private readonly bytes: Buffer, public readonly documents: readonly Field[]) {
-    this.mayHaveAnchors = /[\s[{,]&[^\s&]/.test(reversibly(bytes).text);
+    this.mayHaveAliases = hasAlias(reversibly(bytes).text);
   }
 
   /**
@@ -53,14 +53,14 @@ export function differsOnlyBy(edits: readonly Edit[], documents: readonly Field[
 }
 
 /** The way to a field from the top of its outermost document. */
-export function pathOf({ parent, key }: Field): Path {
-  return [...parent ? pathOf(parent) : [], ...key === undefined ? [] : [key]];
+function outerPathOf({ parent, key }: Field): Path {
+  return [...parent ? outerPathOf(parent) : [], ...key === undefined ? [] : [key]];
 }
 
 /** There are none if two edits give one place different values. */
 function changesOf(edits: readonly Edit[], documents: readonly Field[]): Changes | undefined {
   const changes: Changes = new Map();
-  return edits.every(({ at, value }) => addChange(changes, [documents.indexOf(at.root), ...pathOf(at)], value)) ? changes : undefined;
+  return edits.every(({ at, value }) => addChange(changes, [documents.indexOf(at.root), ...outerPathOf(at)], value)) ? changes : undefined;
 }
 
 function addChange(changes: Changes, [key, ...below]: Path, value: unknown): boolean {
@@ -77,6 +77,11 @@ function reversibly(bytes: Buffer): { text: string; encode: (text: string) => Bu
   }
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf16le' : isUtf8(bytes) ? 'utf8' : 'latin1';
   return { text: bytes.toString(encoding), encode: text => Buffer.from(text, encoding) };
+}
+
+/** By the look of the text, so that those in embedded YAML count too. */
+function hasAlias(text: string): boolean {
+  return [...text.matchAll(/&([\w.-]+)/g)].some(([, anchor]) => text.includes(`*${anchor}`));
 }
 
 function valuesIn(text: string): unknown[] | undefined {

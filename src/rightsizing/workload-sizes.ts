@@ -61,7 +61,8 @@ export class WorkloadSizes extends Construct {
   private keyOf(workload: Manifest, named: ReadonlySet<string>): string | undefined {
     const own = keysOf(workload).find(key => Object.hasOwn(this.sizes, key));
     if (own !== undefined || workload.namespace !== undefined) return own;
-    const keys = Object.keys(this.sizes).filter(key => !named.has(key) && keysOf(workload, key.split('/')[1]).includes(key));
+    const bare = keysOf(workload);
+    const keys = Object.keys(this.sizes).filter(key => !named.has(key) && bare.includes(key.replace(/\/[^/]*/, '')));
     return keys.length === 1 ? keys[0] : undefined;
   }
 
@@ -88,8 +89,8 @@ export class WorkloadSizes extends Construct {
   }
 }
 
-function keysOf(workload: Manifest, namespace: string | undefined = workload.namespace): string[] {
-  return identitiesOf(workload).map(({ kind, name }) => [kind, namespace ?? [], name].flat().join('/'));
+function keysOf(workload: Manifest): string[] {
+  return identitiesOf(workload).map(({ kind, name }) => [kind, workload.namespace ?? [], name].flat().join('/'));
 }
 
 function resize(workload: Manifest, sizes: Readonly<Record<string, SizeEntry>>): void {

@@ -35,6 +35,12 @@ describe('what is written', () => {
     const text = typeof settings === 'string' ? settings : settings.map(({ side, quantity }) => `${side} ${quantity}`).join(', ');
     expect(text).toEqual(typeof expected === 'string' ? expected : expect.stringMatching(expected));
   });
+
+  test('even a little more memory after an OOM kill, once', () => {
+    const killed = advised('web', { memoryBytes: 1050 * MI }, { reasons: [{ resource: 'memory', code: 'oom-killed', message: '' }] });
+    expect(['1Gi', '1050Mi'].map(memory => settingsFor(killed, Field.of({ requests: { memory } }))))
+      .toEqual([[{ side: 'requests', resource: 'memory', quantity: '1050Mi' }], []]);
+  });
 });
 
 describe('plain manifests', () => {
@@ -179,6 +185,12 @@ spec:\n  destination: {namespace: shop}\n  source:\n    ${source.replaceAll('\n'
     ['a file with the release\'s name', 'web-values.yaml', `server:\n  ${VALUES}\ncache:\n  resources: {requests: {cpu: 1}}\n`],
   ])('in %s', async (_name, file, text) => {
     expect(await writtenTo({ [file]: text }, [advised('web-site')])).toMatchObject({ changed: { [file]: lowered(text) }, unplaced: [] });
+  });
+
+  test('get a request that was the chart\'s default', async () => {
+    const recommendation = advised('web', undefined, { current: { cpuCores: 2, cpuLimitCores: 4 } });
+    const { changed } = await writtenTo({ 'web-values.yaml': 'resources: {limits: {cpu: 4}}' }, [recommendation]);
+    expect(changed).toEqual({ 'web-values.yaml': 'resources: {limits: {cpu: 4}, requests: {cpu: 250m}}' });
   });
 
   test('go by their keys where the sizes are alike', async () => {

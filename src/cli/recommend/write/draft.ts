@@ -5,54 +5,83 @@ import { Workspace } from './workspace';
 import { decode } from '../../../document/text';
 import { differsOnlyBy, Edit } from '../../../document/yaml-file';
 import { groupBy } from '../../../kube/json';
+import { Manifest } from '../../../kube/manifest';
+import { FLUX_KUSTOMIZATION } from '../../gitops/applications';
 import { Build } from '../../gitops/build';
+import { isA } from '../../gitops/cluster';
 
-/** Builds again, as if some files held other text. */
-export type Rebuild = (build: Build, edits: Map<string, string>) => Promise<Build | undefined>;
+/** Builds each again, as if some files held other text. */
+export type Rebuild = (builds: readonly Build[], edits: Map<string, string>) => Promise<Map<Build, Build | undefined>>;
+
+/** The ways into one build, or into one file that is applied as it stands. */
+interface Group {
+  readonly build?: Build;
+  taken: readonly Way[];
+
+  /** The batches that are yet to be tried. */
+  readonly waiting: Array<readonly Way[]>;
+}
 
 /** The changes so far. It takes only those that do what they are meant to, and nothing else. */
 export class Draft {
-  /** By the build or else the file that they change, each of which can be tried apart. */
-  private readonly taken = new Map<unknown, readonly Way[]>();
+  private readonly groups = new Map<unknown, Group>();
 
   public constructor(private readonly workspace: Workspace, private readonly rebuild: Rebuild) {}
 
-  /** Returns those that it took. */
+  /** Returns all that it has taken. Usually every way holds, which one build shows. Otherwise halving finds those that do not. */
   public async offer(ways: readonly Way[]): Promise<Set<Way>> {
-    for (const [key, group] of groupBy(this.independent(ways), ({ effect, edits }) => effect?.build ?? edits[0].at.file)) {
-      this.taken.set(key, await this.sound(this.taken.get(key) ?? [], group));
+    for (const [key, batch] of groupBy(this.independent(ways), ({ effect, edits }) => effect?.build ?? edits[0].at.file)) {
+      this.groups.set(key, { build: batch[0].effect?.build, taken: this.groups.get(key)?.taken ?? [], waiting: [batch] });
     }
-    return new Set([...this.taken.values()].flat());
+    // The groups go in step, since building one application may take reading the whole repository.
+    for (let open = this.open(); open.length > 0; open = this.open()) {
+      const holding = await this.holding(open);
+      for (const group of open) {
+        const [batch] = group.waiting.splice(0, 1);
+        const half = Math.ceil(batch.length / 2);
+        if (holding.includes(group)) group.taken = [...group.taken, ...batch];
+        else if (batch.length > 1) group.waiting.unshift(batch.slice(0, half), batch.slice(half));
+      }
+    }
+    return new Set(this.taken());
   }
 
-  public rewrites(): Rewrite[] {
-    const rewrites = this.rewritesFor([...this.taken.values()].flat());
+  public rewrites(ways: readonly Way[] = this.taken()): Rewrite[] {
+    const rewrites = this.rewritesFor(ways);
     if (!rewrites) throw new Error('edits that hold apart do not hold together');
     return rewrites;
   }
 
-  /** Containers that share a value may happen to want the same one, which would then hold together with each other's edits. */
+  private taken(): Way[] {
+    return [...this.groups.values()].flatMap(({ taken }) => taken);
+  }
+
+  private open(): Group[] {
+    return [...this.groups.values()].filter(({ waiting }) => waiting.length > 0);
+  }
+
+  /** Containers that share a value may happen to want the same one, and their edits would then hold together. */
   private independent(ways: readonly Way[]): Way[] {
     const placeOf = ({ at }: Edit): string => `${at.file}:${at.root.line}:${at.location}`;
     const byPlace = groupBy(ways.flatMap(({ edits }) => edits), placeOf);
     return ways.filter(way => way.edits.every(edit => byPlace.get(placeOf(edit))?.length === 1)
-      && (!way.edits.some(({ at }) => this.workspace.open(at.file as string).mayHaveAnchors) || this.rewritesFor([way])));
+      && (!way.edits.some(({ at }) => this.workspace.open(at.file as string).mayHaveAliases) || this.rewritesFor([way])));
   }
 
-  /** Usually all hold, which one build shows. Otherwise halving finds those that do not. */
-  private async sound(taken: readonly Way[], offered: readonly Way[]): Promise<readonly Way[]> {
-    if (await this.hold([...taken, ...offered])) return [...taken, ...offered];
-    if (offered.length === 1) return taken;
-    const half = Math.ceil(offered.length / 2);
-    return this.sound(await this.sound(taken, offered.slice(0, half)), offered.slice(half));
-  }
+  /** The groups whose next batch holds. */
+  private async holding(groups: readonly Group[]): Promise<Group[]> {
+    const trialOf = ({ taken, waiting: [batch] }: Group): Way[] => [...taken, ...batch];
+    const editable = groups.filter(group => this.rewritesFor(trialOf(group)));
+    const built = editable.filter(({ build }) => build);
+    const texts = this.rewrites(built.flatMap(trialOf)).map(({ path, after }) => [path, decode(after, path)] as const);
+    const rebuilt = await this.rebuild(built.flatMap(({ build }) => build ?? []), new Map(texts));
 
-  private async hold(ways: readonly Way[]): Promise<boolean> {
-    const rewrites = this.rewritesFor(ways);
-    const build = ways[0].effect?.build;
-    if (!rewrites || !build) return rewrites !== undefined;
-    const rebuilt = await this.rebuild(build, new Map(rewrites.map(({ path, after }) => [path, decode(after, path)])));
-    return differsOnlyBy(ways.flatMap(({ effect }) => effect?.edits ?? []), build.objects, rebuilt?.objects.map(({ value }) => value));
+    return editable.filter(group => {
+      if (!group.build) return true;
+      const after = rebuilt.get(group.build);
+      const edits = trialOf(group).flatMap(({ effect }) => effect?.edits ?? []);
+      return after && differsOnlyBy(edits, comparable(group.build), comparable(after).map(({ value }) => value));
+    });
   }
 
   private rewritesFor(ways: readonly Way[]): Rewrite[] | undefined {
@@ -64,4 +93,9 @@ export class Draft {
     }
     return rewrites;
   }
+}
+
+/** A Flux Kustomization may get a patch for another build. */
+function comparable({ objects }: Build): Manifest[] {
+  return objects.filter(object => !isA(object, FLUX_KUSTOMIZATION));
 }

@@ -1,7 +1,7 @@
 import { blocked, Declaration, editsOf, Way } from './declarations';
 import { Installation } from './installations';
 import { waysIntoBuild } from './manifests';
-import { amountIn, isNear, Obstacle, RESOURCES, Setting, SIDES } from './settings';
+import { amountIn, isNear, Obstacle, RESOURCES, resourcesOf, Setting, SIDES } from './settings';
 import { shown, Workspace } from './workspace';
 import { Field, Path, pathOf } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
@@ -42,7 +42,9 @@ export function declaredInValues(
   const byBlock = groupBy(claims, ({ block }) => block);
   return claims.map(({ block, recommendation }) => {
     const { file = '', line, location } = block.installation.values[block.layer].get(...block.path);
-    const [where, { declared }] = [`${shown(file)}:${line}`, block];
+    const where = `${shown(file)}:${line}`;
+    // What the values leave out may be the chart's default, so here a lone limit need not be the request.
+    const declared = Field.of(resized(resourcesOf(recommendation.current), block.declared.value as object));
     const rival = byBlock.get(block)?.find(claim => claim.recommendation !== recommendation)?.recommendation;
     if (!rival) return { recommendation, where, declared, waysToWrite: settings => waysIntoValues(block, settings, workspace) };
     const other = `${rival.container} of ${rival.namespace}/${rival.kind}/${rival.name}`;

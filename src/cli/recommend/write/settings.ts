@@ -51,7 +51,7 @@ export function settingsFor(recommendation: Recommendation, declared: Field): Se
   return results.find(result => typeof result === 'string') ?? (results as Setting[][]).flat();
 }
 
-function settingsOf(resource: Resource, { current, recommended }: Recommendation, declared: Field): Setting[] | Obstacle {
+function settingsOf(resource: Resource, { current, recommended, reasons }: Recommendation, declared: Field): Setting[] | Obstacle {
   const wanted = (side: Side): number | undefined => amountIn(recommended, side, resource);
   const running = (side: Side): number | undefined => amountIn(current, side, resource);
   const written = (side: Side): number | undefined => parseQuantity(declared.get(side, resource).value);
@@ -65,7 +65,9 @@ function settingsOf(resource: Resource, { current, recommended }: Recommendation
     requests: written('requests') ?? written('limits') ?? running('requests'),
     limits: written('limits') ?? running('limits'),
   };
-  if (moving.every(side => isNear(resource, before[side], wanted(side)))) return [];
+  const wasKilled = reasons.some(reason => reason.resource === resource && reason.code === 'oom-killed');
+  const needsMore = wasKilled && moving.some(side => (wanted(side) ?? 0) > (before[side] ?? 0));
+  if (!needsMore && moving.every(side => isNear(resource, before[side], wanted(side)))) return [];
 
   const after = { ...before, ...Object.fromEntries(moving.map(side => [side, wanted(side)])) };
   const changesClass = (before.requests === before.limits) !== (running('requests') === running('limits'));

@@ -27,11 +27,7 @@ export async function survey(recommendations: readonly Recommendation[], path: s
   const root = rootFor(path);
   const tree = !isFolder(path) && isSizesFile(path) ? undefined : await readTree(root);
   const workspace = new Workspace(path, tree ? applied(tree) : []);
-
-  // An overlay is built alone. An application needs the tree around it, in which builds come in a fixed order.
-  const rebuild: Rebuild = async (build, edits) => build.kind === 'kustomization'
-    ? applied(await readTree(build.name, { edits })).find(({ name }) => name === build.name)
-    : applied(await readTree(root, { edits })).at(workspace.builds.indexOf(build));
+  const rebuild: Rebuild = (builds, edits) => rebuilt(builds, edits, root, workspace);
   if (!tree) return { workspace, rebuild, declarations: declaredForSizesFile(recommendations, workspace), notes: [] };
 
   // What cannot be read may declare a container a second time, or build on a file that would then seem to be one cluster's.
@@ -49,6 +45,17 @@ export async function survey(recommendations: readonly Recommendation[], path: s
 function rootFor(path: string): string {
   const repository = repositoryOf(path);
   return repository === undefined || /[\\/]\./.test(path.slice(repository.length)) ? path : repository;
+}
+
+/** An overlay is built alone. An application needs the tree around it, in which builds come in a fixed order. */
+async function rebuilt(builds: readonly Build[], edits: Map<string, string>, root: string, workspace: Workspace): ReturnType<Rebuild> {
+  const whole = builds.some(({ application }) => application) ? applied(await readTree(root, { edits })) : undefined;
+  const results = new Map<Build, Build | undefined>();
+  for (const build of builds) {
+    const alone = whole ? undefined : applied(await readTree(build.name, { edits })).find(({ name }) => name === build.name);
+    results.set(build, whole?.at(workspace.builds.indexOf(build)) ?? alone);
+  }
+  return results;
 }
 
 function applied({ builds }: Tree): Build[] {

@@ -6,6 +6,7 @@ import { unlisted } from '../../../document/manifests';
 import { embeddedYaml, readYaml } from '../../../document/yaml';
 import { YamlFile } from '../../../document/yaml-file';
 import { Field } from '../../../kube/field';
+import { groupBy } from '../../../kube/json';
 import { listed } from '../../../kube/wording';
 import { Build } from '../../gitops/build';
 import { LARGEST_INPUT_BYTES } from '../../gitops/files';
@@ -23,6 +24,9 @@ export class Workspace {
   /** What each opened file held, by its real path. One that is not here is new. */
   public readonly saved = new Map<string, Buffer>();
   private readonly files = new Map<string, YamlFile>();
+
+  /** Of each file that was asked for, its documents and their items by line, or why it must stay as it is. */
+  private readonly contents = new Map<string, Map<number | undefined, Field[]> | Obstacle>();
 
   /** `path` is a real one. `builds` are all those of the repository, since one outside PATH may share a file within it. */
   public constructor(public readonly path: string, public readonly builds: readonly Build[]) {}
@@ -51,15 +55,14 @@ export class Workspace {
     }
     const host = parent && originOf(parent);
     const { file = '', line } = host ?? source;
-    const obstacle = this.obstacleIn(realPath(file));
-    if (obstacle) return `is set in ${shown(file)}, ${obstacle}`;
+    const contents = this.contents.get(file) ?? this.obstacleIn(realPath(file)) ?? byLine(this.open(file));
+    this.contents.set(file, contents);
+    if (typeof contents === 'string') return `is set in ${shown(file)}, ${contents}`;
 
     // The text that holds the document is a field's, or all of a file that a generator takes in.
     const text = host?.parent && this.editable(host);
-    const { documents } = this.open(file);
-    const candidates = text instanceof Field
-      ? [embeddedYaml(text, 'kubernetes')]
-      : [...documents, ...unlisted(documents)].filter(each => host || each.line === line);
+    const written = host ? this.open(file).documents : contents.get(line) ?? [];
+    const candidates = text instanceof Field ? [embeddedYaml(text, 'kubernetes')] : written;
     return candidates.filter(each => each instanceof Field).find(({ value }) => isDeepStrictEqual(value, source.value))
       ?? `is set in ${shown(file)}:${line}, in a way that cannot be edited; change it by hand`;
   }
@@ -73,6 +76,10 @@ export class Workspace {
     const isEncrypted = this.open(file).documents.some(document => document.get('sops', 'mac').exists);
     return isEncrypted ? 'which SOPS has encrypted; change it with sops' : undefined;
   }
+}
+
+function byLine({ documents }: YamlFile): Map<number | undefined, Field[]> {
+  return groupBy([...documents, ...unlisted(documents)], ({ line }) => line);
 }
 
 /** The real paths of the YAML and JSON files at or below a path. */

@@ -103,5 +103,5 @@ function obstacleOf({ where, ways }: Change): Obstacle {
   if (tried.length === 0) return ways[0] as Obstacle;
   return tried.some(({ patch }) => patch)
     ? `cannot be patched by itself in ${where}, as when a later patch or a replacement sets it again; change it by hand`
-    : `cannot be changed by itself in ${where}, as when a YAML alias shares it; give it values of its own`;
+    : `cannot be changed by itself in ${where}, as when a YAML alias shares it; give it values of its own, or change it by hand`;
 }
