@@ -205,7 +205,8 @@ describe('a rule of the user\'s own', () => {
   });
 
   test('needs a prefix', () => {
-    expect(() => synth(chart => Checks.of(chart).addRule({ ...teamLabel, id: 'team' }))).toThrow('id is "team", which is not a rule id with a prefix');
+    expect(() => synth(chart => Checks.of(chart).addRule({ ...teamLabel, id: 'team' })))
+      .toThrow('id is "team", which is not a rule id with a prefix');
   });
 });
 
