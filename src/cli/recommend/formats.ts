@@ -1,14 +1,14 @@
-import { stringify } from 'csv-stringify/sync';
 import { Advice } from './advice';
 import { Balance } from './total';
 import { MIB } from '../../kube/quantity';
 import { ContainerSize, quantityOf, Recommendation, Resource } from '../../rightsizing/model/recommendation';
+import { csvText, jsonText } from '../output/data';
 import { amount, percent } from '../output/numbers';
 import { alignedLines } from '../output/table';
 import { printable } from '../terminal';
-import { rfc3339, shortTime } from '../time';
+import { shortTime } from '../time';
 
-export const ADVICE_FORMATS = { table: asTable, json: asJson, csv: asCsv, markdown: asMarkdown };
+export const ADVICE_FORMATS = { table: asTable, json: jsonText, csv: asCsv, markdown: asMarkdown };
 
 const KEYS = { cpu: ['cpuCores', 'cpuLimitCores'], memory: ['memoryBytes', 'memoryLimitBytes'] } as const;
 const HEADINGS = ['Workload', 'Container', 'Pods', 'CPU', 'Memory', 'Why'];
@@ -45,29 +45,17 @@ function asMarkdown(advice: Advice): string {
   ].join('\n');
 }
 
-function asJson(advice: Advice): string {
-  const json = JSON.stringify({ ...advice, from: rfc3339(advice.from), to: rfc3339(advice.to) }, undefined, 2);
-  return `${json.split('\n').map(printable).join('\n')}\n`;
-}
-
 function asCsv({ recommendations }: Advice): string {
   const amounts = (size: ContainerSize = {}): unknown[] => [size.cpuCores, size.memoryBytes, size.cpuLimitCores, size.memoryLimitBytes];
   const records = recommendations.map(each => [
-    ...[each.cluster ?? '', each.namespace, each.kind, each.name, each.container].map(printable),
-    each.replicas,
+    each.cluster, each.namespace, each.kind, each.name, each.container, each.replicas,
     ...[each.current, each.recommended, each.ifBurstable].flatMap(amounts),
     String(each.heldBack),
-    printable(whyOf(each)),
+    whyOf(each),
   ]);
   const sizes = ['current', 'recommended', 'if_burstable']
     .flatMap(size => ['cpu_cores', 'memory_bytes', 'cpu_limit_cores', 'memory_limit_bytes'].map(column => `${size}_${column}`));
-  return stringify(records, {
-    header: true,
-    columns: ['cluster', 'namespace', 'kind', 'name', 'container', 'replicas', ...sizes, 'held_back', 'why'],
-    escape_formulas: true,
-    // A spreadsheet may be set to split at semicolons, and would start a cell after one.
-    quoted_match: /;/,
-  });
+  return csvText(['cluster', 'namespace', 'kind', 'name', 'container', 'replicas', ...sizes, 'held_back', 'why'], records);
 }
 
 function titleOf({ from, to }: Advice): string {

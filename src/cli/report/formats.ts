@@ -1,7 +1,7 @@
-import { stringify } from 'csv-stringify/sync';
 import { columnsOf, periodName, subjectOf } from './columns';
 import { htmlPage } from './html/page';
 import { EnergyReport } from './report';
+import { csvText, jsonText } from '../output/data';
 import { percent } from '../output/numbers';
 import { alignedLines } from '../output/table';
 import { printable } from '../terminal';
@@ -26,21 +26,13 @@ function asTable(report: EnergyReport): string {
 }
 
 function asJson(report: EnergyReport): string {
-  const spelt = (key: string, value: unknown): unknown => key === 'from' || key === 'to' ? rfc3339(value as number) : value;
-  const rows = report.rows.map(row => ({ ...row, timeline: undefined }));
-  return `${JSON.stringify({ ...report, rows }, spelt, 2).split('\n').map(printable).join('\n')}\n`;
+  return jsonText({ ...report, rows: report.rows.map(row => ({ ...row, timeline: undefined })) });
 }
 
 /** It has no total, which a sum or a pivot table would count twice. Each line has the period, so that months can be joined. */
 function asCsv({ rows, from, to, currency = '', coverage }: EnergyReport): string {
   const records = rows.map(({ name, kwh, idleKwh, estimatedKwh, cost, co2eKg }) =>
-    [printable(name), kwh, idleKwh, estimatedKwh, cost, printable(currency), co2eKg, rfc3339(from), rfc3339(to), coverage]);
-  return stringify(records, {
-    header: true,
-    columns: ['name', 'kwh', 'idle_kwh', 'estimated_kwh', 'cost', 'currency', 'co2e_kg', 'from', 'to', 'coverage'],
-    cast: { number: value => value.toFixed(6) },
-    escape_formulas: true,
-    // A spreadsheet may be set to split at semicolons, and would start a cell after one.
-    quoted_match: /;/,
-  });
+    [name, kwh, idleKwh, estimatedKwh, cost, currency, co2eKg, rfc3339(from), rfc3339(to), coverage]);
+  const columns = ['name', 'kwh', 'idle_kwh', 'estimated_kwh', 'cost', 'currency', 'co2e_kg', 'from', 'to', 'coverage'];
+  return csvText(columns, records, { number: value => value.toFixed(6) });
 }
