@@ -1,6 +1,7 @@
 import { WINDOW } from './history';
 import { Standing } from './present';
-import { grouped, keyOf, Queries, Sample } from './queries';
+import { keyOf, Queries, Sample } from './queries';
+import { groupBy } from '../../kube/json';
 import { Resource } from '../../rightsizing/model/recommendation';
 import { oneOf } from '../prometheus/promql';
 import { MINUTE } from '../time';
@@ -24,7 +25,7 @@ const PODS_PER_QUERY = 50;
 export async function readContainers(queries: Queries, workloads: readonly Standing[], now: number): Promise<Map<Standing, Pod>> {
   const gone = workloads.filter(({ runningPods }) => runningPods.length === 0);
   const reads = [readPods(queries, workloads.filter(({ runningPods }) => runningPods.length > 0), now, 5 * MINUTE)];
-  for (const [seen, group] of grouped(gone, ({ workload }) => workload.lastPod.seen)) {
+  for (const [seen, group] of groupBy(gone, ({ workload }) => workload.lastPod.seen)) {
     for (let start = 0; start < group.length; start += PODS_PER_QUERY) {
       const some = group.slice(start, start + PODS_PER_QUERY);
       reads.push(readPods(queries.narrowed(oneOf('pod', some.map(newestPodOf))), some, seen, WINDOW));

@@ -17,6 +17,8 @@ interface ExpectedSeries {
 }
 
 const LIMITS = 'kube_pod_container_resource_limits';
+const STATUS = 'kube_pod_container_status';
+const HPA = 'kube_horizontalpodautoscaler';
 const OWNER_SERIES: readonly ExpectedSeries[] = [
   { metric: 'kube_replicaset_owner', beside: [POD_OWNER, 'owner_kind="ReplicaSet"'], so: 'Deployments are left out' },
   { metric: 'kube_job_owner', beside: [POD_OWNER, 'owner_kind="Job"'], so: 'CronJobs are left out' },
@@ -24,6 +26,8 @@ const OWNER_SERIES: readonly ExpectedSeries[] = [
 const GUARD_SERIES: readonly ExpectedSeries[] = [
   { metric: LIMITS, beside: [REQUESTS], so: 'every container is taken to have no limits' },
   { metric: 'container_cpu_cfs_periods_total', beside: [LIMITS, 'resource="cpu"'], so: 'throttling cannot be seen' },
+  { metric: `${STATUS}_last_terminated_reason`, beside: [`${STATUS}_restarts_total`], so: 'every restart is taken for an OOM kill' },
+  { metric: `${HPA}_info`, beside: [`${HPA}_spec_max_replicas`], so: 'an HPA is taken to scale every workload in its namespace' },
 ];
 
 /** Why a period has no pods at all. */
@@ -91,7 +95,7 @@ async function missing(series: readonly ExpectedSeries[], exists: Exists): Promi
 
 function existsIn(queries: Queries, now: number): Exists {
   return async (metric, ...matchers) =>
-    (await queries.at(now, `count(last_over_time(${queries.select(metric, ...matchers)}[1h]))`)).length > 0;
+    (await queries.at(now, `count(last_over_time(${queries.select(metric, ...matchers)}[1h]) > 0)`)).length > 0;
 }
 
 function noHistory({ warnings }: Prometheus, { from, to }: Period, cause: string, fix: string): InputError {

@@ -19,8 +19,8 @@ export interface ContainerHistory {
   /** The length of each window in which it ran, by the window's end. */
   readonly windows: Map<number, number>;
 
-  /** Enough of its pods to tell that a CronJob ran often enough. */
-  readonly firstPods: Set<string>;
+  /** Enough of its Jobs to tell that a CronJob ran often enough. One Job's retries and parallel pods are one run. */
+  readonly firstRuns: Set<string>;
   memoryPeak: number;
   periods: number;
   throttledPeriods: number;
@@ -79,11 +79,8 @@ export class History {
           .map(({ labels }) => [keyOf(labels.namespace, kind, labels[label]), labels] as const)),
     ]);
     // The earlier owners of running pods bridge an outage of kube-state-metrics.
-    const earlier = peaks.flatMap(({ labels }) => {
-      const owner = this.topOwnerOf(labels);
-      return owner ? [[keyOf(labels.namespace, 'Pod', labels.pod), owner] as const] : [];
-    });
-    this.owners = new Map([...owners.flat(), ...earlier.filter(([, owner]) => KINDS.some(kind => kind === owner.owner_kind))]);
+    const earlier = peaks.flatMap(({ labels }) => this.ownersOf(labels));
+    this.owners = new Map([...earlier, ...owners.flat()]);
 
     for (const series of peaks) this.addPeaks(series, slice.window);
     const each = (samples: readonly Sample[], update: (container: ContainerHistory, value: number) => unknown): void => {
@@ -116,7 +113,7 @@ export class History {
     }
 
     const container = containerOf(workload, labels);
-    if (container.firstPods.size < FEWEST_RUNS) container.firstPods.add(pod);
+    if (container.firstRuns.size < FEWEST_RUNS) container.firstRuns.add(this.owners.get(keyOf(namespace, 'Pod', pod))?.owner_name ?? pod);
     container.image = labels.image ?? container.image;
     for (const [end, bytes] of points) {
       container.windows.set(end, window);
@@ -124,15 +121,24 @@ export class History {
     }
   }
 
-  private topOwnerOf({ namespace, pod }: Labels): Labels | undefined {
-    const owner = this.owners.get(keyOf(namespace, 'Pod', pod));
-    return this.owners.get(keyOf(namespace, owner?.owner_kind, owner?.owner_name)) ?? owner;
+  private topOwnerOf(labels: Labels): Labels | undefined {
+    return this.ownersOf(labels).at(-1)?.[1];
+  }
+
+  /** The entries of `owners` that lead up from a pod. */
+  private ownersOf({ namespace, pod }: Labels): Array<[string, Labels]> {
+    const ofPod = keyOf(namespace, 'Pod', pod);
+    const parent = this.owners.get(ofPod);
+    const ofParent = keyOf(namespace, parent?.owner_kind, parent?.owner_name);
+    const top = this.owners.get(ofParent);
+    if (!parent) return [];
+    return top ? [[ofPod, parent], [ofParent, top]] : [[ofPod, parent]];
   }
 }
 
 function containerOf({ containers }: WorkloadHistory, { container: name = '' }: Labels): ContainerHistory {
   const container = containers.get(name)
-    ?? { windows: new Map(), firstPods: new Set(), memoryPeak: 0, periods: 0, throttledPeriods: 0, oomKilled: false };
+    ?? { windows: new Map(), firstRuns: new Set(), memoryPeak: 0, periods: 0, throttledPeriods: 0, oomKilled: false };
   containers.set(name, container);
   return container;
 }

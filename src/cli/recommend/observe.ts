@@ -22,7 +22,7 @@ export async function observe(queries: Queries, cluster: string, period: Period,
   const present = await readPresent(queries, history, period.to);
   const [pods, cpu] = await Promise.all([
     readContainers(queries, present.workloads, period.to),
-    readCpu(queries, present.workloads.map(({ workload }) => workload), period, done => progress((1 + done) / 2)),
+    readCpu(queries, present.workloads, period, done => progress((1 + done) / 2)),
   ]);
 
   const workloads = present.workloads.map((standing): ObservedWorkload => {
@@ -41,6 +41,7 @@ export async function observe(queries: Queries, cluster: string, period: Period,
       })),
       autoscalers: { ...present.autoscalersOf(namespace, workload.kind, workload.name), ...present.autoscalersOf(namespace, kind, name) },
       limitRange: present.limitRangeOf(namespace),
+      room: present.roomOf(standing),
     };
   });
   return { workloads, otherPods: present.otherPods };
@@ -63,7 +64,7 @@ function usageOf(workload: WorkloadHistory, name: string, cpu: CpuUse, period: P
   if (!history) return { used: {}, days: 0, oomKilled: false, throttled: 0 };
   const { windows, memoryPeak, oomKilled, periods, throttledPeriods } = history;
   const seen = workload.kind === 'CronJob'
-    ? { days: (period.to - Math.min(...Array.from(windows, ([end, length]) => end - length))) / DAY, runs: history.firstPods.size }
+    ? { days: (period.to - Math.min(...Array.from(windows, ([end, length]) => end - length))) / DAY, runs: history.firstRuns.size }
     : { days: [...windows.values()].reduce((sum, length) => sum + length, 0) / DAY };
   return { used: { cpu: cpu(workload, name), memory: memoryPeak }, ...seen, oomKilled, throttled: periods && throttledPeriods / periods };
 }

@@ -1,5 +1,6 @@
 import { History, WorkloadHistory } from './history';
-import { grouped, keyOf, POD_OWNER, Queries, Sample } from './queries';
+import { keyOf, POD_OWNER, Queries, Sample, SIZED } from './queries';
+import { groupBy } from '../../kube/json';
 import { LimitRange, ObservedWorkload } from '../../rightsizing/model/recommend';
 import { Resource } from '../../rightsizing/model/recommendation';
 
@@ -18,23 +19,27 @@ export interface Present {
   readonly otherPods: number;
   autoscalersOf(namespace: string, kind: string, name: string): ObservedWorkload['autoscalers'];
   limitRangeOf(namespace: string): ObservedWorkload['limitRange'];
+  roomOf(standing: Standing): ObservedWorkload['room'];
 }
 
 const HPA = 'horizontalpodautoscaler';
-const SIZED = 'resource=~"cpu|memory"';
 
 export async function readPresent(queries: Queries, history: History, now: number): Promise<Present> {
-  const [running, created, recent, replicaSets, statefulSets, cronJobs, targets, metrics, ranges] = await Promise.all([
+  const answers = await Promise.all([
     queries.runningPods,
     queries.last('kube_pod_created', 'pod'),
     queries.last(POD_OWNER, 'pod'),
     queries.last('kube_replicaset_owner', 'owner_kind, owner_name'),
     queries.last('kube_statefulset_replicas', 'statefulset'),
     queries.last('kube_cronjob_info', 'cronjob'),
+    queries.last(`kube_${HPA}_spec_max_replicas`, HPA),
     queries.last(`kube_${HPA}_info`, `${HPA}, scaletargetref_kind, scaletargetref_name`),
     queries.last(`kube_${HPA}_spec_target_metric`, `${HPA}, metric_name, metric_target_type`),
     queries.last('kube_limitrange', 'limitrange, resource, constraint', undefined, 'type="Container"', SIZED),
+    queries.last('kube_pod_info', 'pod, node'),
+    queries.nodeRoom,
   ].map(query => queries.at(now, query)));
+  const [running, created, recent, replicaSets, statefulSets, cronJobs, scalers, targets, metrics, ranges, placed, rooms] = answers;
 
   const declared = new Set([
     ...replicaSets.map(({ labels }) => keyOf(labels.namespace, labels.owner_kind, labels.owner_name)),
@@ -48,21 +53,38 @@ export async function readPresent(queries: Queries, history: History, now: numbe
 
   const births = new Map(created.map(({ labels, value }) => [keyOf(labels.namespace, labels.pod), value]));
   const birthOf = ({ labels }: Sample): number => births.get(keyOf(labels.namespace, labels.pod)) ?? 0;
-  const pods = grouped(running.sort((left, right) => birthOf(right) - birthOf(left)), ({ labels }) => history.workloadOf(labels));
-  const targetsOf = grouped(targets, ({ labels }) => keyOf(labels.namespace, labels.scaletargetref_kind, labels.scaletargetref_name));
-  const metricsOf = grouped(metrics, ({ labels }) => keyOf(labels.namespace, labels[HPA]));
-  const rangesOf = grouped(ranges, ({ labels }) => keyOf(labels.namespace, labels.resource));
+  const pods = groupBy(running.sort((left, right) => birthOf(right) - birthOf(left)), ({ labels }) => history.workloadOf(labels));
+  const targetsOf = groupBy(targets, ({ labels }) => keyOf(labels.namespace, labels[HPA]));
+  const scalersOf = groupBy([...scalers, ...targets], ({ labels }) => labels.namespace);
+  const metricsOf = groupBy(metrics, ({ labels }) => keyOf(labels.namespace, labels[HPA]));
+  const rangesOf = groupBy(ranges, ({ labels }) => keyOf(labels.namespace, labels.resource));
+  const nodesOf = groupBy(placed, ({ labels }) => history.workloadOf(labels));
+  const roomsOf = groupBy(rooms, ({ labels }) => labels.resource);
+
+  // An HPA whose target is not exported may scale anything in its namespace.
+  const mayScale = ({ labels }: Sample, kind: string, name: string): boolean => targetsOf.get(keyOf(labels.namespace, labels[HPA]))
+    ?.some(target => target.labels.scaletargetref_kind === kind && target.labels.scaletargetref_name === name)
+    ?? (kind !== 'DaemonSet' && kind !== 'CronJob');
+
+  // Only the nodes that it has run on are known to suit it, and a DaemonSet needs each of them.
+  const roomOn = (workload: WorkloadHistory, resource: Resource): number | undefined => {
+    const nodes = new Set(nodesOf.get(workload)?.flatMap(({ labels }) => labels.node ?? []));
+    const amounts = (roomsOf.get(resource) ?? []).flatMap(({ labels, value }) => !nodes.size || nodes.has(labels.node ?? '') ? value : []);
+    return amounts.length === 0 ? undefined : Math[workload.kind === 'DaemonSet' ? 'min' : 'max'](...amounts);
+  };
 
   return {
     workloads: [...history.workloads].filter(stands).sort(([left], [right]) => left < right ? -1 : 1)
       .map(([, workload]) => ({ workload, runningPods: (pods.get(workload) ?? []).map(({ labels }) => labels.pod ?? '') })),
     otherPods: pods.get(undefined)?.length ?? 0,
-    autoscalersOf: (namespace, kind, name) => Object.fromEntries((targetsOf.get(keyOf(namespace, kind, name)) ?? [])
+    autoscalersOf: (namespace, kind, name) => Object.fromEntries((scalersOf.get(namespace) ?? [])
+      .filter(scaler => mayScale(scaler, kind, name))
       .flatMap(({ labels }) => utilized(metricsOf.get(keyOf(namespace, labels[HPA]))).map(resource => [resource, labels[HPA]]))),
     limitRangeOf: namespace => ({
       cpu: strictest(rangesOf.get(keyOf(namespace, 'cpu'))),
       memory: strictest(rangesOf.get(keyOf(namespace, 'memory'))),
     }),
+    roomOf: ({ workload }) => ({ cpu: roomOn(workload, 'cpu'), memory: roomOn(workload, 'memory') }),
   };
 }
 

@@ -42,6 +42,9 @@ export interface ObservedWorkload {
   /** The name of the HPA that scales on each resource's utilization. */
   readonly autoscalers: Partial<Record<Resource, string>>;
   readonly limitRange: Partial<Record<Resource, LimitRange>>;
+
+  /** What its nodes have for one pod beside their DaemonSets, where that is known. */
+  readonly room?: Partial<Record<Resource, number>>;
 }
 
 export interface RecommendOptions {
@@ -69,6 +72,9 @@ interface Subject extends ObservedWorkload, RecommendOptions {
   readonly usage: Usage;
   readonly resource: Resource;
   readonly qos: QosClass;
+
+  /** Whether the pod's raises would leave it without a node. */
+  readonly outgrowsNodes: boolean;
 }
 
 type Why = readonly [code: Reason['code'], message: string];
@@ -100,12 +106,22 @@ export function recommend(observed: ObservedWorkload, options: RecommendOptions)
 }
 
 function decidePod(observed: ObservedWorkload, options: RecommendOptions, qos: QosClass): Array<Record<Resource, Decision>> {
-  return observed.containers.map(container => {
-    const { usage, size } = container;
-    const [cpu, memory] = RESOURCES.map(resource =>
-      usage ? decide({ ...observed, ...options, container, usage, resource, qos }) : { ...size[resource], why: [] });
-    return { cpu, memory };
+  const [cpu, memory] = RESOURCES.map(resource => {
+    const decideAll = (outgrowsNodes: boolean): Decision[] => observed.containers.map(container => container.usage
+      ? decide({ ...observed, ...options, container, usage: container.usage, resource, qos, outgrowsNodes })
+      : { ...container.size[resource], why: [] });
+    const wanted = decideAll(false);
+    return fitsNodes(observed, resource, wanted) ? wanted : decideAll(true);
   });
+  return cpu.map((_, index) => ({ cpu: cpu[index], memory: memory[index] }));
+}
+
+function fitsNodes({ workload, containers, room }: ObservedWorkload, resource: Resource, wanted: readonly Size[]): boolean {
+  const sum = (sizes: readonly Size[]): number =>
+    sizes.reduce((total, { request = 0 }, at) => total + (containers[at].usage ? request : 0), 0);
+  // The room is already net of a DaemonSet's own requests.
+  const own = workload.kind === 'DaemonSet' ? sum(containers.map(({ size }) => size[resource])) : 0;
+  return sum(wanted) - own <= (room?.[resource] ?? Infinity);
 }
 
 function decide(subject: Subject): Decision {
@@ -131,6 +147,9 @@ function decide(subject: Subject): Decision {
     const objection = shortage ?? objectionToLess(subject);
     if (objection && !shortage) hold(...objection);
     if (objection) return { ...current, why };
+  } else if (subject.outgrowsNodes && request > (current.request ?? 0)) {
+    hold('node-size', `with ${quantityOf(resource, request)} its pods would not fit their nodes`);
+    return { ...current, why };
   }
 
   // Page cache fills any limit, so use near one is no reason to raise it.
@@ -146,9 +165,12 @@ function decide(subject: Subject): Decision {
   return { request, limit: qos === 'Guaranteed' ? request : limit, why };
 }
 
-function lackOfHistory({ days, runs = Infinity }: Usage): string | undefined {
+function lackOfHistory({ days, runs, used }: Usage): string | undefined {
   if (days < FEWEST_DAYS) return `seen for less than ${FEWEST_DAYS} days`;
-  return runs < FEWEST_RUNS ? `fewer than ${FEWEST_RUNS} runs were seen` : undefined;
+  if (runs === undefined) return undefined;
+  if (runs < FEWEST_RUNS) return `fewer than ${FEWEST_RUNS} runs were seen`;
+  // CPU takes two samples. A lone sample of memory is as likely from before the work began.
+  return used.cpu === undefined ? 'its runs are too short to be measured' : undefined;
 }
 
 /** The sign that a container wanted more than it got. */

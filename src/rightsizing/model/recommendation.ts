@@ -21,7 +21,8 @@ export interface Workload {
 
 /** What keeps a request from following use. */
 export type Hold
-  = 'short-history' | 'oom-killed' | 'throttled' | 'autoscaled' | 'fixed-heap' | 'guaranteed' | 'best-effort' | 'at-limit' | 'limit-range';
+  = 'short-history' | 'oom-killed' | 'throttled' | 'autoscaled' | 'fixed-heap' | 'guaranteed' | 'best-effort'
+    | 'at-limit' | 'limit-range' | 'node-size';
 
 export interface Reason {
   readonly resource: Resource;

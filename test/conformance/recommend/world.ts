@@ -7,13 +7,15 @@ export const END = Date.UTC(2026, 2, 16) / 1000;
 
 type Labels = Record<string, string>;
 type Amounts = { cpu?: number; memory?: number };
-type Level = number | ((seconds: number) => number);
+type Level = number | ((seconds: number, replica: number) => number);
 
 export interface ContainerPast {
   name?: string;
   image?: string;
   requests?: Amounts;
   limits?: Amounts;
+
+  /** By the time, and by the pod's number. */
   cores?: Level;
   bytes?: Level;
 
@@ -31,6 +33,7 @@ export interface PodsPast {
   /** By default they still run. */
   to?: number;
   replicas?: number;
+  node?: string;
 
   /** Until when finished pods are still listed. */
   listedTo?: number;
@@ -64,7 +67,7 @@ export function* seriesOf(workload: WorkloadPast): Generator<PastSeries> {
   if (kind === 'CronJob' && stays !== false) yield state('kube_cronjob_info', { ...common, cronjob: name });
   if (kind === 'StatefulSet' && stays) yield state('kube_statefulset_replicas', { ...common, statefulset: name }, 0);
 
-  for (const [revision, { from, to = END + 1, listedTo = to, replicas = 1, containers }] of pods.entries()) {
+  for (const [revision, { from, to = END + 1, listedTo = to, replicas = 1, node, containers }] of pods.entries()) {
     const parent = kind === 'CronJob' ? `${name}-${Math.floor(from / MINUTE)}` : `${name}-${'bcdf'[revision % 4]}7b6c4d8f${revision}`;
     const viaReplicaSet = kind === 'Deployment' || kind === 'Rollout';
     const parentLabels = { ...common, ...owner(kind, name) };
@@ -79,6 +82,7 @@ export function* seriesOf(workload: WorkloadPast): Generator<PastSeries> {
         state(metric, { ...ofPod, ...labels }, value, since, listedTo);
       yield listed('kube_pod_owner', direct);
       if (listedTo > END - HOUR) yield listed('kube_pod_created', {}, from, Math.max(from, END - 2 * HOUR));
+      if (node) yield listed('kube_pod_info', { node }, 1, END - HOUR);
       if (listedTo > to) yield listed('kube_pod_status_phase', { phase: 'Succeeded' }, 1, to);
 
       for (const past of containers) {
@@ -89,24 +93,25 @@ export function* seriesOf(workload: WorkloadPast): Generator<PastSeries> {
         yield listed(`${prefix}_info`, { container, image_spec: image, ...init === 'sidecar' && { restart_policy: 'Always' } }, 1, since);
         for (const side of ['requests', 'limits'] as const) {
           for (const [resource, value] of Object.entries(past[side] ?? {})) {
-            yield listed(`${prefix}_resource_${side}`, { container, resource, unit: resource === 'cpu' ? 'core' : 'byte' }, value, since);
+            const unit = resource === 'cpu' ? 'core' : 'byte';
+            yield listed(`${prefix}_resource_${side}`, { container, resource, unit, ...node && { node } }, value, since);
           }
         }
         if (oomKilledAt !== undefined) {
-          yield listed('kube_pod_container_status_last_terminated_reason', { container, reason: 'OOMKilled' }, 1, oomKilledAt);
+          yield listed(`${prefix}_status_last_terminated_reason`, { container, reason: 'OOMKilled' }, 1, oomKilledAt);
           const points = sampled(from, listedTo, 4 * MINUTE, seconds => Number(seconds >= oomKilledAt));
-          yield { ...listed('kube_pod_container_status_restarts_total', { container }), points };
+          yield { ...listed(`${prefix}_status_restarts_total`, { container }), points };
         }
         const cadvisor = { job: 'kubelet', metrics_path: '/metrics/cadvisor', ...common, pod, container, image, id: `/${ofPod.uid}` };
-        yield* usageOf(past, cadvisor, from, init === 'once' ? from + 5 * MINUTE : to, scrapeSeconds);
+        yield* usageOf(past, cadvisor, from, init === 'once' ? from + 5 * MINUTE : to, scrapeSeconds, replica);
       }
     }
   }
 }
 
-function* usageOf(past: ContainerPast, labels: Labels, from: number, to: number, every: number) {
+function* usageOf(past: ContainerPast, labels: Labels, from: number, to: number, every: number, replica: number) {
   const { cores = 0.1, bytes = 200 * MI, throttled, childKilledAt } = past;
-  const at = (level: Level, seconds: number) => typeof level === 'number' ? level : level(seconds);
+  const at = (level: Level, seconds: number) => typeof level === 'number' ? level : level(seconds, replica);
   const counter = (name: string, perSecond: Level, total = 0): PastSeries =>
     ({ name, labels, points: sampled(from, to, every, seconds => total += at(perSecond, seconds) * every) });
   yield counter('container_cpu_usage_seconds_total', cores);
