@@ -6,6 +6,7 @@ import { Note } from '../cluster/note';
 import { isOurs, placeOf, render } from '../cluster/objects';
 import { clusterOf, ClusterSettings } from '../cluster/settings';
 import { isAmended } from '../cluster/users-workloads';
+import { Field } from '../kube/field';
 import { Manifest } from '../kube/manifest';
 import { Violation } from '../kube/violation';
 
@@ -18,6 +19,9 @@ export interface Reported {
 
 /** Users' own rules, which judge every object in their scope. */
 export const CUSTOM_RULES = new Note<Rule>('custom-rule');
+
+/** For the objects of a construct that was read from a file: the place there that a field was made from, if any. */
+export const ORIGINS = new Note<(at: Field, object: Manifest) => Field | undefined>('origins');
 
 /** Whether any rule judges an object. The others are only context. */
 export function isInspected(object: ApiObject): boolean {
@@ -49,12 +53,18 @@ export class Inspection {
     return check(manifests, [...rules.filter(rule => rule.check), ...asked], { partial }).filter(finding =>
       this.objectsOf(finding).some(object => isJudged(object, this.cluster))
       || finding.rule === ruleFailed.id
-      || asked.some(({ id }) => id === finding.rule));
+      || asked.some(({ id }) => id === finding.rule)).map(finding => this.withOrigin(finding));
   }
 
   /** The object at fault, then those that share the fault. */
   public objectsOf({ object, related = [] }: Finding): ApiObject[] {
     return [object, ...related].flatMap(manifest => this.objects.get(manifest) ?? []);
+  }
+
+  private withOrigin(finding: Finding): Finding {
+    const object = this.objects.get(finding.object);
+    const origin = object && ORIGINS.inherited(object).at(-1)?.(finding.at, finding.object);
+    return origin ? { ...finding, message: `${finding.message} (from ${origin.file}:${origin.line}, ${origin.location})` } : finding;
   }
 
   private reporting(rule: Rule, reported: readonly Reported[]): Rule {

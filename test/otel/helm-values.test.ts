@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Chart } from 'cdk8s';
+import { Chart, JsonPatch } from 'cdk8s';
 import { collector, parseConfig, rightsOf, traces } from './support';
 import { CollectorMode, CollectorPreset, OtelCollector, OtelCollectorHelmOptions } from '../../src/otel';
 import { chartConfig } from '../../src/otel/model/chart/config';
@@ -239,10 +239,33 @@ test.each([
   [`internalTelemetryViaOTLP:
   { endpoint: "https://a.example.com", logs: { enabled: true }, headers: [{ name: api-key, value: hunter2 }] }`, 'credential'],
   ['extraManifests: [{ apiVersion: v1, kind: Secret, metadata: { name: a }, stringData: { a: hunter2 } }]', /values.yaml:4: .*unencrypted/],
+  ['extraManifests: ["stringData: { a: hunter2 }"]', 'values.yaml:4: extraManifests[0] is YAML inside a text'],
+  ['alternateConfig: |\n  exporters: { a: { password: hunter2 } }', 'values.yaml:4: alternateConfig is YAML inside a text'],
+  ['config: { exporters: { otlp_http: { headers: { a: \'{{ "me:hunter2" | b64enc }}\' } } } }', 'holds "{{ *** | b64enc }}"'],
 ])('the secret in %j stops synthesis, and is not shown', (values, message) => {
   expect(() => imported(values)).toThrow(message);
   expect(() => imported(values)).not.toThrow('hunter2');
 });
+
+test.each([
+  ['config:\n  exporters:\n    debug:\n      verbosty: basic', '7, config.exporters.debug.verbosty'],
+  ['config:\n  service:\n    pipelines:\n      logs: { exporters: [absent] }', '7, config.service.pipelines.logs.exporters[0]'],
+  ['presets: { logsCollection: { enabled: true } }\nconfig:\n  receivers:\n    filelog: { a: b }', '7, config.receivers.filelog.a'],
+  ['extraEnvs:\n- { name: A, value: a }\n- { name: API_TOKEN, value: hunter2 }', '6, extraEnvs[1].value'],
+  ['extraContainers:\n- { name: a, image: "a:1", env: [{ name: PASSWORD, value: hunter2 }] }', '5, extraContainers[0].env[0].value'],
+  ['extraVolumeMounts:\n- { name: absent, mountPath: /a }', '5, extraVolumeMounts[0].name'],
+])('a finding on %j leads to its line', (values, place) => expect(() => imported(values)).toThrow(`values.yaml:${place})`));
+
+test('a finding on what code added names no line', () => {
+  const add = (built: OtelCollector) => built.resource.addJsonPatch(
+    JsonPatch.add('/spec/template/spec/containers/0/env/-', { name: 'API_TOKEN', value: 'hunter2' }));
+  expect(() => imported('extraEnvs: [{ name: A, value: a }]', 'deployment', {}, add)).toThrow(/a credential in plain text\n/);
+});
+
+test.each([
+  ['opentelemetry-collector:\n  mode: daemonset', ':1: opentelemetry-collector holds the chart\'s values'],
+  ['kind: HelmRelease\nspec:\n  values: { mode: daemonset }', ':3: spec.values holds the chart\'s values'],
+])('%j is told where its values are', (text, message) => expect(() => fromFile(tempFile(text))).toThrow(message));
 
 test('the heading that "helm get values" prints is no value', () => {
   expect(fromFile(tempFile(`USER-SUPPLIED VALUES:\nmode: deployment\n${HEAD}`)).yaml).toBe(imported('').yaml);

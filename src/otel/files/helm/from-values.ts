@@ -2,16 +2,18 @@ import { Chart, Duration } from 'cdk8s';
 import { Construct } from 'constructs';
 import { releaseConfig } from './config';
 import { ReleaseObjects } from './objects';
+import { originOf, VALUE_OF } from './origins';
 import { imageOf, withPodValues, workloadFieldsOf } from './pods';
 import { readRelease, Release } from './release';
 import { retargeted, scalingOf } from './scaling';
 import { validateProps } from '../../../cluster/props';
 import { validateDocument } from '../../../document/validate';
-import { Field, Path } from '../../../kube/field';
+import { Field } from '../../../kube/field';
 import { groupBy, nonEmpty } from '../../../kube/json';
 import { kebabCase } from '../../../kube/names';
 import { operatorNames } from '../../../kube/otel-operator';
 import { Version } from '../../../kube/version';
+import { ORIGINS } from '../../../synthesis/inspection';
 import { CollectorPort, OtelCollectorHelmOptions, OtelCollectorProps } from '../../collector-props';
 import { collectorImage } from '../../containers';
 import { sourceFromProps } from '../../from-props';
@@ -19,15 +21,6 @@ import { CHART } from '../../model/chart/defaults';
 import { presetsOf } from '../../model/chart/presets';
 import { CollectorMode, CollectorPortProtocol } from '../../model/enums';
 import { CollectorSource } from '../../objects/source';
-
-/** Where the values hold what a prop of another name does. */
-const VALUE_OF_PROP: Partial<Record<string, Path>> = {
-  disruptionBudget: ['podDisruptionBudget'],
-  envFrom: ['extraEnvsFrom'],
-  lifecycle: ['lifecycleHooks'],
-  replicas: ['replicaCount'],
-  strategy: ['rollout'],
-};
 
 /** Reads a values file of the chart, adding nothing to the scope. It returns what makes the collector's source. */
 export function readHelmValues(
@@ -55,6 +48,7 @@ export function readHelmValues(
   const props = validateDocument(at, 'OtelCollectorProps');
 
   return collector => {
+    ORIGINS.add(collector, (field, object) => originOf(release, field, object));
     const source = sourceFromProps(collector, props, { at, selector: { ...release.selector, ...ownLabels } });
     const { context, resource } = source.spec;
     return {
@@ -121,5 +115,5 @@ function containerPorts({ ports, values: { mode } }: Release): CollectorPort[] {
 
 /** Props whose errors name the line of the value that they came from. */
 function inValues(props: OtelCollectorProps, { at }: Release): Field {
-  return Field.of(props, { file: at.file, lineOf: ([prop, ...rest]) => at.lineOf([...VALUE_OF_PROP[prop] ?? [prop], ...rest]) });
+  return Field.of(props, { file: at.file, lineOf: ([prop, ...rest]) => at.lineOf([VALUE_OF[prop] ?? prop, ...rest]) });
 }

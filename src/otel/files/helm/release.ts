@@ -19,6 +19,9 @@ export interface Release extends ReleaseNames {
 
   /** The same values, with their lines in the file. */
   readonly at: Field;
+
+  /** Only those that the file sets, as it writes them. */
+  readonly given: Field;
   readonly ports: readonly ReleasePort[];
 
   /** The labels by which its Service selects its pods. */
@@ -36,6 +39,9 @@ const COMPONENTS = { daemonset: 'agent-collector', deployment: 'standalone-colle
 /** What `helm get values` prints above the values. */
 const HEADING = 'USER-SUPPLIED VALUES';
 
+/** Where a parent chart, Flux and Argo CD keep the values. */
+const HOLDERS: Path[] = [[CHART.Name], ['spec', 'values'], ...['values', 'valuesObject'].map(key => ['spec', 'source', 'helm', key])];
+
 const OWN_CONFIG = 'put the config under alternateConfig, where it is checked, and remove configMap';
 
 /** Each value that we cannot carry over, unless it is empty or has this default; why; and what to do. */
@@ -52,20 +58,15 @@ const NOT_CARRIED: Array<[Path, boolean, string, string]> = [
 
 /** Reads the values file of a release. */
 export function readRelease(file: string, releaseName: string, releaseNamespace: string): Release {
-  const [document, second] = readYaml(file, 'kubernetes');
-  if (!document?.isMap) throw new InputError({ file }, 'holds no values', 'save them with "helm get values RELEASE --output yaml"');
-  if (second) refuse(second, 'has a second document, but values are one', 'merge the two');
-  refuseLossy(document);
-  checkWritable(document);
-
-  const given = Field.of(coalesced(DEFAULT_VALUES, without(document, [HEADING])), document);
-  const names = namesOf(given, releaseName, releaseNamespace);
-  checkFormat(names.fullname, 'object-name', given.get(given.get('fullnameOverride').text ? 'fullnameOverride' : 'nameOverride'));
-  checkFormat(names.namespace, 'namespace', given.get('namespaceOverride'));
-  checkFormat(names.serviceAccountName, 'object-name', given.get('serviceAccount', 'name'));
-  const data = Field.of({ Values: given.value, Chart: CHART, Release: { Name: releaseName, Namespace: releaseNamespace } });
+  const document = valuesIn(file);
+  const all = Field.of(coalesced(DEFAULT_VALUES, without(document, [HEADING])), document);
+  const names = namesOf(all, releaseName, releaseNamespace);
+  checkFormat(names.fullname, 'object-name', all.get(all.get('fullnameOverride').text ? 'fullnameOverride' : 'nameOverride'));
+  checkFormat(names.namespace, 'namespace', all.get('namespaceOverride'));
+  checkFormat(names.serviceAccountName, 'object-name', all.get('serviceAccount', 'name'));
+  const data = Field.of({ Values: all.value, Chart: CHART, Release: { Name: releaseName, Namespace: releaseNamespace } });
   const named = Object.fromEntries(sortedEntries({ ...names }).map(([key, text]) => [`${CHART.Name}.${key}`, text]));
-  const at = Field.of(rendered(given, { data, named }), document);
+  const at = Field.of(rendered(all, { data, named }), document);
   const values = validateDocument(at, 'HelmValues');
   for (const [path, usual, reason, fix] of NOT_CARRIED) {
     const field = at.get(...path);
@@ -77,7 +78,22 @@ export function readRelease(file: string, releaseName: string, releaseNamespace:
     'app.kubernetes.io/instance': releaseName,
     'component': COMPONENTS[values.mode],
   };
-  return { ...names, values, at, selector, ports: enabledPorts(values, at.get('ports')) };
+  return { ...names, values, at, given: document, selector, ports: enabledPorts(values, at.get('ports')) };
+}
+
+function valuesIn(file: string): Field {
+  const [document, second] = readYaml(file, 'kubernetes');
+  if (!document?.isMap) throw new InputError({ file }, 'holds no values', 'save them with "helm get values RELEASE --output yaml"');
+  if (second) refuse(second, 'has a second document, but values are one', 'merge the two');
+  refuseLossy(document);
+  checkWritable(document);
+  const inner = document.get('mode').declared ? undefined : HOLDERS.map(path => document.get(...path)).find(({ declared }) => declared);
+  if (inner) refuse(inner, 'holds the chart\'s values, which must be at the top of the file', 'save that part as a file of its own');
+  // The message for a wrong type would show the text, with any credential in it.
+  const parts = [...document.entries().map(([, part]) => part), ...document.get('extraManifests').items()];
+  const quoted = parts.find(({ text = '' }) => text.includes(': '));
+  if (quoted) refuse(quoted, 'is YAML inside a text', 'remove the "|" or the quotes');
+  return document;
 }
 
 function enabledPorts({ ports = {} }: HelmValues, at: Field): ReleasePort[] {

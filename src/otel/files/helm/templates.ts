@@ -45,7 +45,7 @@ function render(template: string, at: Field, scope: TemplateScope): string {
   for (const { 0: whole, 1: trimsBefore, 2: body = '', index } of template.matchAll(ACTION)) {
     const trimsAfter = body.endsWith(' -');
     const value = evaluate((trimsAfter ? body.slice(0, -1) : body).trim(), scope)
-      ?? refuse(at, `holds ${show(whole)}, a template expression that only Helm can evaluate`,
+      ?? refuse(at, `holds ${show(masked(whole))}, a template expression that only Helm can evaluate`,
         'write the text that it gives, which "helm get manifest" shows');
     const before = template.slice(rest, index);
     result += (trimsBefore ? before.trimEnd() : before) + value;
@@ -53,6 +53,11 @@ function render(template: string, at: Field, scope: TemplateScope): string {
     rest = trimsAfter ? template.length - template.slice(end).trimStart().length : end;
   }
   return result + template.slice(rest);
+}
+
+/** Quoted text may be a credential, as in `{{ "user:password" | b64enc }}`. */
+function masked(action: string): string {
+  return action.replace(new RegExp(LITERAL, 'g'), '***');
 }
 
 /** A pipeline of Go's templates. Each stage is the last argument of the next. */
