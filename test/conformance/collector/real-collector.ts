@@ -58,9 +58,14 @@ export async function startCollector(config: object | string, setup: PodSetup = 
   const child = spawn('unshare', words, options);
   const closed = once(child, 'close');
   let log = '';
-  const isReady = await new Promise<boolean>(resolve => {
+  const isReady = await new Promise<boolean>((resolve, reject) => {
+    const deadline = setTimeout(() => reject(new Error(`neither ready nor ended with ${textOf(config)}\n${log}`)), 90_000);
+    child.on('close', () => clearTimeout(deadline));
     for (const stream of [child.stdout, child.stderr]) stream.on('data', chunk => (log += chunk).includes(READY) && resolve(true));
     void closed.then(() => resolve(false));
+  }).catch(error => {
+    child.kill('SIGKILL');
+    throw error;
   });
   const stop = async () => {
     child.kill('SIGKILL');

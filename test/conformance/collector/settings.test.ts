@@ -77,7 +77,8 @@ function without(text: string, place: number) {
 
 test('no mutant that the collector starts with is an error, and most that it refuses are', async () => {
   const pathsIn = (body: object) => Field.of(body).leaves().map(pathOf)
-    .flatMap(path => path.map((_key, depth) => path.slice(0, depth + 1)));
+    // A collector with another log level may not say that it is ready.
+    .filter(path => path.join() !== 'logs,level').flatMap(path => path.map((_key, depth) => path.slice(0, depth + 1)));
   const places = new Map(SOUND.flatMap(([component, body]) =>
     pathsIn(body).map(path => [`${component} ${path.join('.')}`, { component, body, path }])));
   const choices = fc.tuple(fc.constantFrom(...places.values()), fc.constantFrom(...Object.keys(MUTATIONS)), fc.nat(999));
