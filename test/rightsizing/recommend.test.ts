@@ -50,6 +50,15 @@ test.each<[string, Case, Pair, Pair, string[]]>([
     'but not after a kill', { ...GUARANTEED, lowerMemoryLimits: true, usage: { oomKilled: true } },
     [4000, 4000], [4000, 4000], ['guaranteed', 'oom-killed'],
   ],
+  [
+    'keeps the limit of a core that is always busy',
+    { cpu: [1000, 1000], memory: [1182, 1182], usage: { used: { cpu: 1.003, memory: 1000 * MI } } },
+    [1000, 1000], [1182, 1182], ['at-limit'],
+  ],
+  [
+    'keeps a Guaranteed pod\'s cores whole', { cpu: [1000, 1000], memory: [1182, 1182], usage: { throttled: 0.5 } },
+    [2000, 2000], [1182, 1182], ['throttled'],
+  ],
   ['keeps a pod Burstable', { cpu: [500, 1000], memory: [1024, 1024] }, [999, 1000], [1024, 1024], ['at-limit', 'at-limit']],
   [
     'meets a LimitRange\'s ratio', { cpu: [4000, 8000], limitRange: { cpu: { maxLimitRequestRatio: 3 } } },

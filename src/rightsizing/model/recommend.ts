@@ -52,7 +52,7 @@ export interface RecommendOptions {
 }
 
 export const CPU_PERCENTILE = 0.95;
-export const FEWEST_DAYS = 3;
+const FEWEST_DAYS = 3;
 export const FEWEST_RUNS = 3;
 
 /** Below the share that the percentile leaves out, throttling cannot hide much of it. */
@@ -156,7 +156,12 @@ function decide(subject: Subject): Decision {
   const { min = 0, max = Infinity, maxLimitRequestRatio = Infinity } = subject.limitRange[resource] ?? {};
   let limit = current.limit;
   if (limit !== undefined && request > limit) {
-    if (shortage || used > limit) limit = Math.max(limit, Math.min(request, max));
+    // A core that is always busy measures a little over one.
+    if (shortage || used > limit * (resource === 'cpu' ? factor : 1)) {
+      // The kubelet's static CPU policy pins only whole cores.
+      if (resource === 'cpu' && qos === 'Guaranteed' && Number.isInteger(limit)) request = Math.ceil(request);
+      limit = Math.max(limit, Math.min(request, max));
+    }
     if (request > limit) hold('at-limit', `its use calls for ${quantityOf(resource, request)}, which is above its limit`);
   }
   const least = Math.max(min, qos === 'Guaranteed' ? 0 : (limit ?? 0) / maxLimitRequestRatio);
