@@ -43,7 +43,8 @@ const FITS: Readonly<Record<Primitive, (at: Field) => boolean>> = {
   integer: ({ number }) => number !== undefined,
   number: ({ number }) => number !== undefined,
   period: ({ scalar }) => scalar !== undefined && /^(0|(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?)$/.test(scalar),
-  scalar: ({ scalar }) => scalar !== undefined,
+  // Some of these are structs, which an empty map leaves as they are.
+  scalar: at => at.scalar !== undefined || (at.isMap && at.keys().length === 0),
   string: ({ text }) => text !== undefined,
   unsigned: ({ number = -1 }) => number >= 0,
 };
