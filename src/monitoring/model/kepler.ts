@@ -8,6 +8,7 @@ const MODEL = 'trained_power_model';
 /** Names that the legacy Kepler gives to all processes outside pods. No real pod has an underscore in its name. */
 const NOT_PODS = 'system_processes|kernel_processes';
 
+const GPU = ['gpu', 'gpu_uuid', 'gpu_name', 'vendor'];
 const POD = ['pod_namespace', 'pod_name'];
 
 /** What tells a Kepler's pod from the one that it replaced. Each has a part of the five minutes, so their rates add up. */
@@ -19,7 +20,7 @@ export function readingRules(): RecordingRule[] {
   const legacyPods = copying({ pod_namespace: 'container_namespace' }, legacyParts('container', `mode="dynamic", pod_name!~"${NOT_PODS}"`));
   return [
     readings(NODE_READINGS, 'legacy', ['source'], ['package', 'mode'], legacyParts('node', 'mode!=""')),
-    readings(NODE_READINGS, 'rewrite', [], ['gpu', 'gpu_uuid', 'gpu_name', 'vendor'], rewriteNodeParts()),
+    readings(NODE_READINGS, 'rewrite', [], GPU, rewriteNodeParts(rate)),
     readings(POD_READINGS, 'legacy', [...POD, 'source'], ['container_id', 'container_name', 'mode'], legacyPods),
     readings(POD_READINGS, 'rewrite', POD, ['pod_id', 'state'], rewritePodParts()),
     { record: Series.PLATFORM_WATTS, expr: platformWatts() },
@@ -41,6 +42,16 @@ export function meteredNodes(): string {
   return present(['node'], `${Series.NODE_READINGS}{part="cpu", source!="${MODEL}"} > 0`);
 }
 
+/** Each part of each node, straight from its meter's counter, for a span other than five minutes. The better query is first. */
+export function meterWatts(watts: (counter: string) => string): string[] {
+  const legacy = (component: string): string => watts(`kepler_node_${component}_joules_total{mode!="", source!="${MODEL}"}`);
+  const ofParts = (added: string[], parts: string): string => `${onceBy(['node', 'part'], sumWithout(added, withNode(parts)))} > 0`;
+  return [
+    ofParts(GPU, rewriteNodeParts(watts)),
+    ofParts(['package', 'mode'], union('part', { cpu: legacy('package'), dram: legacy('dram'), gpu: legacy('gpu') })),
+  ];
+}
+
 /** What one generation reports for each part, once for each node however many Keplers or scrapes there are. */
 function readings(record: string, generation: string, kept: readonly string[], added: readonly string[], watts: string): RecordingRule {
   const expr = onceBy(['node', ...kept, 'part'], sumWithout([...added, ...SUCCESSION], withNode(watts)));
@@ -60,11 +71,11 @@ function trusted(counter: string, matchers: string, model: 'components' | 'platf
 }
 
 /** The counter of all of a zone's energy is the meter's own, which wraps several times an hour. Those of its two shares do not. */
-function rewriteNodeParts(): string {
+function rewriteNodeParts(watts: (counter: string) => string): string {
   const ofZones = (zones: string): string =>
-    joined('+', ...['active', 'idle'].map(share => rate(`kepler_node_cpu_${share}_joules_total{${zones}}`)));
+    joined('+', ...['active', 'idle'].map(share => watts(`kepler_node_cpu_${share}_joules_total{${zones}}`)));
   // The legacy Kepler has this family too, but splits it by `mode`.
-  return rewriteParts(ofZones, rate('kepler_node_gpu_joules_total{mode=""}'));
+  return rewriteParts(ofZones, watts('kepler_node_gpu_joules_total{mode=""}'));
 }
 
 /**

@@ -16,6 +16,14 @@ test.each([
   expect(rank([...runsOf('high', [100, 100, 100]), ...runs])).toMatchObject({ winner: null, verdict: expect.stringContaining(why) });
 });
 
+test('a drift gives no winner, even if each profile has lost the runs of another half', () => {
+  const runs = Array.from({ length: 16 }, (_, start) =>
+    ({ job: `${start}`, profile: 'abba'[start % 4], start, seconds: 600, nodes: ['a'], joules: 1000 + 20 * start }));
+  expect(rank(runs).winner).toBeNull();
+  expect(rank(runs.filter(({ profile, start }) => (profile === 'a') === (start < 8))))
+    .toMatchObject({ winner: null, verdict: expect.stringContaining('did not take turns') });
+});
+
 test.each([2, 4])('noise alone gives one of %d profiles the win about once in twenty at most', profiles => {
   let seed = 19;
   const noise = () => (seed = seed * 48_271 % 2_147_483_647) / 2_147_483_647;

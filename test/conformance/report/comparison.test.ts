@@ -12,8 +12,8 @@ type Plan = [profile: string, seconds: number, early: number, late?: number];
 const rounds = (plans: (round: number) => Plan[]) => [0, 1, 2, 3, 4].flatMap(plans);
 const wobble = [0, 1, -1, 0.5, -0.5];
 
-/** What the switcher and the rules would have recorded, on a node of the comparison's name. */
-function* recorded(comparison: string, plans: Plan[], { estimated = 0, gap = -1 } = {}): Generator<PastSeries> {
+/** What Prometheus would have scraped from the switcher and Kepler, on a node of the comparison's name. */
+function* recorded(comparison: string, plans: Plan[], { source = '', gap = -1, reset = -1 } = {}): Generator<PastSeries> {
   let next = START;
   const runs = plans.map(([profile, seconds, early, late = early], index) => {
     const start = next;
@@ -24,13 +24,25 @@ function* recorded(comparison: string, plans: Plan[], { estimated = 0, gap = -1 
     const own = runs.find(({ start, end }) => start <= time && time < end);
     return own ? time < (own.start + own.end) / 2 ? own.early : own.late : 40;
   };
-  const mean = (time: number) => Array.from({ length: 300 }, (_, ago) => wattsAt(time - ago - 1)).reduce((sum, each) => sum + each) / 300;
-  const isMissing = (time: number) => runs[gap] && runs[gap].start <= time && time <= runs[gap].end;
+  const total = [0];
+  for (let time = START; time < next; time++) total.push(total.at(-1)! + wattsAt(time));
+  const isMissing = (time: number) => runs[gap] && runs[gap].start <= time && time <= runs[gap].start + 200;
+  const since = (time: number) => runs[reset] && time > runs[reset].start + 100 ? total[runs[reset].start + 100 - START] : 0;
   const node = { node: comparison };
+  const counter = (name: string, share: number, labels: object) => ({
+    name: `kepler_node_${name}_joules_total`,
+    labels: { ...node, ...labels },
+    points: sampled(START + 3, next, 30, time => isMissing(time) ? undefined : share * (total[time - START] - since(time))),
+  });
 
-  const watts = sampled(START, next, 30, time => isMissing(time) ? undefined : mean(time));
-  yield { name: 'node:efficiency_watts:rate5m', labels: node, points: watts };
-  yield { name: 'node:efficiency_estimated:bool', labels: node, points: sampled(START, next, 30, () => estimated) };
+  if (source) {
+    for (const socket of ['0', '1']) yield counter('package', 0.5, { source, package: socket, mode: 'dynamic' });
+  } else {
+    // The cores lie within the package.
+    for (const name of ['cpu_active', 'cpu_idle']) {
+      for (const [zone, share] of Object.entries({ package: 0.4, core: 0.3, dram: 0.1 })) yield counter(name, share, { zone });
+    }
+  }
   for (const { labels, start, end } of runs) {
     yield { name: 'efficiency_job_profile', labels: { ...labels, ...node }, points: sampled(start, end, 30, () => 1) };
     const points = sampled(end + 5, next + 60, 30, () => end - start);
@@ -49,8 +61,10 @@ beforeAll(async () => {
     ...recorded('clear', CLEAR),
     ...recorded('noisy', rounds(round => [['(usual)', 600, 200 + 30 * wobble[round]], ['frugal', 600, 190 - 30 * wobble[round]]])),
     ...recorded('uneven', rounds(() => [['(usual)', 1200, 300, 100], ['frugal', 1200, 200]])),
-    ...recorded('guessed', CLEAR, { estimated: 1 }),
-    ...recorded('gappy', CLEAR, { gap: 1 }),
+    ...recorded('guessed', CLEAR, { source: 'trained_power_model' }),
+    ...recorded('legacy', CLEAR, { source: 'intel_rapl' }),
+    ...recorded('blink', rounds(() => [['(usual)', 20, 200], ['frugal', 0, 100]])),
+    ...recorded('gappy', CLEAR, { gap: 1, reset: 3 }),
     ...recorded('brief', rounds(() => [['(usual)', 120, 200], ['frugal', 120, 100]])),
   ]);
 });
@@ -78,6 +92,10 @@ test('ranks by joules, of which none leak from the run before', async () => {
   ].join('\n'));
 });
 
+test.each([['brief', [12_000, 24_000]], ['legacy', [99_000, 120_000, 144_000]]])('reads the counters of %s', async (name, joules) => {
+  expect((await json(name)).rows.map((row: any) => Math.round(row.joules.mean))).toEqual(joules);
+});
+
 test('names no winner within the noise', async () => {
   expect(await json('noisy')).toMatchObject({ winner: null, verdict: expect.stringContaining('no more than the noise'), rows: [{}, {}] });
 });
@@ -86,13 +104,14 @@ test('follows power that changes within a run', async () => {
   for (const { joules } of (await json('uneven')).rows) expect(joules.mean / 240_000).toBeCloseTo(1, 1.5);
 });
 
-test('leaves out a run with a gap, and says so', async () => {
-  expect((await report('gappy')).stdout).toMatch(/frugal +4 +99,000[^]*Left out, since their watts are not all recorded: gappy-1\./);
+test('leaves out a run with a gap and one in which Kepler restarted, and says so', async () => {
+  expect((await report('gappy')).stdout)
+    .toMatch(/frugal +4 +99,000[^]*Left out, since the meters' readings do not cover them: gappy-1 and gappy-3\./);
 });
 
 test.each([
-  ['guessed', /the watts of node guessed are estimated/],
-  ['brief', /took 120 s.* at least 6 minutes/],
+  ['guessed', /estimated watts cannot show/],
+  ['blink', /at least four scrapes/],
   ['bench/claer', /no finished run .*did you mean "bench\/clear"/],
 ])('refuses %s', async (name, message) => {
   expect(await report(name)).toEqual({ stdout: '', stderr: expect.stringMatching(message), exitCode: 2 });

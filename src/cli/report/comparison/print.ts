@@ -34,6 +34,6 @@ function tableOf(comparison: string, { rows, verdict }: Ranking, runs: readonly 
     ]),
     '',
     verdict,
-    ...unmeasured.length > 0 ? [`Left out, since their watts are not all recorded: ${listed(unmeasured)}.`] : [],
+    ...unmeasured.length > 0 ? [`Left out, since the meters' readings do not cover them: ${listed(unmeasured)}.`] : [],
   ];
 }

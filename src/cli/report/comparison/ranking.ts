@@ -9,7 +9,7 @@ const FEWEST_RUNS = 3;
 /** How often noise alone may give a winner. */
 const SIGNIFICANCE = 0.05;
 
-/** However steady the runs are, the recorded means and whole seconds cannot show less. */
+/** However steady the runs are, scrapes and whole seconds cannot show less. */
 const SMALLEST_SAVING = 0.01;
 
 export interface Spread {
@@ -48,6 +48,11 @@ export function rank(all: readonly Run[]): Ranking {
   if (few.length > 0) return none(`there are fewer than ${FEWEST_RUNS} measured runs of ${listed(few.map(show))}`);
   if (rows.length < 2) return none('only one profile has runs');
   if (new Set(measured.map(({ nodes }) => nodes.join())).size > 1) return none('the runs did not all have the same nodes');
+
+  // The machines drift, and only runs that took turns have shared that alike.
+  const inTime = [...measured].sort((left, right) => left.start - right.start);
+  const places = Array.from(byProfile.values(), runs => sum(runs, run => inTime.indexOf(run)) / runs.length);
+  if (Math.max(...places) - Math.min(...places) > rows.length) return none('the measured runs of the profiles did not take turns');
 
   const [best, ...others] = rows;
   const savingOver = ({ joules }: ProfileResult): number => 1 - best.joules.mean / joules.mean;

@@ -1,19 +1,15 @@
 import { InputError } from '../../../document/error';
 import { groupBy } from '../../../kube/json';
 import { listed, show, suggest } from '../../../kube/wording';
-import { Series } from '../../../monitoring/model/names';
+import { meterWatts } from '../../../monitoring/model/kepler';
 import { JOB_PROFILE, RUN_SECONDS } from '../../../tuned/model/orders';
 import { Prometheus, TimeSeries } from '../../prometheus/client';
 import { equals, oneOf, samplesOf } from '../../prometheus/promql';
 import { MINUTE, Period, shortTime } from '../../time';
 import { sum } from '../tally';
 
-/** Each recorded watt is the mean of so long, so only those from this far into a run are the run's alone. */
-const WINDOW = 5 * MINUTE;
-const SHORTEST_RUN = WINDOW + MINUTE;
-
-/** How far from the end of a window its sample may lie. */
-const SLACK = 2 * MINUTE;
+/** How much of a run may lie before its meter's first sample and after its last: a scrape at each end, with some slack. */
+const LONGEST_UNSEEN = 2.5 * MINUTE;
 
 export interface ComparisonQuestion {
   /** `name` or `namespace/name`. */
@@ -30,7 +26,7 @@ export interface Run {
   readonly seconds: number;
   readonly nodes: readonly string[];
 
-  /** Of all its nodes. Unset if some of their watts are missing. */
+  /** Of all its nodes. Unset if a meter's samples do not cover it. */
   readonly joules?: number;
 }
 
@@ -56,46 +52,41 @@ export async function readRuns(prometheus: Prometheus, { comparison, period, clu
   if (names.length > 1) refuse('which several namespaces have', `write ${listed(names, 'or')}`);
   if (new Set(own.map(({ labels }) => labels.cluster)).size > 1) refuse('which several clusters have', 'give --cluster');
   const runs = await Promise.all(own.map(series => readRun(prometheus, series, cluster ?? series.labels.cluster)));
+  if (runs.every(({ joules }) => joules === undefined)) {
+    refuse('none of whose runs has meter readings for all of its nodes, and estimated watts cannot show what a profile saves',
+      'compare on nodes whose meters a KeplerPowerMonitor reads, with a job that lasts at least four scrapes');
+  }
   return runs.sort((left, right) => left.start - right.start);
 }
 
 async function readRun(prometheus: Prometheus, { labels, points: [[, seconds]] }: TimeSeries, cluster?: string): Promise<Run> {
   const { namespace = '', job_name: job = '', profile = '' } = labels;
   const [start, end] = [Number(labels.start), Number(labels.start) + seconds];
-  if (seconds < SHORTEST_RUN) {
-    throw new InputError({}, `the run ${show(job)} took ${seconds} s, and watts are recorded as means of five minutes`,
-      `have the job work for at least ${SHORTEST_RUN / MINUTE} minutes`);
-  }
+  const run = { job, profile, start, seconds, nodes: [] };
+  if (seconds === 0) return run;
+
   const ofJob = [equals('namespace', namespace), equals('job_name', job), equals('cluster', labels.cluster ?? '')].join();
   const tuned = await prometheus.instant(`count by (node) (count_over_time(${samplesOf(`${JOB_PROFILE}{${ofJob}}`, seconds)}))`, end);
   const nodes = tuned.map(series => series.labels.node ?? '').sort();
-  const run = { job, profile, start, seconds, nodes };
-  if (nodes.length === 0) return run;
-
-  const ofNodes = [oneOf('node', nodes), ...cluster === undefined ? [] : [equals('cluster', cluster)]].join();
-  const [watts, estimated] = await Promise.all([Series.NODE_WATTS, Series.ESTIMATED]
-    .map(name => prometheus.instant(samplesOf(`${name}{${ofNodes}}`, seconds - WINDOW), end)));
-  if (new Set(watts.map(series => series.labels.cluster)).size > 1) {
+  const queries = meterWatts(counter => meanWatts(counter, start, seconds));
+  const readings = (await Promise.all(queries.map(query => prometheus.instant(query, end)))).flat()
+    .filter(({ labels: part }) => nodes.includes(part.node ?? '') && (!cluster || !part.cluster || part.cluster === cluster));
+  if (new Set(readings.map(part => part.labels.cluster)).size > 1) {
     throw new InputError({}, `several clusters have nodes named like those of the run ${show(job)}`, 'give --cluster');
   }
-  const unmetered = estimated.find(({ points }) => points.some(([, isEstimated]) => isEstimated));
-  if (unmetered) {
-    throw new InputError({}, `the watts of node ${unmetered.labels.node} are estimated, and so cannot show what a profile saves`,
-      'compare on nodes whose meters a KeplerPowerMonitor reads');
-  }
-  const byNode = groupBy(watts, series => series.labels.node);
-  const joules = sum(nodes, node => joulesOf(byNode.get(node)?.flatMap(({ points }) => points) ?? [], start, end));
-  const isKnownAsMeasured = nodes.every(node => estimated.some(series => series.labels.node === node));
-  return Number.isFinite(joules) && isKnownAsMeasured ? { ...run, joules } : run;
+  const parts = Array.from(groupBy(readings, ({ labels: { node, part } }) => `${node} ${part}`).values(), ([best]) => best);
+  const isMetered = nodes.length > 0 && parts.filter(part => part.labels.part === 'cpu').length === nodes.length;
+  return { ...run, nodes, joules: isMetered ? seconds * sum(parts, ({ points: [[, watts]] }) => watts) : undefined };
 }
 
-/** Adds up windows that follow each other, since a mean of all samples would count a run's start and end too little. NaN with a gap. */
-function joulesOf(points: TimeSeries['points'], start: number, end: number): number {
-  const windowStarts = Array.from({ length: Math.ceil((end - start) / WINDOW) }, (_, index) => start + index * WINDOW);
-  return sum(windowStarts, from => {
-    const to = Math.min(from + WINDOW, end);
-    const distance = ([seconds]: readonly [number, number]): number => Math.abs(seconds - to);
-    const [nearest] = points.filter(point => distance(point) <= SLACK).sort((left, right) => distance(left) - distance(right));
-    return (nearest?.[1] ?? NaN) * (to - from);
-  });
+/**
+ * A counter's slope from its first sample in a run to its last, if those span most of the run.
+ * `rate` would take a missing start or end for no power, and the run for a frugal one.
+ */
+function meanWatts(counter: string, start: number, seconds: number): string {
+  const early = `[${LONGEST_UNSEEN}s:15s]${seconds > LONGEST_UNSEEN ? ` offset ${seconds - LONGEST_UNSEEN}s` : ''}`;
+  const times = `timestamp(${counter}) > ${start}`;
+  const joules = `${counter} - min_over_time((${counter} and ${times})${early})`;
+  const span = `timestamp(${counter}) - min_over_time((${times})${early}) > ${Math.max(seconds / 2, seconds - LONGEST_UNSEEN)}`;
+  return `((${joules}) / (${span}) unless resets(${counter}[${seconds}s]) > 0)`;
 }
