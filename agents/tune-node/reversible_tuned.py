@@ -24,7 +24,8 @@ REQUEST, ORIGINALS, STORAGE = STATE / "request.json", STATE / "originals.json", 
 CONFIG = Path("/etc/tuned")
 
 # Applying the host's sysctl.d again would undo what others have set since boot, such as the network plugin's forwarding.
-MAIN_CONF = "dynamic_tuning = 0\nreapply_sysctl = 0\nsleep_interval = 60\n"
+# The scheduler plugin may take a whole sleep interval to stop.
+MAIN_CONF = "dynamic_tuning = 0\nreapply_sysctl = 0\nsleep_interval = 5\n"
 
 # Writing one of a pair zeroes the other, and the zero cannot be written back.
 PAIRS = [("dirty_bytes", "dirty_ratio"), ("dirty_background_bytes", "dirty_background_ratio"), ("overcommit_kbytes", "overcommit_ratio")]

@@ -15,18 +15,20 @@ const PATIENCE_SECONDS = 240;
 const SWAPPINESS = '/proc/sys/vm/swappiness';
 const PAGES_TO_SCAN = '/sys/kernel/mm/transparent_hugepage/khugepaged/pages_to_scan';
 
-/** Also one of the host's network namespace, one that another zeroes, a choice, one of a stock profile, and one that a tool sets. */
+/** Also one of the host's network namespace, one that another zeroes, a choice, one of a stock profile, a tool's and the scheduler's. */
 const FILES = [
   SWAPPINESS, PAGES_TO_SCAN, '/proc/sys/net/core/somaxconn', '/proc/sys/vm/dirty_ratio', '/sys/kernel/mm/transparent_hugepage/enabled',
-  '/sys/block/vda/queue/read_ahead_kb', '/sys/class/net/eth0/tx_queue_len',
+  '/sys/block/vda/queue/read_ahead_kb', '/sys/class/net/eth0/tx_queue_len', '/proc/irq/default_smp_affinity',
 ];
-const TUNED = ['13', '1313', '1300', '0', 'always madvise [never]', '4096', '1013'];
+const TUNED = ['13', '1313', '1300', '0', 'always madvise [never]', '4096', '1013', '1'];
 
 const { objects, one } = synth(chart => {
   new TunedProfile(chart, 'standing', {
     nodes: TunedNodes.labeled({ [POOL]: 'batch' }),
     include: ['throughput-performance'],
     net: { txqueuelen: 1013 },
+    // This moves only interrupts, since the guest needs both of its CPUs.
+    scheduler: { isolatedCores: '1', psWhitelist: 'no-such-process' },
     sysctl: { 'vm.swappiness': '13', 'net.core.somaxconn': '1300', 'vm.dirty_bytes': '130000000' },
     sysfs: { [PAGES_TO_SCAN]: '1313' },
     vm: { transparentHugepages: TunedHugePages.NEVER },

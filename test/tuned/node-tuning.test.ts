@@ -22,6 +22,11 @@ function benchmark(chart: Chart, spec: object = {}, name = 'bench') {
   return new ApiObject(chart, 'job', { apiVersion: 'batch/v1', kind: 'Job', metadata: { name }, spec: { ...spec, template } });
 }
 
+test('both containers keep the originals of scripts on the node', () => {
+  const { spec } = tuned(() => undefined).one('DaemonSet').spec.template;
+  for (const { volumeMounts } of spec.containers) expect(volumeMounts).toContainEqual({ name: 'originals', mountPath: '/run/tuned' });
+});
+
 test('a profile needs no CRD, and gets nothing of OpenShift', () => {
   const { yaml, tuneds, all, warnings } = tuned(chart => new TunedProfile(chart, 'big', { sysctl, priority: 50 }));
   expect(warnings).toEqual([]);

@@ -19,8 +19,14 @@ const GRACE_SECONDS = 100;
 export function tuningPod({ namespace, name }: TuningName, image: string, options: ContainerOptions): PodSpec {
   const onHost = {
     securityContext: { privileged: true, readOnlyRootFilesystem: true },
-    volumeMounts: Object.entries({ sys: '/sys', originals: STATE_FOLDER, config: '/etc/tuned', tmp: '/tmp' })
-      .map(([volume, mountPath]) => ({ name: volume, mountPath })),
+    volumeMounts: [
+      { name: 'sys', mountPath: '/sys' },
+      { name: 'originals', mountPath: STATE_FOLDER },
+      // TuneD's shell functions keep a script's originals here, and silently nowhere if it is missing.
+      { name: 'originals', mountPath: '/run/tuned' },
+      { name: 'config', mountPath: '/etc/tuned' },
+      { name: 'tmp', mountPath: '/tmp' },
+    ],
   };
   return {
     serviceAccountName: name,

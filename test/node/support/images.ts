@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { cpSync, readFileSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { copy, copyPrograms, put } from './files';
-import { NodeTools } from './tools';
+import { NodeTools, TUNED_PACKAGES } from './tools';
 import { STOCK_IMAGES, stockReference } from '../../../src/cluster/images';
 import { AgentImage } from '../../../src/workload/agent-image';
 
@@ -64,12 +64,15 @@ export function writeImageArchive(tools: NodeTools, folder: string, archive: str
 }
 
 /** What `apt-get install tuned` leaves: the files, the linker's cache, and bytecode, which would take the guest minutes to compile. */
-function installTuned(tools: NodeTools, root: string) {
-  const unneeded = /\/(usr\/share\/(doc|locale|man)|gconv)$/;
+function installTuned(command: string, tools: NodeTools, root: string) {
+  const packages = /apt-get install (?:--\S+ )*([^&]+) &&/.exec(command)![1].split(' ');
+  const missing = packages.filter(name => !TUNED_PACKAGES.includes(name));
+  if (missing.length > 0) throw new Error(`add ${missing.join(', ')} to TUNED_PACKAGES`);
+  const unneeded = /\/(usr\/share\/(doc|locale|man)|gconv|bin\/perf)$/;
   cpSync(tools.tuned, root, { recursive: true, verbatimSymlinks: true, filter: path => !unneeded.test(path) });
   execFileSync(join(root, 'sbin/ldconfig'), ['-r', root]);
   // This only imports TuneD. It never runs outside the guest.
-  const plugins = ['cpu', 'disk', 'net', 'sysctl', 'sysfs', 'vm'].map(name => `tuned.plugins.plugin_${name}`);
+  const plugins = ['cpu', 'disk', 'net', 'scheduler', 'sysctl', 'sysfs', 'vm'].map(name => `tuned.plugins.plugin_${name}`);
   const imports = `import ctypes, fcntl, json, pathlib, pickle, shutil, tuned.daemon, ${plugins.join()}`;
   execFileSync('unshare', ['--root', root, '/usr/bin/python3', '-I', '-c', imports]);
 }
@@ -88,7 +91,7 @@ function applyDockerfile(
       case 'FROM': return bases[words[0]];
       case 'USER': return { layers, config: { ...config, User: words[0] } };
       case 'ENTRYPOINT': return { layers, config: { ...config, Entrypoint: JSON.parse(words.join(' ')) } };
-      case 'RUN': return { config, layers: [...layers, layer('tuned', root => installTuned(tools, root))] };
+      case 'RUN': return { config, layers: [...layers, layer('tuned', root => installTuned(line, tools, root))] };
       case 'COPY': return {
         config,
         layers: [...layers, layer(`${dockerfile}-${index}`, root => {
