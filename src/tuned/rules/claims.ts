@@ -3,6 +3,7 @@ import { Recommendation, Scope } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Field } from '../../kube/field';
 import { canonicalJson, compareText } from '../../kube/json';
+import { matchPaths } from '../model/match';
 import {
   CATCH_ALL_PRIORITY, CONTROL_PLANE_PRIORITY, CONTROL_PLANE_PROFILE, DEFAULT_TUNED, NODE_PROFILE, NODE_ROLE_PREFIX,
   PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY, POOL_ROLE_LABEL,
@@ -37,7 +38,7 @@ export function claimsIn(manifests: ManifestSet, { recommendations, hosted, oper
     const { at, profile, priority, tunedName } = recommendation;
     const [match, pools] = [at.get('match'), at.get('machineConfigLabels')];
     const byPool = pools.exists && !hosted;
-    const terms = [...match.exists || !byPool ? termsBelow(at, []) : [], ...byPool ? [poolTerm(pools.textMap())] : []];
+    const terms = [...match.exists || !byPool ? termsOf(at) : [], ...byPool ? [poolTerm(pools.textMap())] : []];
     const byConvention = byPool || terms.some(term => term.includes(roleCondition('master')));
     return priority === undefined ? [] : [{ profile, priority, tunedName, terms, byConvention, recommendation }];
   });
@@ -60,14 +61,8 @@ export function roleCondition(role: string): string {
   return NODE_ROLE_PREFIX + role;
 }
 
-function termsBelow(holder: Field, above: Term): Term[] {
-  const items = holder.get('match').items();
-  if (items.length === 0) return [above];
-  return items.flatMap(item => {
-    const [label, value] = [item.get('label').scalar, item.get('value').scalar];
-    const key = item.get('type').text === 'pod' ? `pod:${label}` : label;
-    return termsBelow(item, key === undefined ? above : [...above, ...conditionsFor(key, value)]);
-  });
+function termsOf(recommendation: Field): Term[] {
+  return matchPaths(recommendation).map(path => path.flatMap(({ key, value, ofPod }) => conditionsFor(ofPod ? `pod:${key}` : key, value)));
 }
 
 /** Role labels are empty, so testing for that is testing for the role. */
