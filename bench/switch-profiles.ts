@@ -37,7 +37,7 @@ export const profileSwitching: Benchmark = async () => {
     memory('strays'),
     pace('foreign', '500 pods of 200 kB in another namespace', 2),
     memory('foreign'),
-    pace('own', '500 pods of 200 kB in its own namespace'),
+    pace('own', '500 pods of 200 kB in its own namespace', 2),
     memory('own'),
   ];
 };
@@ -70,9 +70,12 @@ async function startJobBeside(others: string[]): Promise<Figures> {
 
   let releasedAt: number | undefined;
   let lease: unknown;
-  server.intercept = (resource, _query, response) => {
+  server.intercept = (resource, query, response) => {
     server.objects[resource] ??= [];
     const isRead = response.req.method === 'GET';
+    if (resource === PODS && query.labelSelector?.includes('controller-uid')) {
+      return response.end(`{"metadata":{},"items":[${server.objects[PODS].slice(neighbours.length).join()}]}`);
+    }
     if (isRead) return resource.includes('/leases/') && response.writeHead(lease ? 200 : 404).end(JSON.stringify(lease ?? {}));
     return json(response.req).then(body => {
       const patch = body as { metadata: Partial<Record<string, Record<string, string>>> };

@@ -1,12 +1,12 @@
 import { termFor } from './affinity';
 import { selects } from './eligibility';
-import { overdue, refused, spoilt, unfit } from './failures';
+import { lost, overdue, refused, spoilt, unfit } from './failures';
 import { Failure } from './records';
 import { isLive, isPresent, LiveRun, releasedPods, Run, Runs, SETTLING_MS, waitingPods, waitingSince } from './runs';
 import { end, fail, forget, free, label, mark, Notice, release, restore, share, warning, Write } from './steps';
 import { isApplied, isRolledBack } from './tuning';
-import { isStored, Moment, Seat, Turns } from './turns';
-import { Node, World } from './world';
+import { isStored, Moment, Seat, seatsHeldBy, Turns } from './turns';
+import { Node, Pod, World } from './world';
 import { compareText, groupBy } from '../../src/kube/json';
 
 /** Long enough for Prometheus to see it, while the Lease stays small. */
@@ -40,6 +40,7 @@ class Decider {
 
   public decide(): Decision {
     for (const run of this.runs.all) this.endIfFailed(run);
+    for (const run of this.runs.all) this.voidIfInterrupted(run);
     this.forgetEndedJobs();
     this.reportUndeclared();
 
@@ -53,8 +54,11 @@ class Decider {
     for (const run of holding) this.serve(run);
 
     // Not asking a node again ends its refusal, so that the next job has all of its own time.
-    const givenUp = new Set(live.flatMap(run => this.giveUpIfRefused(run)));
-    for (const seat of this.turns.seats().filter(({ node }) => !givenUp.has(node))) this.store(seat);
+    const givenUp = live.flatMap(run => this.giveUpIfRefused(run));
+    // The evidence against a compared run goes with its turn, which so stays until the failure is recorded.
+    const voided = this.writes.flatMap(({ failed }) => failed?.job.comparison ? seatsHeldBy(failed, this.world) : []);
+    const untouched = new Set([...givenUp, ...voided.map(({ node }) => node)]);
+    for (const seat of this.turns.seats().filter(({ node }) => !untouched.has(node))) this.store(seat);
     for (const node of this.world.nodes) this.awaitRollback(node);
     return { writes: this.writes, notices: this.notices };
   }
@@ -62,9 +66,17 @@ class Decider {
   /** A job with a pod that will never start cannot complete. One whose pods all run may finish. */
   private endIfFailed(run: Run): void {
     const { job, order, failure } = run;
-    if (!failure || !order || job.endedAt !== undefined) return;
-    for (const pod of run.pods.filter(each => isPresent(each) && !each.marked)) this.writes.push(mark(pod, failure));
-    if (waitingPods(run).length > 0) this.writes.push(end(job, failure, this.moment.now));
+    if (!failure || !order || (job.endedAt !== undefined && !job.comparison)) return;
+    // The Lease forgets, so a compared run is kept from counting by its pods' marks.
+    for (const pod of run.pods.filter(each => (job.comparison || isPresent(each)) && !each.marked)) this.writes.push(mark(pod, failure));
+    if (job.endedAt === undefined && waitingPods(run).length > 0) this.writes.push(end(job, failure, this.moment.now));
+  }
+
+  /** A compared run is judged once more before it gives its nodes back: they all count, and the agent may have been away. */
+  private voidIfInterrupted(run: Run): void {
+    if (!run.job.comparison || run.failure) return;
+    const [failure] = seatsHeldBy(run, this.world).flatMap(seat => spoilt(seat, this.world) ?? lost(seat, run.pods, this.world) ?? []);
+    if (failure) this.fail(run, failure);
   }
 
   private forgetEndedJobs(): void {
@@ -117,7 +129,8 @@ class Decider {
     const bound = new Set(releasedPods(run).map(({ node }) => node));
     const mayBeChosen = waiting.length > 0 || bound.has(undefined);
     const inUse = [...mayBeChosen ? selected : [], ...seats.filter(({ node }) => bound.has(node.name))];
-    const [spoiling] = inUse.flatMap(seat => spoilt(seat, this.world) ?? []);
+    const podsOn = ({ node }: Seat): Pod[] => releasedPods(run).filter(pod => pod.node === node.name);
+    const [spoiling] = inUse.flatMap(seat => spoilt(seat, this.world) ?? lost(seat, podsOn(seat), this.world) ?? []);
     if (spoiling) this.fail(run, spoiling);
     else if (waiting.length > 0) this.start(run, selected);
   }
@@ -158,7 +171,7 @@ class Decider {
     return false;
   }
 
-  private fail(run: LiveRun, failure: Failure): void {
+  private fail(run: Run, failure: Failure): void {
     if (!this.writes.some(({ failed }) => failed?.job === run.job)) this.writes.push(fail(run, failure));
   }
 

@@ -2,9 +2,9 @@
 import { Eligibility, ownProfileOf, selects } from './eligibility';
 import { Failure } from './records';
 import { LiveRun, waitingPods, waitingSince } from './runs';
-import { describeStatus, hasLabel, isDegraded } from './tuning';
+import { describeStatus, hasLabel, isDegraded, wasInterrupted } from './tuning';
 import { Moment, Seat } from './turns';
-import { LONGEST_PLACEMENT, Node, World } from './world';
+import { LONGEST_PLACEMENT, Node, Pod, World } from './world';
 import { describeSelector, Order, USUAL } from '../../src/tuned/model/orders';
 
 /** What can be told before a node is touched. */
@@ -51,6 +51,14 @@ export function spoilt({ node, turn }: Seat, { profiles }: World): Failure | und
   if (!isDegraded(turn, status)) return undefined;
   const message = `Node ${node.name} is degraded under the profile "${profile}"${status?.complaint ? `: ${status.complaint}` : ''}`;
   return { reason: 'ProfileDegraded', node: node.name, message };
+}
+
+/** A node that was untuned under some pods, if only for a moment. */
+export function lost({ node, turn }: Seat, pods: readonly Pod[], { profiles }: World): Failure | undefined {
+  const status = profiles.get(node.name);
+  if (!status || !pods.some(({ startedAt }) => startedAt !== undefined && wasInterrupted(turn, status, startedAt))) return undefined;
+  const message = `Node ${node.name} did not keep the profile "${turn.profile}" while the job ran`;
+  return { reason: 'ProfileLost', node: node.name, message };
 }
 
 /** Time runs from when the node was labelled or, for a retry, from when its pod came. */

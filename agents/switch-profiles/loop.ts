@@ -69,7 +69,8 @@ export class Loop {
 
     const world = await observer.fresh().catch((error: unknown) => this.complain('cannot read the cluster; retrying', error));
     if (!world) return false;
-    const objects = world.nodes.length + world.profiles.size + world.jobs.length + world.pods.length;
+    const jobs = new Set<string | undefined>(world.jobs.map(({ uid }) => uid));
+    const objects = world.nodes.length + world.profiles.size + jobs.size + world.pods.filter(({ jobUid }) => jobs.has(jobUid)).length;
     this.nextReadAt = performance.now() + objects * PAUSE_MS_PER_OBJECT_READ;
     const { writes, notices } = this.decide(world, term);
     const targets = new Set(writes.map(({ target }) => target?.uid));

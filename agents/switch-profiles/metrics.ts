@@ -1,6 +1,7 @@
 import { Counter, Registry } from 'prom-client';
 import { releasedPods, Run, Runs } from './runs';
 import { hasLabel, isApplied } from './tuning';
+import { seatsHeldBy } from './turns';
 import { Labels, World } from './world';
 import { JOB_PROFILE, RUN_SECONDS } from '../../src/tuned/model/orders';
 import { scrapedGauge } from '../runtime/scraped-gauge';
@@ -29,9 +30,12 @@ export function failedJobs(world: World): Labels[] {
 
 /** Each run of a comparison whose pods all succeeded at once under its profile, with its seconds. Times are in seconds since 1970. */
 export function comparedRuns(world: World): Array<[Labels, number]> {
-  return new Runs(world).all.flatMap(({ job: { namespace, name, comparison }, order, pods, failure }) => {
+  return new Runs(world).all.flatMap(run => {
+    const { job: { namespace, name, comparison }, order, pods, failure } = run;
     const times = pods.flatMap(({ ran = [] }) => ran.map(ms => ms / 1000));
     if (!comparison || !order || failure || times.length === 0 || pods.some(({ ran, marked }) => !ran || marked)) return [];
+    // Until it has given its nodes back, it may yet be voided.
+    if (seatsHeldBy(run, world).length > 0) return [];
     const [start, end] = [Math.min(...times), Math.max(...times)];
     return [[{ namespace, comparison, job_name: name, profile: order.profile, start: `${start}` }, end - start]];
   });

@@ -1,24 +1,25 @@
 // On a cluster with a NodeTuning, its pods say what the operator's Profiles would.
 import { NO_PROFILE, Node, Profile, Tuned } from './world';
 import { Field } from '../../src/kube/field';
-import { Annotation } from '../../src/kube/keys';
-import { recommender } from '../../src/tuned/model/node-tuning';
+import { recommender, STATUS_ANNOTATIONS } from '../../src/tuned/model/node-tuning';
 
 export function digestTuningPod(object: object): Profile | undefined {
   const pod = Field.of(object);
-  const { [Annotation.TUNING_PROFILE]: active, [Annotation.TUNING_STATE]: state, [Annotation.TUNING_MESSAGE]: message }
-    = pod.get('metadata', 'annotations').textMap();
+  const [active, state, message, changed] = STATUS_ANNOTATIONS.map(key => pod.get('metadata', 'annotations', key).text);
+  const since = changed ? Date.parse(changed) : undefined;
+  const isLeaving = pod.get('metadata', 'deletionTimestamp').exists;
   const isReady = pod.get('status', 'conditions').items()
     .some(each => each.get('type').text === 'Ready' && each.get('status').text === 'True');
   const node = pod.get('spec', 'nodeName').text;
   const stamp = pod.get('metadata', 'resourceVersion').text ?? '';
   if (node === undefined) return undefined;
   // The report of an agent that is dead or leaving may no longer be true.
-  if (!isReady || pod.get('metadata', 'deletionTimestamp').exists) {
-    return { node, active, stamp, complaint: `its pod ${pod.get('metadata', 'name').text} is not ready` };
+  if (!isReady || isLeaving) {
+    const complaint = `its pod ${pod.get('metadata', 'name').text} is not ready`;
+    return { node, active, applied: isLeaving ? 'False' : undefined, since, stamp, complaint };
   }
   const [applied, degraded] = [state === 'Applied' || state === 'Untuned', state === 'Degraded'].map(holds => holds ? 'True' : 'False');
-  return { node, active, applied, degraded, stamp, complaint: message };
+  return { node, active, applied, degraded, since, stamp, complaint: message };
 }
 
 /** Adds what each node should run. One without a pod is as it booted. */

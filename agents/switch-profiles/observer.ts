@@ -1,5 +1,7 @@
 import { digestTuningPod, withIntents } from './node-tuning';
-import { digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, Job, Node, Pod, Profile, Tuned, World } from './world';
+import {
+  digestJob, digestLease, digestNode, digestPod, digestProfile, digestTuned, Job, JOB_UID_LABEL, Node, Pod, Profile, Tuned, World,
+} from './world';
 import { Field } from '../../src/kube/field';
 import { requirementsFor } from '../../src/kube/selectors';
 import { tunedIn, TuningName, tuningSelector } from '../../src/tuned/model/node-tuning';
@@ -10,6 +12,9 @@ import { Informer, InformerOptions, KubeObject } from '../runtime/informer';
 import { LEASES } from '../runtime/leadership';
 
 const STALE_AFTER_MS = 120_000;
+
+/** Proxies refuse a longer URL. */
+const MOST_JOBS_IN_SELECTOR = 150;
 
 type Source<Kept> = Informer<KubeObject, Kept>;
 
@@ -88,14 +93,13 @@ export class Observer {
       this.orders.readAfresh(), this.failures.readAfresh(), this.tuneds.readAfresh(), this.nodes.readAfresh(), this.profiles.readAfresh(),
     ]);
     const [jobs, pods]: [Job[][], Pod[][]] = [[], []];
-    const holders = this.namespacesOf(undefined, nodes);
+    const holders = nodes.flatMap(node => node.turn?.jobs ?? []);
     for (const namespace of this.namespacesOf(orders, nodes)) {
       const workloads = this.workloads.get(namespace) ?? this.workloadsIn(namespace);
       const own = await workloads.jobs.readAfresh();
-      // No write rests on the pods of a namespace that has no job under way, and they may be many.
-      const isActive = holders.has(namespace) || own.some(({ endedAt }) => endedAt === undefined);
+      const active = [...holders.filter(holder => holder.namespace === namespace), ...own.filter(({ endedAt }) => endedAt === undefined)];
       jobs.push(own);
-      pods.push(isActive ? await workloads.pods.readAfresh() : [...workloads.pods.values()]);
+      pods.push(await this.podsIn(namespace, workloads, new Set(active.map(({ uid }) => uid)), own));
     }
     return {
       orders: new Map(orders),
@@ -106,6 +110,21 @@ export class Observer {
       jobs: jobs.flat(),
       pods: pods.flat(),
     };
+  }
+
+  /** Only the pods of jobs under way need be fresh. The others may be many and large, and would slow every step. */
+  private async podsIn(namespace: string, { pods }: Workloads, active: ReadonlySet<string>, jobs: readonly Job[]): Promise<Pod[]> {
+    if (active.size === 0) return [...pods.values()];
+    const labelling = jobs.filter(({ uid, labelsPods }) => labelsPods && active.has(uid));
+    if (labelling.length < active.size || active.size > MOST_JOBS_IN_SELECTOR) return pods.readAfresh();
+    const labelSelector = `${this.selector},${JOB_UID_LABEL} in (${[...active].join()})`;
+    const fresh = await this.source({ resource: 'pods', namespace, labelSelector, keep: digestPod }).readAfresh();
+    const known = new Set(fresh.map(({ uid }) => uid));
+    return [...fresh, ...[...pods.values()].filter(({ uid, jobUidLabel = '' }) => !active.has(jobUidLabel) && !known.has(uid))];
+  }
+
+  private get selector(): string {
+    return describeSelector(requirementsFor(switcherLabels(this.switcher)));
   }
 
   private operatorsSources(): [Source<Tuned>, Source<Profile>] {
@@ -155,7 +174,7 @@ export class Observer {
   private workloadsIn(namespace: string): Workloads {
     const stop = new AbortController();
     const signal = AbortSignal.any([this.context.signal, stop.signal]);
-    const ours = { namespace, labelSelector: describeSelector(requirementsFor(switcherLabels(this.switcher))) };
+    const ours = { namespace, labelSelector: this.selector };
     return {
       jobs: this.source({ resource: 'jobs', apiVersion: 'batch/v1', ...ours, keep: digestJob }, signal),
       pods: this.source({ resource: 'pods', ...ours, keep: digestPod }, signal),

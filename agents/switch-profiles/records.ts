@@ -36,9 +36,9 @@ export interface Turn {
   readonly restoredAt?: string;
 }
 
-export const FAILURE_REASONS = [
+const FAILURE_REASONS = [
   'ProfileMissing', 'ProfileDeferred', 'ProfileNodesMissing', 'ProfileDegraded', 'ProfileLabelChanged', 'ProfileTimeout',
-  'ProfilePodTooLarge',
+  'ProfilePodTooLarge', 'ProfileLost',
 ] as const;
 
 /** Why a job does not get its profile. */

@@ -1,6 +1,6 @@
 // What a node's Profile says about a turn.
 import { Turn } from './records';
-import { Node, Profile } from './world';
+import { NO_PROFILE, Node, Profile } from './world';
 import { USUAL } from '../../src/tuned/model/orders';
 
 export function hasLabel({ labels }: Node, { label }: Turn): boolean {
@@ -15,6 +15,12 @@ export function isApplied(turn: Turn, profile: Profile | undefined): boolean {
 /** A node that cannot load a profile may go on naming the one before it. */
 export function isDegraded(turn: Turn, profile: Profile | undefined): boolean {
   return isIntended(turn, profile) && profile.degraded === 'True' && (reportsOn(turn, profile) || !turn.wasDegraded);
+}
+
+/** Whether a node has been without the profile after some second. An agent that is only out of touch has not lost it. */
+export function wasInterrupted(turn: Turn, { active = NO_PROFILE, applied = 'True', since = 0 }: Profile, startedAt: number): boolean {
+  if (active !== wantedBy(turn)) return true;
+  return active !== NO_PROFILE && (applied !== 'True' || since >= startedAt + 1000);
 }
 
 export function isRolledBack(turn: Turn, profile: Profile | undefined): boolean {

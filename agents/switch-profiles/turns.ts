@@ -1,6 +1,6 @@
 import { Eligibility } from './eligibility';
 import { Turn, writeTurn } from './records';
-import { LiveRun, Runs, serves } from './runs';
+import { LiveRun, Run, Runs, serves } from './runs';
 import { hasLabel, statusBefore } from './tuning';
 import { Node, World } from './world';
 import { compareText } from '../../src/kube/json';
@@ -94,6 +94,11 @@ export class Turns {
     if (turn.jobs.some(holder => holder.uid === uid)) return;
     this.planned.set(node, { ...turn, jobs: [...turn.jobs, { namespace, name, uid, since: new Date(now).toISOString() }] });
   }
+}
+
+/** The nodes that say that they are tuned for a job, which may have ended. */
+export function seatsHeldBy({ job }: Run, { nodes }: World): Seat[] {
+  return nodes.flatMap(node => node.turn?.jobs.some(({ uid }) => uid === job.uid) ? [{ node, turn: node.turn }] : []);
 }
 
 /** Whether the node already says what is planned for it. */

@@ -11,6 +11,7 @@ import { EventSubject } from '../runtime/events';
 
 export type Labels = Readonly<Record<string, string>>;
 
+export const JOB_UID_LABEL = 'batch.kubernetes.io/controller-uid';
 export const REQUIRED_AFFINITY = 'requiredDuringSchedulingIgnoredDuringExecution';
 
 /** The first two say that the Job controller is ending the job, and come before the last two. */
@@ -74,6 +75,9 @@ export interface Profile {
   readonly applied?: string;
   readonly degraded?: string;
 
+  /** When `applied` last changed, by the node's clock. */
+  readonly since?: number;
+
   /** Changes when the node writes its status anew. */
   readonly stamp: string;
 
@@ -87,6 +91,9 @@ export interface Job extends EventSubject {
   readonly createdAt: number;
   readonly endedAt?: number;
   readonly suspended: boolean;
+
+  /** Whether its pods have its uid as the label `JOB_UID_LABEL`. */
+  readonly labelsPods: boolean;
 
   /** The `hashOf` the key of the order that it asks for. */
   readonly request?: string;
@@ -104,9 +111,13 @@ export interface Pod extends EventSubject {
   readonly killedAt?: number;
   readonly finished: boolean;
 
+  /** When its kubelet took it on, by the node's clock and rounded down to a second. */
+  readonly startedAt?: number;
+
   /** When its containers started and ended, if it succeeded at the first attempt. */
   readonly ran?: readonly number[];
   readonly jobUid?: string;
+  readonly jobUidLabel?: string;
   readonly node?: string;
   readonly gated: boolean;
 
@@ -163,6 +174,7 @@ export function digestProfile(object: object): Profile {
     active: status.get('tunedProfile').text,
     applied: applied?.get('status').text,
     degraded: health,
+    since: applied && timeOf(applied.get('lastTransitionTime')),
     stamp: [status.get('observedGeneration'), ...[applied, degraded].map(each => each?.get('lastTransitionTime'))]
       .map(field => field?.scalar).join(),
     complaint: wrong?.get('message').text || wrong?.get('reason').text,
@@ -183,6 +195,7 @@ export function digestJob(object: object): Job {
     createdAt,
     endedAt: end ? timeOf(end.get('lastTransitionTime')) ?? createdAt : timeOf(job.get('metadata', 'deletionTimestamp')),
     suspended: job.get('spec', 'suspend').boolean ?? false,
+    labelsPods: !job.get('spec', 'manualSelector').boolean,
     request: request && hashOf(orderKey(namespaceOf(job), request)),
     comparison: end && !typeOf(end).startsWith('Fail') ? template.get('metadata', 'labels', Label.COMPARISON).text : undefined,
   };
@@ -202,8 +215,10 @@ export function digestPod(object: object): Pod {
     createdAt: timeOf(pod.get('metadata', 'creationTimestamp')) ?? 0,
     killedAt: timeOf(pod.get('metadata', 'deletionTimestamp')),
     finished: ['Succeeded', 'Failed'].includes(pod.get('status', 'phase').text ?? ''),
+    startedAt: timeOf(pod.get('status', 'startTime')),
     ran: spanOf(pod.get('status')),
     jobUid: jobUid && jobUid.length <= LONGEST_UID ? jobUid : undefined,
+    jobUidLabel: pod.get('metadata', 'labels', JOB_UID_LABEL).text,
     node: pod.get('spec', 'nodeName').text,
     gated,
     placement: gated && placement.length <= LONGEST_PLACEMENT ? placement : undefined,

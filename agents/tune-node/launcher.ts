@@ -11,11 +11,17 @@ const LONGEST_FAULT = 400;
 const APPLIED = /\bstatic tuning from profile '.*' applied$/;
 const LOG_LINE = /\b(WARNING|ERROR|CRITICAL) +[\w.]+: (.*)/;
 
+/** As reversible_tuned.py says it. */
+const NOT_RESTORED = 'cannot put ';
+
 /** It only warns of these, though the setting then has no effect. */
 const NO_EFFECT = /^(None of the scaling governors|Unknown option|energy_performance_preference value)/;
 
-/** Every `[cpu]` section probes with this tool, which fails without the module `msr`. A failure to set a bias has a line of its own. */
-const HARMLESS = /^Executing '?x86_energy_perf_policy/;
+/**
+ * Every `[cpu]` section probes with a tool that fails without the module `msr`; a failure to set a bias has a line of its own.
+ * The script of the stock `powersave` reads a file that a kernel without Wi-Fi lacks.
+ */
+const HARMLESS = /^(Executing '?x86_energy_perf_policy|script .* error output: 'cat: \/proc\/net\/wireless: [^:]*'$)/;
 
 /** One process of reversible_tuned.py. */
 export class Launcher {
@@ -23,6 +29,9 @@ export class Launcher {
 
   /** The first thing that went wrong. */
   public fault?: string;
+
+  /** The first value that it could not restore. */
+  public leftover?: string;
   public hasEnded = false;
 
   /** Whether it left the node as it was before any tuning. */
@@ -39,6 +48,7 @@ export class Launcher {
       log(level ? 'warn' : 'info', line, { source: 'tuned' });
       const isFault = level === 'WARNING' ? NO_EFFECT.test(message) : level && !HARMLESS.test(message);
       if (isFault) this.fault ??= message.slice(0, LONGEST_FAULT);
+      if (message?.startsWith(NOT_RESTORED)) this.leftover ??= message.slice(0, LONGEST_FAULT);
       this.applied ||= APPLIED.test(line);
       onChange();
     });

@@ -26,7 +26,10 @@ export interface Settings extends TuningName {
 /** Keeps TuneD running with what the node is to have. While the API server is away, the node stays as it is. */
 export class Loop {
   public status: TuningStatus = { profile: '', state: 'Applying', message: '' };
-  private reported?: string;
+  private since = new Date().toISOString();
+
+  /** The status that the pod's annotations have. */
+  private reported?: TuningStatus;
 
   private readonly nodes: Informer<KubeObject, Record<string, string>>;
   private readonly tuneds: Informer<KubeObject, Field>;
@@ -35,6 +38,9 @@ export class Loop {
 
   /** An earlier pod may have been killed. */
   private mayBeTuned = true;
+
+  /** A value that the kernel would not take back. */
+  private leftover?: string;
   private failure?: { readonly message: string; readonly count: number; readonly retryAt: number };
   private host = { pid: undefined as string | undefined, checkedAt: -Infinity };
   private wake = (): void => undefined;
@@ -82,7 +88,7 @@ export class Loop {
   }
 
   private get isSettled(): boolean {
-    return this.isCurrent && this.reported === canonicalJson(this.status) && this.failure === undefined;
+    return this.isCurrent && this.reported === this.status && this.failure === undefined;
   }
 
   private async step(): Promise<void> {
@@ -111,7 +117,7 @@ export class Loop {
     const fault = rival ?? this.running?.fault ?? this.failure?.message;
     if (fault) await this.report('Degraded', fault);
     else if (this.wanted) await this.report(this.running?.applied ? 'Applied' : 'Applying');
-    else if (this.isCurrent) await this.report('Untuned');
+    else if (this.isCurrent) await this.report(this.leftover ? 'Degraded' : 'Untuned', this.leftover);
   }
 
   /** Two TuneDs would each take the other's values for the originals. */
@@ -126,9 +132,11 @@ export class Loop {
     const { running } = this;
     this.running = undefined;
     if (await running?.stop()) this.mayBeTuned = false;
+    this.leftover ??= running?.leftover;
     if (!this.mayBeTuned) return;
     const restoring = this.launch(undefined);
     this.mayBeTuned = !await restoring.finish();
+    this.leftover ??= restoring.leftover;
     if (this.mayBeTuned) this.fail(`The node cannot be restored: ${restoring.fault}`);
   }
 
@@ -146,15 +154,15 @@ export class Loop {
   private async report(state: TuningStatus['state'], message: string = ''): Promise<void> {
     const { api, log, signal } = this.context;
     const { namespace, pod } = this.settings;
-    this.status = { profile: this.wanted?.name ?? '', state, message };
-    const text = canonicalJson(this.status);
-    if (text === this.reported) return;
+    const status = { profile: this.wanted?.name ?? '', state, message };
+    if (canonicalJson(status) !== canonicalJson(this.status)) [this.status, this.since] = [status, new Date().toISOString()];
+    if (this.reported === this.status) return;
     try {
       const path = apiPath({ namespace, resource: 'pods', name: pod, subresource: 'status' });
-      const body = { metadata: { annotations: statusAnnotations(this.status) } };
+      const body = { metadata: { annotations: statusAnnotations(this.status, this.since) } };
       this.reported = undefined;
       await api.write({ verb: 'merge-patch', path, body, timeoutMs: REPORT_TIMEOUT_MS, signal });
-      this.reported = text;
+      this.reported = this.status;
       log(state === 'Degraded' ? 'warn' : 'info', 'reported', { status: this.status });
     } catch (error) {
       if (!signal.aborted) log('warn', 'cannot report; retrying', { error: describeError(error) });

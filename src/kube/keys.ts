@@ -35,6 +35,7 @@ export const Annotation = {
   TUNING_PROFILE: 'cdk8s-efficiency/profile',
   TUNING_STATE: 'cdk8s-efficiency/state',
   TUNING_MESSAGE: 'cdk8s-efficiency/message',
+  TUNING_SINCE: 'cdk8s-efficiency/since',
 } as const;
 
 /** Our labels, which stand in immutable selectors and on users' nodes. */

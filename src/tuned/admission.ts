@@ -2,7 +2,7 @@
 // RBAC cannot: the right to patch a pod also replaces its image, and the right to patch a node also taints it.
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { TuningName } from './model/node-tuning';
+import { STATUS_ANNOTATIONS, TuningName } from './model/node-tuning';
 import { NodeLabel, switcherLabels, SwitcherName } from './model/orders';
 import { Identity } from '../cluster/identity';
 import { emit } from '../cluster/objects';
@@ -62,7 +62,7 @@ export function tuningPolicySpec(tuning: TuningName): object {
       message: 'a NodeTuning may change only the pod whose token it uses',
     },
     only('metadata', ['annotations', 'managedFields'], 'only annotations among the metadata'),
-    only('annotations', [Annotation.TUNING_PROFILE, Annotation.TUNING_STATE, Annotation.TUNING_MESSAGE], 'only its own annotations'),
+    only('annotations', STATUS_ANNOTATIONS, 'only its own annotations'),
     only('status', [], 'nothing in a pod\'s status'),
   ]);
 }

@@ -51,7 +51,7 @@ async function serve({ metadata: { name, labels, deletionTimestamp }, spec: { no
     runs.push([labels['job-name'], swappinessOn(nodeName)]);
     const terminated = { exitCode: 0, startedAt: '2026-01-01T00:00:00Z', finishedAt: '2026-01-01T00:10:00Z' };
     const container = { name: 'main', image: 'benchmark:1', imageID: '', ready: false, restartCount: 0, state: { terminated } };
-    await setStatus({ phase: 'Succeeded', containerStatuses: [container] });
+    await setStatus({ phase: 'Succeeded', startTime: new Date().toISOString(), containerStatuses: [container] });
   } else if (!labels['job-name'] && !agents.has(name)) {
     const args = containers[0].args.map((arg: string) => arg.replace('$(NODE_NAME)', nodeName).replace('$(POD_NAME)', name));
     const doubles = [`--proc=${folders[nodeName]}`, '--launcher', process.execPath, LAUNCHER_DOUBLE, folders[nodeName]];
@@ -111,11 +111,13 @@ describeIfSupported('NodeTuning, over a double of TuneD', () => {
   });
 
   test('restores after TuneD is killed, says so, and tunes again', async () => {
-    const calls = read('standing', 'calls');
+    const since = async () => Date.parse((await podsOn('standing'))[0].metadata.annotations['cdk8s-efficiency/since']);
+    const [calls, before] = [read('standing', 'calls'), await since()];
     process.kill(Number(read('standing', 'pid')), 'SIGKILL');
     await eventually(() => expect(read('standing', 'calls')).toBe(`${calls}restore\napply\n`));
     await expectReport('standing', 'Applied');
     expect(agents.get(pod)!.logs.map(({ status }) => status?.message)).toContain('TuneD was killed by SIGKILL');
+    expect(await since()).toBeGreaterThan(before);
   });
 
   test('gives way to a TuneD of the host, and not to a pod\'s process of that name', async () => {
@@ -156,6 +158,13 @@ describeIfSupported('NodeTuning, over a double of TuneD', () => {
     await api('DELETE', `/api/v1/namespaces/${NAMESPACE}/configmaps/tuning.standing`);
     await expectReport('', 'Untuned');
     expect(swappinessOn('standing')).toBeUndefined();
+  });
+
+  test('does not call a node untuned that kept a value', async () => {
+    await apply(installation(build({ standing: '99' }).objects));
+    await expectReport('standing', 'Applied');
+    await api('DELETE', `/api/v1/namespaces/${NAMESPACE}/configmaps/tuning.standing`);
+    await expectReport('', 'Degraded', 'cannot put \'60\' back in swappiness');
   });
 
   test('a comparison runs to its end, each run under its profile, and the switcher exports the runs', async () => {

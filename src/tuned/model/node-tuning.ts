@@ -1,5 +1,6 @@
 // What NodeTuning, its rules, its agent and the switcher must agree on.
 import { parse } from 'yaml';
+import { matchPaths } from './match';
 import { Field } from '../../kube/field';
 import { compareText } from '../../kube/json';
 import { Annotation, Label } from '../../kube/keys';
@@ -29,8 +30,11 @@ export interface TuningStatus {
   readonly message: string;
 }
 
-export function statusAnnotations({ profile, state, message }: TuningStatus): Record<string, string> {
-  return { [Annotation.TUNING_PROFILE]: profile, [Annotation.TUNING_STATE]: state, [Annotation.TUNING_MESSAGE]: message };
+export const STATUS_ANNOTATIONS = [Annotation.TUNING_PROFILE, Annotation.TUNING_STATE, Annotation.TUNING_MESSAGE, Annotation.TUNING_SINCE];
+
+/** `since` shows a break in the tuning also to a reader who missed it. */
+export function statusAnnotations({ profile, state, message }: TuningStatus, since: string): Record<string, string> {
+  return Object.fromEntries([profile, state, message, since].map((value, index) => [STATUS_ANNOTATIONS[index], value]));
 }
 
 /** Selects a NodeTuning's ConfigMaps and pods. */
@@ -61,14 +65,9 @@ export function recommender(tuneds: readonly Field[]): (labels: Readonly<Record<
   return labels => ranked.find(({ requirements }) => requirements.every(requirement => meets(labels, requirement)))?.item;
 }
 
-/** The ways for a node to meet the `match` of an item. Siblings are alternatives, and a nested list must hold as well. */
-export function alternativesOf(holder: Field): Requirement[][] {
-  const items = holder.get('match').items();
-  // There are no pools and no pod labels here, and ignoring either would widen the selection.
-  if (items.length === 0) return holder.get('machineConfigLabels').exists ? [] : [[]];
-  return items.filter(item => item.get('type').text !== 'pod').flatMap(item => {
-    const [key, value] = [item.get('label').scalar, item.get('value').scalar];
-    const own = key === undefined ? [] : [value === undefined ? { key, operator: 'Exists' } : { key, operator: 'In', values: [value] }];
-    return alternativesOf(item).map(nested => [...own, ...nested]);
-  });
+/** The ways for a node to be selected by an item. There are no pools and no pod labels here, and ignoring either would widen them. */
+export function alternativesOf(item: Field): Requirement[][] {
+  if (item.get('match').items().length === 0 && item.get('machineConfigLabels').exists) return [];
+  return matchPaths(item).filter(path => !path.some(({ ofPod }) => ofPod)).map(path =>
+    path.map(({ key, value }) => value === undefined ? { key, operator: 'Exists' } : { key, operator: 'In', values: [value] }));
 }

@@ -53,8 +53,9 @@ export function job(name: string, request: Order, createdAt = START): any {
 export function podOf(owner: any, name: string, createdAt = START): any {
   const { namespace, uid } = owner.metadata;
   const ownerReferences = [{ kind: 'Job', name: owner.metadata.name, uid, controller: true }];
+  const [labels, creationTimestamp] = [{ 'batch.kubernetes.io/controller-uid': uid }, timestamp(createdAt)];
   return {
-    metadata: { name, namespace, uid: `uid-${name}`, resourceVersion: '1', creationTimestamp: timestamp(createdAt), ownerReferences },
+    metadata: { name, namespace, uid: `uid-${name}`, resourceVersion: '1', labels, creationTimestamp, ownerReferences },
     spec: { schedulingGates: [GATE] },
     status: { phase: 'Pending' },
   };
