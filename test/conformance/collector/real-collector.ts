@@ -13,6 +13,9 @@ const PATH = `${process.env.PATH}:/usr/sbin`;
 const LOCALHOST = '127.0.0.1 localhost\n';
 const READY = 'Everything is ready';
 
+/** After this error of k8s_attributes the collector hangs, instead of exiting. */
+const STUCK = 'Could not initialize kube client';
+
 /** A test double of a pod: what the kubelet would give the container. */
 export interface PodSetup {
   readonly env?: Record<string, string>;
@@ -61,7 +64,11 @@ export async function startCollector(config: object | string, setup: PodSetup = 
   const isReady = await new Promise<boolean>((resolve, reject) => {
     const deadline = setTimeout(() => reject(new Error(`neither ready nor ended with ${textOf(config)}\n${log}`)), 90_000);
     child.on('close', () => clearTimeout(deadline));
-    for (const stream of [child.stdout, child.stderr]) stream.on('data', chunk => (log += chunk).includes(READY) && resolve(true));
+    const read = (chunk: Buffer) => {
+      log += chunk;
+      if (log.includes(READY) || log.includes(STUCK)) resolve(log.includes(READY));
+    };
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', read);
     void closed.then(() => resolve(false));
   }).catch(error => {
     child.kill('SIGKILL');

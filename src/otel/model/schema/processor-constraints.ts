@@ -72,7 +72,7 @@ export const PROCESSOR_CONSTRAINTS: Readonly<Record<string, Constraint>> = {
   [`${K8S}.FieldExtractConfig`]: all(exclusive('key', 'key_regex'), each('key_regex', regexp)),
   [`${K8S}.FieldExtractConfig:from`]: oneOf('daemonset deployment job namespace node pod statefulset'),
   [`${K8S}.FilterConfig:fields[]`]: each('op', oneOf('equals not-equals')),
-  [`${K8S}.FilterConfig:labels[]`]: each('op', oneOf('does-not-exist equals exists not-equals')),
+  [`${K8S}.FilterConfig:labels[]`]: all(required('key'), each('op', oneOf('does-not-exist equals exists not-equals'))),
 
   'processor/filterprocessor.LogSeverityNumberMatchProperties:min':
     matches(/^(trace|debug|info|warn|error|fatal)[2-4]?$|^\d+$/i, 'which is no severity', 'use TRACE, DEBUG, INFO, WARN, ERROR or FATAL'),
