@@ -34,6 +34,7 @@ import { validateProps } from '../cluster/props';
 import { refuse } from '../document/error';
 import { operatorNames } from '../kube/otel-operator';
 import { checkAtSynthesis } from '../synthesis/validation';
+import { emitCriticalQuota } from '../workload/admission';
 import { admitScraper } from '../workload/discovery';
 import { IScrapeTarget, MetricsEndpoint, ScrapeDiscovery } from '../workload/scrape';
 
@@ -135,6 +136,7 @@ export class OtelCollector extends Construct implements IOtelCollector, IScrapeT
     for (const part of [draft, ...parts]) this.access.provideFor(part);
     this.discovery = source.monitor ? { monitor: others.get(source.monitor) } : discoverCollector(this, source, this.metricsPort);
     if (this.discovery.podAnnotations) this.model.annotatePods(this.discovery.podAnnotations);
+    if (!context.imported) emitCriticalQuota(this, source.identity, COMPONENT, source.spec.resource.priorityClassName);
     if (context.operator) {
       this.customResource = new CollectorResource(this, 'Resource', apiVersion, source.metadata, () => this.model.resolve(true).resource);
       this.resource = this.customResource.object;

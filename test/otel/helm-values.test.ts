@@ -27,6 +27,13 @@ function fromFile(file: string, options?: OtelCollectorHelmOptions, more?: (buil
 const imported = (values: string, mode = 'deployment', options?: OtelCollectorHelmOptions, more?: (built: OtelCollector) => void) =>
   fromFile(tempFile(`mode: ${mode}\n${HEAD}${values}`, 'values.yaml'), options, more);
 
+test('a system priority class comes with the quota that GKE asks for, from values and from props', () => {
+  const priorityClassName = 'system-node-critical';
+  for (const { one } of [imported(`priorityClassName: ${priorityClassName}\n`), collector({ pipelines: traces, priorityClassName })]) {
+    expect(one('ResourceQuota').spec.scopeSelector.matchExpressions[0].values).toEqual([priorityClassName]);
+  }
+});
+
 test('a gateway\'s values give the chart\'s pipelines, Service, account, rights and scaling', () => {
   const { one, objects, pipelines, config, workload, pod, container, construct } = fromFile(join(__dirname, 'files/gateway-values.yaml'));
   expect(pipelines).toEqual({
