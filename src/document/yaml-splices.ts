@@ -19,6 +19,8 @@ const WRITING = { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false } a
 
 /** Makes changes in YAML text, in the style of what stands around them. It passes over what it cannot reach, such as an alias. */
 export class Splicer {
+  /** The original with a line feed for each lone carriage return, which the parser does not take for a line end. */
+  private readonly text: string;
   private readonly documents: ParsedNode[];
   private readonly lineEnd: string;
   private readonly indent: number;
@@ -26,12 +28,14 @@ export class Splicer {
   private readonly padsBraces: boolean;
   private readonly isJson: boolean;
 
-  public constructor(private readonly text: string) {
+  public constructor(private readonly original: string) {
+    const text = original.replace(/\r(?!\n)/g, '\n');
+    this.text = text;
     const parser = new Parser();
     const tokens = [...Array.from(new LenientLexer().lex(text)).flatMap(lexeme => [...parser.next(lexeme)]), ...parser.end()];
     this.documents = Array.from(new Composer(OPTIONS).compose(tokens))
       .flatMap(({ contents }) => contents && !isNull(contents) ? contents : []);
-    this.lineEnd = /\r?\n/.exec(text)?.[0] ?? '\n';
+    this.lineEnd = /\r*\n|\r/.exec(original)?.[0] ?? '\n';
     this.indent = /^( *)\w.*:\r?\n\1( +)\w/m.exec(text)?.[2].length ?? 2;
     this.indentsLists = !/^( *)\w.*:\r?\n\1- /m.test(text);
     this.padsBraces = /\{ \w/.test(text);
@@ -41,8 +45,8 @@ export class Splicer {
   public textWith(changes: Changes): string {
     // The sort is stable, so what is added to an inner map stays ahead of what is added to the outer at the same place.
     const splices = this.splicesFor(changes).sort((left, right) => left.start - right.start);
-    const pieces = splices.map(({ start, text }, index) => this.text.slice(splices[index - 1]?.end ?? 0, start) + text);
-    return pieces.join('') + this.text.slice(splices.at(-1)?.end ?? 0);
+    const pieces = splices.map(({ start, text }, index) => this.original.slice(splices[index - 1]?.end ?? 0, start) + text);
+    return pieces.join('') + this.original.slice(splices.at(-1)?.end ?? 0);
   }
 
   private splicesFor(changes: Changes): Splice[] {
@@ -90,7 +94,7 @@ export class Splicer {
   /** The lines of a `|` block are YAML as they stand, indentation and all. */
   private changeEmbedded({ range: [header, end] }: Scalar.Parsed, changes: Changes): Splice[] {
     const offset = this.text.indexOf('\n', header) + 1;
-    return new Splicer(this.text.slice(offset, end)).splicesFor(new Map([[0, changes]]))
+    return new Splicer(this.original.slice(offset, end)).splicesFor(new Map([[0, changes]]))
       .map(splice => ({ ...splice, start: splice.start + offset, end: splice.end + offset }));
   }
 

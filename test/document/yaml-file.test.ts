@@ -34,6 +34,7 @@ test.each<[string, string, Record<string, unknown>, string]>([
   ['flow style', 'r: { a: 1, }\n', CPU, 'r: { a: 1, cpu: 250m, }\n'],
   ['a new item', 'l:\n- a\nb: 1\n', { '0.l.1': { path: 'x' } }, 'l:\n- a\n- path: x\nb: 1\n'],
   ['a new list', 'l:\n- a\n', { '0.m.0': 'x', '0.m.1': 'z' }, 'l:\n- a\nm:\n- x\n- z\n'],
+  ['lone carriage returns', 'a: 1\rb: 2\r', CPU, 'a: 1\rb: 2\rr:\r  cpu: 250m\r'],
   ['CRLF and a byte order mark', '\uFEFFa: 1\r\n', CPU, '\uFEFFa: 1\r\nr:\r\n  cpu: 250m\r\n'],
   ['a later document', '---\n# none\n---\na: 1\n---\na: 1\n...\n', { '1.a': 'x' }, '---\n# none\n---\na: 1\n---\na: x\n...\n'],
   ['a number in JSON', '{"r":{"cpu":1}}', CPU, '{"r":{"cpu":"250m"}}'],
@@ -74,7 +75,7 @@ test('in any layout, sets what it is given and keeps every other line', () => {
     indent: fc.constantFrom(2, 4),
     indentSeq: fc.boolean(),
     nullStr: fc.constantFrom('null', '~'),
-    lineEnd: fc.constantFrom('\n', '\r\n'),
+    lineEnd: fc.constantFrom('\n', '\r\n', '\r'),
     mark: fc.constantFrom('', '\uFEFF'),
     dice: fc.infiniteStream(fc.nat(5)),
   });
@@ -105,7 +106,8 @@ test('in any layout, sets what it is given and keeps every other line', () => {
 
     const expected: any = JSON.parse(JSON.stringify(data));
     for (const [a, b, c] of reachable) ((expected[a] ??= {})[b] ??= {})[c] = value;
-    const read = json === undefined ? parseAllDocuments(after)[1].toJS() : JSON.parse(after.replace('\uFEFF', ''));
+    const unix = after.replaceAll(style.lineEnd, '\n');
+    const read = json === undefined ? parseAllDocuments(unix)[1].toJS() : JSON.parse(unix.replace('\uFEFF', ''));
     expect(read).toEqual(expected);
     expect(after.match(/note\d+\./g)).toEqual(before.match(/note\d+\./g));
     expect(after.startsWith(style.mark) && !after.replaceAll(style.lineEnd, '').match(/[\r\n]/)).toBe(true);
