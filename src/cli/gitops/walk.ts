@@ -66,6 +66,12 @@ export function* filesBelow(folder: string, seen: Set<string> = new Set()): Gene
   }
 }
 
+/** The symbolic links below a folder. */
+export function linksBelow(folder: string): string[] {
+  const entries = globSync('**/*', { ...GLOB_OPTIONS, cwd: folder, objectMode: true });
+  return entries.filter(({ dirent }) => dirent.isSymbolicLink()).map(({ path }) => join(folder, path));
+}
+
 /** The Helm chart among whose templates a file is. */
 export function chartOfTemplate(file: string): string | undefined {
   for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, statSync, symlinkSync } from 'node:fs';
+import { chmodSync, chownSync, lstatSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { advised, contentsOf, deployment, LARGE, MI, refused, RESOURCES, writtenTo } from './writing';
@@ -29,6 +29,8 @@ describe('what is written', () => {
     ['a LimitRange\'s request beside a new limit', { cpuCores: 1, cpuLimitCores: 2 }, { cpuLimitCores: 3 }, '{}', 'requests 1, limits 3'],
     ['no request above a limit that git lowered', ONE, { cpuCores: 3 }, '{requests: {cpu: 1}, limits: {cpu: 2}}', /apply them/],
     ['no request that would undo a new class', ONE, { cpuCores: 0.5 }, '{requests: {cpu: 1}, limits: {cpu: 1}}', /apply them/],
+    ['no request that would meet a limit that git lowered', { cpuCores: 1, cpuLimitCores: 4 }, { cpuCores: 2 },
+      '{requests: {cpu: 1}, limits: {cpu: 2}}', /apply them/],
     ['nothing over a variable', ONE, { cpuCores: 0.5 }, 'requests: {cpu: "${CPU}"}', /no quantity/],
   ])('%s', (_name, current, change, declared, expected) => {
     const settings = settingsFor(advised('web', change, { current }), Field.of(parse(declared)));
@@ -109,6 +111,21 @@ spec: {config: {}, resources: ${RESOURCES}}\n`,
     expect(contentsOf(folder)).toMatchObject({ 'out/web.yaml': deployment('web'), 'in/real/cart.yaml': lowered(deployment('cart')) });
     expect(lstatSync(join(folder, 'in/cart.yaml')).isSymbolicLink()).toBe(true);
     expect(statSync(join(folder, 'in/cart.yaml')).mode % 0o1000).toBe(0o640);
+  });
+
+  test('keep their owner', async () => {
+    const file = join(folderWith({ 'web.yaml': deployment('web') }), 'web.yaml');
+    if (process.getuid?.() === 0) chownSync(file, 1234, 1234);
+    const { uid, gid } = statSync(file);
+    expect((await writeSizes(WEB, file)).written).toHaveLength(1);
+    expect(statSync(file)).toMatchObject({ uid, gid });
+  });
+
+  test.each([['prod/web.yaml', 'staging.yaml'], ['prod', 'staging']])('stay if another cluster links to %s', async (target, link) => {
+    const folder = folderWith({ '.git/HEAD': '', 'prod/web.yaml': deployment('web') });
+    symlinkSync(target, join(folder, link));
+    expect(await writeSizes(WEB, join(folder, 'prod')))
+      .toMatchObject({ written: [], unplaced: [{ reason: expect.stringContaining(`${link} shares`) }] });
   });
 });
 
@@ -208,6 +225,10 @@ spec:\n  destination: {namespace: shop}\n  source:\n    ${source.replaceAll('\n'
   const parameter = 'chart: site\nhelm: {parameters: [{name: resources.requests.cpu, value: "2"}]}';
   test.each<[string, Record<string, string>, RegExp]>([
     ['another size', { 'a.yaml': helmRelease('resources: {requests: {cpu: 3}}') }, /undeclared/],
+    ['a part that is switched off', { 'a.yaml': helmRelease(`metrics: {enabled: false, ${VALUES}}`) }, /undeclared/],
+    ['a job', { 'a.yaml': helmRelease(`migrations: {${VALUES}}`) }, /undeclared/],
+    ['another container', { 'a.yaml': helmRelease(`sidecars: [{name: proxy, ${VALUES}}]`) }, /undeclared/],
+    ['a quota', { 'a.yaml': helmRelease(`quota: ${RESOURCES}`) }, /undeclared/],
     ['another release', { 'blog/values.yaml': VALUES }, /undeclared/],
     ['two blocks alike', { 'a.yaml': helmRelease(`a: {${VALUES}}\n    b: {${VALUES}}`) }, /more than once, in a.yaml:7 and a.yaml:8/],
     ['two clusters\' files', { 'web/values-eu.yaml': VALUES, 'web/values-us.yaml': VALUES }, /more than once/],
@@ -216,6 +237,11 @@ spec:\n  destination: {namespace: shop}\n  source:\n    ${source.replaceAll('\n'
     ['a file that SOPS encrypted', { 'web/values.yaml': `${VALUES}\nsops: {mac: x}` }, /SOPS/],
   ])('are left alone: %s', async (_name, files, reason) => {
     expect(await writtenTo(files, WEB)).toEqual(refused(reason));
+  });
+
+  test('are left alone where they happen to hold a part of the new size', async () => {
+    const files = { 'a.yaml': helmRelease('metrics: {resources: {requests: {cpu: 250m}}}') };
+    expect(await writtenTo(files, [advised('web', { cpuCores: 0.25, memoryBytes: 300 * MI })])).toEqual(refused(/undeclared/));
   });
 
   test('are left alone where a container that stays as it is may share them', async () => {

@@ -1,7 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
+import { writeSizes } from '../../../src/cli/recommend/write/write';
 import { advised, deployment, MI, refused, RESOURCES, writtenTo } from '../../cli/recommend/writing';
+import { folderWith } from '../../cli/support';
 import { installFromConda } from '../../support/conda';
 
 const BIN = installFromConda('kustomize', ['kustomize']);
@@ -86,10 +88,35 @@ replacements:
 test.each<[string, Record<string, string>, string, RegExp]>([
   ['two overlays that could be this cluster\'s', {}, '.', /more than once, in prod and staging/],
   ['a path that is the shared base', { 'staging/kustomization.yaml': overlay('', 'staging') }, 'base', /which prod and staging share/],
+  ['a patch that another overlay takes in',
+    { 'prod/kustomization.yaml': 'resources: [../staging]\n', 'staging/kustomization.yaml': overlay(inline(PATCH)) },
+    'staging', /which prod builds on/],
   ['a replacement', { 'prod/kustomization.yaml': REPLACED }, 'prod', /replacement sets it again/],
   ['a broken overlay', { 'prod/kustomization.yaml': overlay(inline('- {op: remove, path: /a/b}\n')) }, 'prod', /not be built/],
 ])('nothing changes with %s', async (_name, files, path, reason) => {
   expect(await writtenTo({ ...TWO, ...files }, WEB, path)).toEqual(refused(reason));
+});
+
+test('a shared base in a hidden folder stays', async () => {
+  const files = Object.entries({ ...TWO, 'staging/kustomization.yaml': overlay('', 'staging') });
+  expect(await writtenTo(Object.fromEntries(files.map(([name, text]) => [`.k8s/${name}`, text])), WEB, '.k8s/base'))
+    .toEqual(refused(/staging share/));
+});
+
+test('without git, what may be a base stays, and an overlay is patched', async () => {
+  const folder = folderWith(TWO);
+  expect(await writeSizes(WEB, join(folder, 'base')))
+    .toMatchObject({ written: [], unplaced: [{ reason: expect.stringContaining('may be a base') }] });
+  await writeSizes(WEB, join(folder, 'prod'));
+  expect([cpuOf(folder, 'prod'), cpuOf(folder, 'staging')]).toEqual(['250m', 2]);
+});
+
+test('a shared component stays, and the overlay gets a patch', async () => {
+  const large = overlay('components: [../large]\n');
+  const component = `apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\n${inline(PATCH)}`;
+  const files = { ...BASE, 'large/kustomization.yaml': component, 'prod/kustomization.yaml': large, 'staging/kustomization.yaml': large };
+  const { folder } = await writtenTo(files, WEB, 'prod');
+  expect([cpuOf(folder, 'prod'), cpuOf(folder, 'staging')]).toEqual(['250m', 3]);
 });
 
 test('a patch for several workloads stays, and each that changes gets its own', async () => {

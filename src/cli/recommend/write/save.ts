@@ -1,4 +1,4 @@
-import { accessSync, chmodSync, constants, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, chmodSync, chownSync, constants, existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { InputError } from '../../../document/error';
 
 export interface Rewrite {
@@ -20,10 +20,8 @@ export function saveAll(rewrites: readonly Rewrite[]): void {
       file = path;
       const now = existsSync(path) ? readFileSync(path) : undefined;
       if (now && before ? !now.equals(before) : now !== before) throw new InputError({ file }, 'changed meanwhile', 'run this again');
-      writeFileSync(copyOf(path), after);
-      if (!before) continue;
-      accessSync(path, constants.W_OK);
-      chmodSync(copyOf(path), statSync(path).mode);
+      if (before) writeLike(path, copyOf(path), after);
+      else writeFileSync(copyOf(path), after);
     }
     for (const rewrite of rewrites) {
       file = rewrite.path;
@@ -40,4 +38,14 @@ export function saveAll(rewrites: readonly Rewrite[]): void {
     const { code } = error as NodeJS.ErrnoException;
     throw new InputError({ file }, `cannot be written (${code}), so no file was changed`, 'check its folder and its permissions');
   }
+}
+
+/** The copy is never open to more readers than the original, and root, as in a container, does not become its owner. */
+function writeLike(original: string, copy: string, bytes: Buffer): void {
+  accessSync(original, constants.W_OK);
+  const { mode, uid, gid } = statSync(original);
+  writeFileSync(copy, bytes, { mode });
+  const made = statSync(copy);
+  if (made.uid === 0 && (uid !== 0 || gid !== made.gid)) chownSync(copy, uid, gid);
+  chmodSync(copy, mode);
 }

@@ -70,7 +70,8 @@ function settingsOf(resource: Resource, { current, recommended, reasons }: Recom
   if (!needsMore && moving.every(side => isNear(resource, before[side], wanted(side)))) return [];
 
   const after = { ...before, ...Object.fromEntries(moving.map(side => [side, wanted(side)])) };
-  const changesClass = (before.requests === before.limits) !== (running('requests') === running('limits'));
+  const changesClass = (before.requests === before.limits) !== (running('requests') === running('limits'))
+    || (after.requests === after.limits) !== (wanted('requests') === wanted('limits'));
   if (changesClass || (after.requests ?? 0) > (after.limits ?? Infinity)) {
     return `declares a ${resource} request and limit that are not those of its pods; apply them, and run this again`;
   }

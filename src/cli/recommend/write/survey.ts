@@ -13,7 +13,7 @@ import { Build, Tree } from '../../gitops/build';
 import { repositoryOf } from '../../gitops/files';
 import { KUSTOMIZATION_NAMES } from '../../gitops/kustomization';
 import { readTree } from '../../gitops/tree';
-import { isFolder, isWithin, realPath } from '../../gitops/walk';
+import { foldersFrom, isFolder, isWithin, linksBelow, realPath } from '../../gitops/walk';
 
 export interface Survey {
   readonly workspace: Workspace;
@@ -26,7 +26,7 @@ export interface Survey {
 export async function survey(recommendations: readonly Recommendation[], path: string): Promise<Survey> {
   const root = rootFor(path);
   const tree = !isFolder(path) && isSizesFile(path) ? undefined : await readTree(root);
-  const workspace = new Workspace(path, tree ? applied(tree) : []);
+  const workspace = new Workspace(path, tree ? applied(tree) : [], tree && isFolder(root) ? linksBelow(root) : []);
   const rebuild: Rebuild = (builds, edits) => rebuilt(builds, edits, root, workspace);
   if (!tree) return { workspace, rebuild, declarations: declaredForSizesFile(recommendations, workspace), notes: [] };
 
@@ -41,10 +41,13 @@ export async function survey(recommendations: readonly Recommendation[], path: s
   return { workspace, rebuild, declarations, notes };
 }
 
-/** The whole repository shows which files clusters share, and what Flux or Argo CD add to an overlay. Its hidden folders are not walked. */
+/**
+ * The whole repository shows which files clusters share, and what Flux or Argo CD add to an overlay.
+ * Its hidden folders are not walked, so one that holds the path stands in for it.
+ */
 function rootFor(path: string): string {
   const repository = repositoryOf(path);
-  return repository === undefined || /[\\/]\./.test(path.slice(repository.length)) ? path : repository;
+  return (repository && foldersFrom(path).find(folder => folder === repository || basename(folder).startsWith('.'))) ?? path;
 }
 
 /** An overlay is built alone. An application needs the tree around it, in which builds come in a fixed order. */

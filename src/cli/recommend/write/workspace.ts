@@ -9,7 +9,7 @@ import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { listed } from '../../../kube/wording';
 import { Build } from '../../gitops/build';
-import { LARGEST_INPUT_BYTES } from '../../gitops/files';
+import { LARGEST_INPUT_BYTES, repositoryOf } from '../../gitops/files';
 import { originOf } from '../../gitops/origin';
 import { filesBelow, foldersFrom, isFolder, isWithin, realPath } from '../../gitops/walk';
 
@@ -28,8 +28,8 @@ export class Workspace {
   /** Of each file that was asked for, its documents and their items by line, or why it must stay as it is. */
   private readonly contents = new Map<string, Map<number | undefined, Field[]> | Obstacle>();
 
-  /** `path` is a real one. `builds` are all those of the repository, since one outside PATH may share a file within it. */
-  public constructor(public readonly path: string, public readonly builds: readonly Build[]) {}
+  /** `path` is a real one. `builds` and `links` are all those of the repository, since one outside PATH may share a file within it. */
+  public constructor(public readonly path: string, public readonly builds: readonly Build[], private readonly links: readonly string[]) {}
 
   public holds(file: string | undefined): boolean {
     return file !== undefined && isWithin(this.path, realPath(file));
@@ -72,9 +72,24 @@ export class Workspace {
     const readers = this.builds.filter(({ files }) => files.has(file));
     if (readers.length > 1) return `which ${listed(readers.map(nameOf))} share; give --write the overlay of this cluster`;
     if (!this.holds(file)) return `which is outside ${shown(this.path)}; give --write a folder that holds it`;
+    const link = this.links.find(each => !isWithin(this.path, each) && this.holds(each) && isWithin(realPath(each), file));
+    if (link) return `which the link ${shown(link)} shares; give this cluster a copy, or --write a folder that holds both`;
+    const doubt = readers.length > 0 ? this.doubtAbout(readers[0]) : undefined;
+    if (doubt) return doubt;
     // Its MAC covers the values that are in the clear too.
     const isEncrypted = this.open(file).documents.some(document => document.get('sops', 'mac').exists);
     return isEncrypted ? 'which SOPS has encrypted; change it with sops' : undefined;
+  }
+
+  /** Why the one kustomization that is known to read a file may not be this cluster's alone. */
+  private doubtAbout({ kind, folder, files }: Build): string | undefined {
+    if (kind !== 'kustomization' || folder === undefined) return undefined;
+    const top = realPath(folder);
+    if (!this.holds(top) && !isWithin(top, this.path)) {
+      return `which ${shown(top)} builds on; if that is this cluster's, give --write a folder that holds both`;
+    }
+    const mayBeBase = repositoryOf(top) === undefined && [...files].every(file => isWithin(top, file));
+    return mayBeBase ? 'which may be a base, and only git shows where to look for its overlays; run git init at the top' : undefined;
   }
 }
 
