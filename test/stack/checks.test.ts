@@ -91,7 +91,7 @@ describe('at synthesis', () => {
     const app = new App();
     const cluster = new TargetCluster(app, 'cluster');
     for (const id of ['one', 'two']) ours(new Chart(cluster, id), 'a');
-    expect(() => app.synthYaml()).toThrow('object-duplicate');
+    expect(() => app.synthYaml()).toThrow(/object-duplicate[^]*a duplicate of the \w+ at [\w/]+(?![\w/:])/);
   });
 });
 
