@@ -96,6 +96,14 @@ spec: {config: {}, resources: ${RESOURCES}}\n`,
     expect(await writtenTo(files, WEB, path)).toEqual(refused(reason));
   });
 
+  test('stay if an ApplicationSet gives them to every cluster', async () => {
+    const set = (path: string) => `apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: all}
+spec: {generators: [{clusters: {}}], template: {spec: {source: {path: "${path}"}, destination: {server: "{{server}}"}}}}\n`;
+    const written = (path: string) => writtenTo({ 'set.yaml': set(path), 'prod/web.yaml': deployment('web') }, WEB, 'prod');
+    expect(await written('prod')).toEqual(refused(/ApplicationSet.* each of its clusters/));
+    expect((await written('{{name}}')).changed).toEqual({ 'prod/web.yaml': lowered(deployment('web')) });
+  });
+
   test('without a namespace take neither of two namespaces\' sizes', async () => {
     const all = [...WEB, advised('web', undefined, { namespace: 'staging' })];
     expect(await writtenTo({ 'web.yaml': deployment('web', { namespace: '' }) }, all))

@@ -7,8 +7,11 @@ import { embeddedYaml, readYaml } from '../../../document/yaml';
 import { YamlFile } from '../../../document/yaml-file';
 import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
+import { Manifest } from '../../../kube/manifest';
 import { listed } from '../../../kube/wording';
+import { sourcesOf } from '../../gitops/applications';
 import { Build } from '../../gitops/build';
+import { isA } from '../../gitops/cluster';
 import { LARGEST_INPUT_BYTES, repositoryOf } from '../../gitops/files';
 import { originOf } from '../../gitops/origin';
 import { filesBelow, foldersFrom, isFolder, isWithin, realPath } from '../../gitops/walk';
@@ -23,13 +26,16 @@ export interface Cdk8sApp {
 export class Workspace {
   /** What each opened file held, by its real path. One that is not here is new. */
   public readonly saved = new Map<string, Buffer>();
+  private readonly applicationSets: readonly Manifest[];
   private readonly files = new Map<string, YamlFile>();
 
   /** Of each file that was asked for, its documents and their items by line, or why it must stay as it is. */
   private readonly contents = new Map<string, Map<number | undefined, Field[]> | Obstacle>();
 
   /** `path` is a real one. `builds` and `links` are all those of the repository, since one outside PATH may share a file within it. */
-  public constructor(public readonly path: string, public readonly builds: readonly Build[], private readonly links: readonly string[]) {}
+  public constructor(public readonly path: string, public readonly builds: readonly Build[], private readonly links: readonly string[]) {
+    this.applicationSets = builds.flatMap(({ objects }) => objects).filter(object => isA(object, 'ApplicationSet.argoproj.io'));
+  }
 
   public holds(file: string | undefined): boolean {
     return file !== undefined && isWithin(this.path, realPath(file));
@@ -74,6 +80,9 @@ export class Workspace {
     if (!this.holds(file)) return `which is outside ${shown(this.path)}; give --write a folder that holds it`;
     const link = this.links.find(each => !isWithin(this.path, each) && this.holds(each) && isWithin(realPath(each), file));
     if (link) return `which the link ${shown(link)} shares; give this cluster a copy, or --write a folder that holds both`;
+    const isDeployed = (folder: string): boolean => readers.some(each => isWithin(folder, realPath(each.folder ?? file)));
+    const set = this.applicationSets.find(object => fleetFoldersOf(object).some(isDeployed));
+    if (set) return `which ${set.reference} deploys to each of its clusters; give this one an overlay`;
     const doubt = readers.length > 0 ? this.doubtAbout(readers[0]) : undefined;
     if (doubt) return doubt;
     // Its MAC covers the values that are in the clear too.
@@ -91,6 +100,14 @@ export class Workspace {
     const mayBeBase = repositoryOf(top) === undefined && [...files].every(file => isWithin(top, file));
     return mayBeBase ? 'which may be a base, and only git shows where to look for its overlays; run git init at the top' : undefined;
   }
+}
+
+/** The folders that an ApplicationSet deploys whatever the cluster is. */
+function fleetFoldersOf(object: Manifest): string[] {
+  const template = new Manifest(object.spec.get('template').value);
+  if (!['server', 'name'].some(key => template.spec.get('destination', key).text?.includes('{{'))) return [];
+  const top = repositoryOf(object.file ?? '.') ?? '.';
+  return sourcesOf(template).flatMap(source => source.get('path').text ?? []).map(path => realPath(join(top, path)));
 }
 
 function byLine({ documents }: YamlFile): Map<number | undefined, Field[]> {
