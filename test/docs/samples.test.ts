@@ -2,12 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { transformSync } from '@swc/core';
+import { pagesOf } from './pages';
 import * as library from '../../src';
 import { capturingWarnings, tempFolder } from '../support/synth';
 
 const ROOT = join(__dirname, '../..');
-const GENERATED = ['api.md', 'rules.md'];
-const pages = ['README.md', ...readdirSync(join(ROOT, 'docs')).filter(page => !GENERATED.includes(page)).map(page => `docs/${page}`)];
 
 /** A sample without imports is a fragment, which sees the whole library and a chart. */
 function asProgram(sample: string) {
@@ -22,7 +21,7 @@ function asProgram(sample: string) {
   ].join('\n');
 }
 
-const samples = pages.flatMap(page => Array.from(
+const samples = pagesOf(ROOT).flatMap(page => Array.from(
   readFileSync(join(ROOT, page), 'utf8').matchAll(/^```ts\n(.*?)^```$/gms),
   ([, sample], index) => ({ name: `${page} #${index + 1}`, program: asProgram(sample) }),
 ));

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempFolder } from '../support/synth';
 
@@ -57,10 +57,23 @@ async function wheel() {
   return join(destination, readdirSync(destination).find(file => file.endsWith('.whl'))!);
 }
 
-async function npmProject(source: Promise<string>) {
+async function gitProject() {
   const project = tempFolder();
   writeFileSync(join(project, 'package.json'), '{ "private": true }');
-  await run(project, ['npm', 'install', await source]);
+  await run(project, ['npm', 'install', await gitUrl()]);
+  return project;
+}
+
+/** The first block of the README that holds this text. */
+export function readmeBlock(text: string) {
+  const blocks = Array.from(readFileSync(join(ROOT, 'README.md'), 'utf8').matchAll(/^```\w+\n(.*?)^```$/gms), ([, block]) => block);
+  return blocks.find(block => block.includes(text))!;
+}
+
+async function readmeProject() {
+  const project = join(tempFolder(), 'energy');
+  mkdirSync(project);
+  await run(project, ['sh', '-ec', readmeBlock('npm init')], { PACKAGE: await tarball() });
   return project;
 }
 
@@ -74,7 +87,7 @@ async function virtualEnvironment() {
 
 /** A fresh folder with the package installed, for each way in which users get it. */
 export const installed = {
-  fromTarball: once(() => npmProject(tarball())),
-  fromGit: once(() => npmProject(gitUrl())),
+  fromTarball: once(readmeProject),
+  fromGit: once(gitProject),
   inPython: once(virtualEnvironment),
 };

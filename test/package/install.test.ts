@@ -1,8 +1,9 @@
 import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { transformSync } from 'esbuild';
-import { installed, ROOT, run, tryRun } from './builds';
+import { installed, readmeBlock, ROOT, run, tryRun } from './builds';
 import { exampleNames, EXAMPLES_DIR, filesIn } from '../../scripts/examples';
+import { brokenLinksIn, pagesOf } from '../docs/pages';
 import { tempFolder } from '../support/synth';
 
 const APP = `
@@ -54,6 +55,19 @@ describe('installed in a fresh Python environment', () => {
     expect(Object.keys(files)).not.toContain('Service.requests.k8s.yaml');
     expect(files['ConfigMap.settings.k8s.yaml']).toContain('from: python');
   });
+});
+
+test('the README\'s steps lead from an empty folder to the minimal example\'s YAML', async () => {
+  const project = await installed.fromTarball();
+  writeFileSync(join(project, 'main.ts'), readmeBlock('app.synth()'));
+  const [synth] = readmeBlock('npx cdk8s synth').split('\n');
+  await run(project, ['sh', '-ec', synth]);
+  expect(filesIn(join(project, 'dist'))).toEqual(filesIn(join(EXAMPLES_DIR, 'minimal/dist')));
+});
+
+test('the manual\'s links work in the installed package', async () => {
+  const root = join(await installed.fromTarball(), 'node_modules/cdk8s-efficiency');
+  expect(pagesOf(ROOT).flatMap(page => brokenLinksIn(join(root, page)))).toEqual([]);
 });
 
 // The other suites run the source, and users run what jsii compiles.
