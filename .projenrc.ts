@@ -33,27 +33,22 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   constructsVersion: '10.5.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
   bundledDeps: [
-    'papaparse@^5',
     'ajv@^8.20.0',
     'commander@^14',
-    'csv-parse@^6',
     'csv-stringify@^6',
     'fast-glob@^3',
     'fastest-levenshtein@^1.0.16',
-    'js-yaml@^4.1.1',
     'p-limit@^3',
+    'papaparse@^5',
     'semver@^7',
-    'shell-quote@^1',
     'undici@^6',
     'yaml@^2.8',
   ],
   devDeps: [
-    '@types/papaparse@^5',
-    'peggy@^5',
-    '@types/semver@^7', '@types/shell-quote@^1', 'playwright-core@^1', 'ts-json-schema-generator@^2',
+    '@types/papaparse@^5', '@types/semver@^7', '@types/shell-quote@^1', 'csv-parse@^6', 'peggy@^5', 'playwright-core@^1', 'shell-quote@^1',
     '@eslint/js@^9', '@stylistic/eslint-plugin@^5', 'eslint@^9', 'eslint-plugin-import@^2', 'typescript-eslint@^8',
     '@swc/core', '@swc/jest', '@types/jest@^30', 'fast-check@^4', 'jest@^30',
-    '@types/js-yaml@^4', 'cdk8s-cli@^2.207.60', 'cdk8s-plus-33@^2.5.57', 'esbuild',
+    'cdk8s-cli@^2.207.60', 'cdk8s-plus-33@^2.5.57', 'esbuild',
     // Bundled into the agents, and never loaded by the library.
     '@kubernetes/client-node@^1.4.0', 'prom-client@^15.1.3',
   ],
@@ -123,6 +118,8 @@ task('test:cluster', 'Test against real Kubernetes control planes', 'tsx test/cl
 task('test:node', 'Test against a real kubelet in an emulated guest', 'tsx test/node/run.ts');
 task('test:conformance', 'Test against upstream programs and files', 'jest --selectProjects conformance --ci --testTimeout=300000');
 task('test:package', 'Install the package as users do, and synthesize with it', 'jest --selectProjects package --ci --testTimeout=600000');
+task('build:collector', 'Build the real collector into the tool cache', 'tsx scripts/collector/build.ts');
+task('generate:collector', 'Derive the facts on components from the collector\'s release', 'tsx scripts/collector/facts.ts');
 task('bench', 'Run the benchmarks', 'tsx bench/run.ts');
 task('lint', 'Lint all code', 'eslint --max-warnings=0 .');
 task('typecheck', 'Type-check the library, the agents and the examples', 'tsc --noEmit', 'tsc -p agents', 'tsc -p examples');

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { ESTIMATOR, COLLECTOR_RELEASES, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER, POWER_MONITOR } from '../../src/kepler/model/releases';
+import {
+  COLLECTOR_RELEASES, ESTIMATOR, MODEL_CONFIG_KEYS, MODEL_SERVER, ONLINE_TRAINER, POWER_MONITOR,
+} from '../../src/kepler/model/releases';
 import { containerOf, kepler, monitor, podOf } from '../kepler/support';
 import { arbitraryKeplerProps, arbitraryPowerMonitorProps } from '../support/arbitrary-kepler';
 import { referencePath } from '../support/reference';

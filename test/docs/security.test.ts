@@ -111,6 +111,7 @@ const CASES: Record<string, Record<string, Build>> = {
     Default: chart => clusterOf(chart).openShift || new library.NodeTuning(chart, 'it', { image: AGENT_IMAGE }),
   },
   TunedProfile: { Default: chart => new library.TunedProfile(chart, 'it', { sysctl: { 'vm.swappiness': '10' } }) },
+  WorkloadSizes: { Default: chart => library.WorkloadSizes.fromFile(chart, 'it', join(__dirname, 'files/sizes.yaml')) },
   EfficiencyRules: { Default: chart => new library.EfficiencyRules(chart, 'it') },
   EfficiencyDashboard: { Default: chart => new library.EfficiencyDashboard(chart, 'it') },
 };

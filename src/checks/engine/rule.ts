@@ -26,7 +26,7 @@ export interface Rule {
   readonly why: string;
 
   /** Left out by a rule on something that the manifests do not show, whose construct reports it at synthesis. */
-  check?(manifests: ManifestSet): Iterable<Violation>;
+  readonly check?: (manifests: ManifestSet) => Iterable<Violation>;
 }
 
 /** A violation with its rule and its object. */

@@ -111,7 +111,8 @@ const restarting = { resizePolicy: [{ resourceName: 'memory', restartPolicy: 'Re
 describeRule(impossibleRestart, {
   fails: [
     ['a pod that never restarts', withContainer(restarting, { restartPolicy: 'Never' }), { field: `${APP}.resizePolicy[0].restartPolicy` }],
-    ['an init container', deployment({ initContainers: [container(restarting)] }), { message: /runs only once/ }, { kubernetesVersion: '1.36' }],
+    ['an init container', deployment({ initContainers: [container(restarting)] }), { message: /runs only once/ },
+      { kubernetesVersion: '1.36' }],
   ],
   passes: [
     ['a pod that restarts', withContainer(restarting)],
