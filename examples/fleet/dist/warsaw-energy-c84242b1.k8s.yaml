@@ -9,9 +9,6 @@ metadata:
     app.kubernetes.io/component: namespace
     app.kubernetes.io/instance: energy
     app.kubernetes.io/name: efficiency-stack
-    pod-security.kubernetes.io/audit: privileged
-    pod-security.kubernetes.io/enforce: privileged
-    pod-security.kubernetes.io/warn: privileged
   name: energy
 ---
 apiVersion: v1
@@ -244,7 +241,7 @@ data:
         limit_percentage: 80
         spike_limit_percentage: 20
     receivers:
-      prometheus/kubelets:
+      prometheus/cluster:
         config:
           scrape_configs:
             - authorization:
@@ -273,6 +270,27 @@ data:
               scrape_interval: "30s"
               tls_config:
                 ca_file: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt
+            - job_name: kube-state-metrics
+              kubernetes_sd_configs:
+                - namespaces:
+                    names:
+                      - energy
+                  role: pod
+                  selectors:
+                    - label: "app.kubernetes.io/name=kube-state-metrics"
+                      role: pod
+              metric_relabel_configs:
+                - action: keep
+                  regex: "kube_(node_(info|labels|status_allocatable)|namespace_labels|pod_(info|labels|owner|status_phase|container_resource_requests)|(replicaset|replicationcontroller|job)_owner|horizontalpodautoscaler_(info|.+_replicas))"
+                  source_labels:
+                    - __name__
+              relabel_configs:
+                - action: keep
+                  regex: "http(-metrics)?;Running"
+                  source_labels:
+                    - __meta_kubernetes_pod_container_port_name
+                    - __meta_kubernetes_pod_phase
+              scrape_interval: "30s"
       prometheus/targets:
         config:
           scrape_configs:
@@ -372,7 +390,7 @@ data:
             - attributes/cluster
             - batch
           receivers:
-            - prometheus/kubelets
+            - prometheus/cluster
             - prometheus/targets
       telemetry:
         metrics:
@@ -484,7 +502,7 @@ spec:
   template:
     metadata:
       annotations:
-        cdk8s-efficiency/config-checksum: 5e529b73c09f13082f9daf3bfaf0e611102f411e5ce822aac3c22421f27320f3
+        cdk8s-efficiency/config-checksum: 1cacc11aaff8850db82845b598e8a39232ce29e257d14dbc5aee22e22bccedf9
         prometheus.io/port: "8888"
         prometheus.io/scrape: "true"
       labels:
@@ -649,11 +667,11 @@ data:
             record: pod_part:efficiency_kepler_watts:rate5m
           - expr: "max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total{mode!=\"\", source!=\"trained_power_model\"}[5m]) or rate(kepler_node_platform_joules_total{mode!=\"\", cdk8s_efficiency_chosen_model=\"platform\"}[5m])), \"node\", \";\", \"exported_node\", \"node\", \"node_name\", \"exported_instance\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) > 0"
             record: node:efficiency_platform_watts:rate5m
-          - expr: "max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m]) unless last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=\"\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")), \"level\", \"container\", \"container\", \".+\")))"
-            record: pod:efficiency_cpu_seconds:rate5m
-          - expr: "max by (cluster, node) (label_replace(label_join(machine_cpu_cores, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node!=\"\"}) or count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node=\"\"}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) and on (cluster, node) label_replace(kube_node_info, \"node\", \"$1\", \"exported_node\", \"(.+)\"))"
+          - expr: "max by (cluster, node) (label_replace(label_join(machine_cpu_cores{node!=\"\"} or machine_cpu_cores{instance!~\".*:.*\"} or on (cluster) machine_cpu_cores, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node!=\"\"}) or count without (cpu, mode) (node_cpu_seconds_total{mode=\"idle\", node=\"\"}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) and on (cluster, node) label_replace(kube_node_info, \"node\", \"$1\", \"exported_node\", \"(.+)\"))"
             record: node:efficiency_cpus:count
-          - expr: "max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node!=\"\"}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node=\"\"}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id=\"/\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)"
+          - expr: "(max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m]) unless on (cluster, id, namespace, pod, container) last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=\"\"}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=\"\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")), \"level\", \"container\", \"container\", \".+\")))) and on (cluster, node) node:efficiency_cpus:count"
+            record: pod:efficiency_cpu_seconds:rate5m
+          - expr: "(max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node!=\"\"}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~\"idle|iowait|steal\", node=\"\"}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id=\"/\"}[5m]), \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)) and on (cluster, node) node:efficiency_cpus:count"
             record: node:efficiency_cpu_seconds:rate5m
           - expr: "label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_kubernetes_io_arch=\"arm64\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{kubernetes_io_arch=\"arm64\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~\"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~\"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or max by (cluster, node) (node_uname_info{machine=\"aarch64\", node!=\"\"} or node_uname_info{machine=\"aarch64\", node=\"\"} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")))), \"coefficients\", \"arm\", \"\", \"\") or on (cluster, node) label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\"}, \"node\", \";\", \"node\", \"instance\"), \"node\", \"$1\", \"node\", \";*([^;]*).*\") or max by (cluster, node) (node_dmi_info{product_name=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\", node!=\"\"} or node_dmi_info{product_name=~\"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+\", node=\"\"} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=\"\"}, \"node\", \"$1\", \"exported_node\", \"(.+)\"), \"namespace\", \"$1\", \"exported_namespace\", \"(.+)\"), \"pod\", \"$1\", \"exported_pod\", \"(.+)\")))), \"coefficients\", \"amd\", \"\", \"\") or on (cluster, node) label_replace(group by (cluster, node) (node:efficiency_cpus:count), \"coefficients\", \"default\", \"\", \"\")"
             record: node:efficiency_coefficients:info

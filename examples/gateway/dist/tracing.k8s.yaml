@@ -212,7 +212,6 @@ spec:
           dns:
             hostname: sampler-collector-headless.tracing.svc
             port: "4317"
-        routing_key: traceID
     extensions:
       health_check:
         endpoint: 0.0.0.0:13133

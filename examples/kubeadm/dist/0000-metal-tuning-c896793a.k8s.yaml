@@ -131,7 +131,7 @@ spec:
       message: a NodeTuning may change only the pod whose token it uses
     - expression: variables.metadataChanges.all(k, k in ["annotations","managedFields"])
       message: a NodeTuning may change only annotations among the metadata
-    - expression: variables.annotationsChanges.all(k, k in ["cdk8s-efficiency/profile","cdk8s-efficiency/state","cdk8s-efficiency/message"])
+    - expression: variables.annotationsChanges.all(k, k in ["cdk8s-efficiency/profile","cdk8s-efficiency/state","cdk8s-efficiency/message","cdk8s-efficiency/since"])
       message: a NodeTuning may change only its own annotations
     - expression: variables.statusChanges.all(k, k in [])
       message: a NodeTuning may change nothing in a pod's status
@@ -250,6 +250,37 @@ spec:
       app.kubernetes.io/instance: tuning
       app.kubernetes.io/name: node-tuning
 ---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: tuning
+    app.kubernetes.io/name: node-tuning
+  name: tuning
+  namespace: tuning
+spec:
+  ingress:
+    - from:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions:
+              - key: app.kubernetes.io/name
+                operator: In
+                values:
+                  - prometheus
+                  - prometheus-agent
+      ports:
+        - port: 8080
+          protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/component: agent
+      app.kubernetes.io/instance: tuning
+      app.kubernetes.io/name: node-tuning
+  policyTypes:
+    - Ingress
+---
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -350,6 +381,8 @@ spec:
               name: sys
             - mountPath: /run/cdk8s-efficiency/tuned
               name: originals
+            - mountPath: /run/tuned
+              name: originals
             - mountPath: /etc/tuned
               name: config
             - mountPath: /tmp
@@ -374,6 +407,8 @@ spec:
             - mountPath: /sys
               name: sys
             - mountPath: /run/cdk8s-efficiency/tuned
+              name: originals
+            - mountPath: /run/tuned
               name: originals
             - mountPath: /etc/tuned
               name: config

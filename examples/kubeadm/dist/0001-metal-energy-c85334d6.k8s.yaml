@@ -79,6 +79,37 @@ spec:
     app.kubernetes.io/instance: energy-power-monitor
     app.kubernetes.io/name: kepler
 ---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  labels:
+    app.kubernetes.io/component: power-monitor
+    app.kubernetes.io/instance: energy-power-monitor
+    app.kubernetes.io/name: kepler
+  name: energy-power-monitor
+  namespace: energy
+spec:
+  ingress:
+    - from:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions:
+              - key: app.kubernetes.io/name
+                operator: In
+                values:
+                  - prometheus
+                  - prometheus-agent
+      ports:
+        - port: 28282
+          protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/component: power-monitor
+      app.kubernetes.io/instance: energy-power-monitor
+      app.kubernetes.io/name: kepler
+  policyTypes:
+    - Ingress
+---
 apiVersion: monitoring.coreos.com/v1
 kind: ServiceMonitor
 metadata:
@@ -376,6 +407,37 @@ spec:
       app.kubernetes.io/name: pod-request-metrics
       cdk8s-efficiency/instance: energy-requests
 ---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: energy-requests
+    app.kubernetes.io/name: pod-request-metrics
+  name: energy-requests
+  namespace: energy
+spec:
+  ingress:
+    - from:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions:
+              - key: app.kubernetes.io/name
+                operator: In
+                values:
+                  - prometheus
+                  - prometheus-agent
+      ports:
+        - port: 8080
+          protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/component: agent
+      app.kubernetes.io/instance: energy-requests
+      app.kubernetes.io/name: pod-request-metrics
+  policyTypes:
+    - Ingress
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -498,11 +560,11 @@ spec:
           record: pod_part:efficiency_kepler_watts:rate5m
         - expr: max by (cluster, node) (label_replace(label_join(sum without (chassis_id, source_id, source_name, source_type) (avg_over_time(kepler_platform_watts[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0 or max by (cluster, node) (label_replace(label_join(sum without (package, mode) (rate(kepler_node_platform_joules_total{mode!="", source!="trained_power_model"}[5m]) or rate(kepler_node_platform_joules_total{mode!="", cdk8s_efficiency_chosen_model="platform"}[5m])), "node", ";", "exported_node", "node", "node_name", "exported_instance", "instance"), "node", "$1", "node", ";*([^;]*).*")) > 0
           record: node:efficiency_platform_watts:rate5m
-        - expr: max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m]) unless last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=""}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=""}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")), "level", "container", "container", ".+")))
-          record: pod:efficiency_cpu_seconds:rate5m
-        - expr: max by (cluster, node) (label_replace(label_join(machine_cpu_cores, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node!=""}) or count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node=""}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) and on (cluster, node) label_replace(kube_node_info, "node", "$1", "exported_node", "(.+)"))
+        - expr: max by (cluster, node) (label_replace(label_join(machine_cpu_cores{node!=""} or machine_cpu_cores{instance!~".*:.*"} or on (cluster) machine_cpu_cores, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or (max by (cluster, node) (count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node!=""}) or count without (cpu, mode) (node_cpu_seconds_total{mode="idle", node=""}) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) and on (cluster, node) label_replace(kube_node_info, "node", "$1", "exported_node", "(.+)"))
           record: node:efficiency_cpus:count
-        - expr: max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node!=""}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node=""}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id="/"}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)
+        - expr: (max by (cluster, node, namespace, pod) (sum by (cluster, node, namespace, pod, level) (label_replace(max by (cluster, node, namespace, pod, container) (label_replace(label_join((last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m]) unless on (cluster, id, namespace, pod, container) last_over_time(container_cpu_usage_seconds_total{pod!=""}[5m] offset 5m) and on (cluster, instance) last_over_time(container_cpu_usage_seconds_total{pod!=""}[3m] offset 6m)) / 300 or rate(container_cpu_usage_seconds_total{pod!=""}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")), "level", "container", "container", ".+")))) and on (cluster, node) node:efficiency_cpus:count
+          record: pod:efficiency_cpu_seconds:rate5m
+        - expr: (max by (cluster, node) (sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node!=""}[5m])) or sum without (cpu, mode) (rate(node_cpu_seconds_total{mode!~"idle|iowait|steal", node=""}[5m])) * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)"))) or max by (cluster, node) (label_replace(label_join(rate(container_cpu_usage_seconds_total{id="/"}[5m]), "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*")) or sum by (cluster, node) (pod:efficiency_cpu_seconds:rate5m)) and on (cluster, node) node:efficiency_cpus:count
           record: node:efficiency_cpu_seconds:rate5m
         - expr: label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_kubernetes_io_arch="arm64"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{kubernetes_io_arch="arm64"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~"([a-z]+[0-9]+g[a-z]*|a1)[.].+|[a-z][0-9]a-.+|Standard_[A-Z]+[0-9-]+p[a-z]*_v[0-9]+"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or max by (cluster, node) (node_uname_info{machine="aarch64", node!=""} or node_uname_info{machine="aarch64", node=""} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")))), "coefficients", "arm", "", "") or on (cluster, node) label_replace(group by (cluster, node) (label_replace(kube_node_labels{label_node_kubernetes_io_instance_type=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+"}, "node", "$1", "exported_node", "(.+)") or label_replace(label_join(machine_cpu_cores{node_kubernetes_io_instance_type=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+"}, "node", ";", "node", "instance"), "node", "$1", "node", ";*([^;]*).*") or max by (cluster, node) (node_dmi_info{product_name=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+", node!=""} or node_dmi_info{product_name=~"[a-z]+[0-9]+a[a-z]*[.].+|[a-z][0-9]d-.+|Standard_[A-Z]+[0-9-]+a[a-z]*_v[0-9]+", node=""} * on (cluster, namespace, pod) group_left (node) topk by (cluster, namespace, pod) (1, label_replace(label_replace(label_replace(kube_pod_info{node!=""}, "node", "$1", "exported_node", "(.+)"), "namespace", "$1", "exported_namespace", "(.+)"), "pod", "$1", "exported_pod", "(.+)")))), "coefficients", "amd", "", "") or on (cluster, node) label_replace(group by (cluster, node) (node:efficiency_cpus:count), "coefficients", "default", "", "")
           record: node:efficiency_coefficients:info
@@ -1024,6 +1086,37 @@ spec:
       app.kubernetes.io/component: agent
       app.kubernetes.io/name: profile-switcher
       cdk8s-efficiency/instance: energy-profile-switcher
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: energy-profile-switcher
+    app.kubernetes.io/name: profile-switcher
+  name: energy-profile-switcher
+  namespace: energy
+spec:
+  ingress:
+    - from:
+        - namespaceSelector: {}
+          podSelector:
+            matchExpressions:
+              - key: app.kubernetes.io/name
+                operator: In
+                values:
+                  - prometheus
+                  - prometheus-agent
+      ports:
+        - port: 8080
+          protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/component: agent
+      app.kubernetes.io/instance: energy-profile-switcher
+      app.kubernetes.io/name: profile-switcher
+  policyTypes:
+    - Ingress
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -164,7 +164,7 @@ spec:
                 grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
               }; then
                 echo "No model was chosen for this virtual machine, so Kepler exports no energy."
-                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false MODEL_CONFIG=
               fi
               exec /usr/bin/kepler "$@"
             - kepler
@@ -350,7 +350,7 @@ spec:
                 grep -q ^Features /proc/cpuinfo && ! grep -qs . /sys/class/hwmon/*/power1_* /sys/class/hwmon/*/device/power1_*
               }; then
                 echo "No model was chosen for this virtual machine, so Kepler exports no energy."
-                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false
+                export EXPOSE_COMPONENT_POWER=false EXPOSE_CONTAINER_METRICS=false MODEL_CONFIG=
               fi
               exec /usr/bin/kepler "$@"
             - kepler
@@ -467,6 +467,8 @@ spec:
             - python3
             - -c
             - |
+              if "hypervisor" in open("/proc/cpuinfo").read().split():
+                  raise SystemExit
               import io, os, sys, urllib.request, zipfile
               url, folder, *meter = sys.argv[1:]
               if not any(map(os.path.exists, [folder, *meter])):
