@@ -230,6 +230,13 @@ spec:\n  destination: {namespace: shop}\n  source:\n    ${source.replaceAll('\n'
     expect(changed).toEqual({ 'site/web.yaml': 'a: 1\nresources:\n  requests:\n    cpu: 250m\n' });
   });
 
+  test('of a ConfigMap that two releases share are overridden in this one', async () => {
+    const web = helmRelease('a: 1\n  valuesFrom: [{kind: ConfigMap, name: v}]');
+    const shared = `apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: shop}\ndata:\n  values.yaml: |\n    ${VALUES}\n`;
+    const { changed } = await writtenTo({ 'a.yaml': web, 'b.yaml': web.replace('name: web', 'name: blog'), 'v.yaml': shared }, WEB);
+    expect(changed).toEqual({ 'a.yaml': web.replace('a: 1', 'a: 1\n    resources:\n      requests:\n        cpu: 250m') });
+  });
+
   const parameter = 'chart: site\nhelm: {parameters: [{name: resources.requests.cpu, value: "2"}]}';
   test.each<[string, Record<string, string>, RegExp]>([
     ['another size', { 'a.yaml': helmRelease('resources: {requests: {cpu: 3}}') }, /undeclared/],
@@ -241,10 +248,21 @@ spec:\n  destination: {namespace: shop}\n  source:\n    ${source.replaceAll('\n'
     ['two blocks alike', { 'a.yaml': helmRelease(`a: {${VALUES}}\n    b: {${VALUES}}`) }, /more than once, in a.yaml:7 and a.yaml:8/],
     ['two clusters\' files', { 'web/values-eu.yaml': VALUES, 'web/values-us.yaml': VALUES }, /more than once/],
     ['a file that others build on', { 'web/values.yaml': VALUES, 'web/values-eu.yaml': 'a: 1' }, /other values build on/],
+    ['a chart\'s defaults', { 'web/Chart.yaml': 'name: web', 'web/values.yaml': VALUES, 'eu/web-values.yaml': 'a: 1' }, /build on/],
     ['a parameter', { 'a.yaml': application(parameter) }, /cannot be edited/],
     ['a file that SOPS encrypted', { 'web/values.yaml': `${VALUES}\nsops: {mac: x}` }, /SOPS/],
   ])('are left alone: %s', async (_name, files, reason) => {
     expect(await writtenTo(files, WEB)).toEqual(refused(reason));
+  });
+
+  test('that others build on are left alone even if the path names them', async () => {
+    const files = { 'web/values.yaml': VALUES, 'web/values-eu.yaml': 'a: 1' };
+    expect(await writtenTo(files, WEB, 'web/values.yaml')).toEqual(refused(/build on/));
+  });
+
+  test('are not those of a release with a longer name', async () => {
+    const files = { 'a.yaml': helmRelease(VALUES), 'b.yaml': helmRelease('a: 1').replace('name: web', 'name: web-admin') };
+    expect(await writtenTo(files, [advised('web-admin')])).toEqual(refused(/undeclared/));
   });
 
   test('are left alone where they happen to hold a part of the new size', async () => {

@@ -1,10 +1,11 @@
 import { basename, dirname, join } from 'node:path';
-import { isSynthesized, Workspace } from './workspace';
+import { filesIn, isSynthesized, Workspace } from './workspace';
 import { InputError } from '../../../document/error';
 import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { Workload } from '../../../rightsizing/model/recommendation';
 import { Build, Release } from '../../gitops/build';
+import { repositoryOf } from '../../gitops/files';
 import { chartOfTemplate, isFile, isWithin, realPath } from '../../gitops/walk';
 
 /** The values of one Helm release. */
@@ -22,20 +23,26 @@ export interface Installation {
 
 /** The releases of some builds, and the values files among `files` that no release has. */
 export function installationsOf(builds: readonly Build[], files: readonly string[], workspace: Workspace): Installation[] {
-  const uses = groupBy(workspace.builds.flatMap(releasesOf).flatMap(({ values }) => values), ({ root, file = '' }) =>
-    root.get('kind').exists && root.get('apiVersion').exists ? undefined : realPath(file));
+  const releases = workspace.builds.flatMap(releasesOf);
+  const identities = releases.map(({ at }) => identityOf(at));
+  const uses = groupBy(releases.flatMap(({ values }) => values), placeOf);
+  const used = new Set(releases.flatMap(({ values }) => values).map(({ file = '' }) => realPath(file)));
   const valuesFiles = files.filter(file => isValuesFile(file, workspace));
-  const isShared = ({ file = '', parent }: Field): boolean =>
-    !parent && ((uses.get(realPath(file))?.length ?? 0) > 1 || isBaseOfOthers(realPath(file), valuesFiles));
+  const around = repositoryOf(workspace.path) ?? (isFile(workspace.path) ? dirname(workspace.path) : workspace.path);
+  const others = valuesFiles.length > 0 ? filesIn(around).filter(file => isValuesFile(file, workspace)) : [];
+  const isShared = (values: Field): boolean =>
+    (uses.get(placeOf(values))?.length ?? 0) > 1 || (!values.parent && isBaseOfOthers(placeOf(values), others));
 
   const installed = builds.flatMap(build => releasesOf(build).map(({ at, values }): Installation => {
     const { name, namespace } = identityOf(at);
     const names = [name, ...values.map(each => each.get('fullnameOverride').text)];
+    // The workloads of the release `web-admin` are not those of `web`.
+    const longer = identities.filter(other => other.namespace === namespace && other.name?.startsWith(`${name}-`)).map(other => other.name);
     const mayHold = (workload: Workload): boolean =>
-      (namespace ?? workload.namespace) === workload.namespace && isNamedAfter(names, workload);
+      (namespace ?? workload.namespace) === workload.namespace && isNamedAfter(names, workload) && !isNamedAfter(longer, workload);
     return { values, build, shared: values.filter(isShared), mayHold };
   }));
-  const loose = valuesFiles.filter(file => !uses.has(file)).flatMap(file => valuesIn(file, workspace).map((values): Installation => {
+  const loose = valuesFiles.filter(file => !used.has(file)).flatMap(file => valuesIn(file, workspace).map((values): Installation => {
     const names = namesAround(file, values, workspace);
     const mayHold = (workload: Workload): boolean => file === workspace.path || isNamedAfter(names, workload);
     return { values: [values], shared: [values].filter(isShared), mayHold };
@@ -43,9 +50,17 @@ export function installationsOf(builds: readonly Build[], files: readonly string
   return [...installed, ...loose];
 }
 
-/** As `values.yaml` is of `values-prod.yaml`. */
+/** A file of values, or the line at which an object holds them. */
+function placeOf({ file = '', line, parent }: Field): string {
+  return parent ? `${realPath(file)}:${line}` : realPath(file);
+}
+
+/** As `values.yaml` is of `values-prod.yaml`, and that of the chart `web` is of `prod/web/values.yaml` or `prod/web-values.yaml`. */
 function isBaseOfOthers(file: string, valuesFiles: readonly string[]): boolean {
-  return /^values\.ya?ml$/.test(basename(file)) && valuesFiles.some(other => other !== file && isWithin(dirname(file), other));
+  const folder = dirname(file);
+  const isForChart = (other: string): boolean => isFile(join(folder, 'Chart.yaml')) && namesOfFile(other).includes(basename(folder));
+  return /^values\.ya?ml$/.test(basename(file))
+    && valuesFiles.some(other => other !== file && (isWithin(folder, other) || isForChart(other)));
 }
 
 /** Without those of a chart's dependencies, whose values are a part of that chart's. */
@@ -69,8 +84,8 @@ function identityOf(at: Field): { name?: string; namespace?: string } {
 
 function isValuesFile(file: string, workspace: Workspace): boolean {
   const isNamedSo = /values/i.test(`${basename(dirname(file))}/${basename(file)}`) && !file.endsWith('.schema.json');
-  const isRead = workspace.builds.some(({ files, releases }) => releases.length === 0 && files.has(file));
-  return (isNamedSo || file === workspace.path) && !isRead && chartOfTemplate(file) === undefined && !isSynthesized(file);
+  return (isNamedSo || file === workspace.path) && chartOfTemplate(file) === undefined && !isSynthesized(file)
+    && !workspace.builds.some(({ files, releases }) => releases.length === 0 && files.has(file));
 }
 
 /** A file that only its name suggests may well be a template. */
@@ -89,9 +104,12 @@ function namesAround(file: string, values: Field, workspace: Workspace): Array<s
   return [
     ...['fullnameOverride', 'nameOverride'].map(key => values.get(key).text),
     isFile(chart) ? workspace.open(chart).documents.at(0)?.get('name').text : undefined,
-    basename(dirname(file)),
-    basename(file).replace(/[-_.]?values[-_.]?|\.?(?:ya?ml|json)$/gi, ''),
+    ...namesOfFile(file),
   ];
+}
+
+function namesOfFile(file: string): string[] {
+  return [basename(dirname(file)), basename(file).replace(/[-_.]?values[-_.]?|\.?(?:ya?ml|json)$/gi, '')];
 }
 
 function isNamedAfter(names: ReadonlyArray<string | undefined>, workload: Workload): boolean {
