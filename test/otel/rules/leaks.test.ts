@@ -14,6 +14,8 @@ describeRule(literalCredential, {
     ['a vendor\'s header', alpha(sending({ headers: { 'x-honeycomb-team': 'hunter2' } })), unquoted],
     ['a list of headers', plain(sending({ headers: [{ name: 'api-key', value: 'hunter2' }] })), unquoted],
     ['a password in a URL', collector(sending({ endpoint: 'https://ann:hunter2@b' })), unquoted],
+    ['a token in a URL', collector(sending({ endpoint: 'https://hunter2hunter2hunter2@b' })), unquoted],
+    ['a password with a slash', collector(sending({ endpoint: 'https://ann:hunter2/x@b' })), unquoted],
     ['a key in a query', collector(sending({ endpoint: 'https://b/?a=1&api_key=hunter2' })), unquoted],
     ['a connection string', collector(using('receivers', 'sqlquery', { datasource: 'host=db password=hunter2' })), unquoted],
     ['a fallback', collector(sending({ headers: { 'api-key': '${env:KEY:-hunter2}' } })), unquoted],

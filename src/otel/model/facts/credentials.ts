@@ -1,9 +1,8 @@
 import { expandKnown, expansionsIn } from './expansion';
-import { isCredentialName } from '../../../kube/credentials';
+import { isCredentialName, passwordsIn } from '../../../kube/credentials';
 import { Field } from '../../../kube/field';
 
-/** The password of a URL or a Go data source, and the pairs of a query, a connection string or a list of headers. */
-const PASSWORD = /(?:^|\/\/)[^\s/:@]*:([^\s/@]+)@/g;
+/** The pairs of a query, a connection string or a list of headers. */
 const PAIR = /(?:^|[?&;,\s])([\w-]+)=([^&;,\s]*(?: [^&;,\s=]+(?!\S))?)/g;
 
 const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
@@ -30,7 +29,7 @@ export function isLiteralCredential(name: string, text: string): boolean {
   const masked = expandKnown(text, ({ fallback }) => fallback || REFERENCE).replace(/\$\(\w+\)/g, REFERENCE);
   const parts = [
     ...isCredentialName(name) ? [masked] : [],
-    ...Array.from(masked.matchAll(PASSWORD), ([, password]) => password),
+    ...passwordsIn(masked),
     ...Array.from(masked.matchAll(PAIR)).filter(([, key]) => isCredentialName(key)).map(([, , value]) => value),
   ];
   return parts.some(part => part.replace(SCHEME, '').trim() !== '' && !part.includes(REFERENCE) && !isPath(part));
