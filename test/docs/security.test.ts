@@ -92,7 +92,7 @@ const CASES: Record<string, Record<string, Build>> = {
     'The observer': collector({
       extensions: [CollectorExtension.of('k8s_observer', { observe_services: true, observe_ingresses: true, observe_nodes: true })],
     }),
-    'Resource detection': withProcessor('resource_detection', { detectors: ['k8snode', 'openshift'] }),
+    'Resource detection': withProcessor('resource_detection', { detectors: ['k8s_api', 'openshift'] }),
     'More from the kubelet': withReceiver('kubelet_stats', {
       auth_type: 'serviceAccount',
       k8s_api_config: { auth_type: 'serviceAccount' },

@@ -92,7 +92,7 @@ describe('permissions', () => {
       { filter: { namespace: 'a' }, extract: { metadata: ['k8s.pod.name'], labels: [{ from: 'node' }] } },
       [`${READ} pods in a`, `${READ} nodes`],
     ],
-    ['processors', 'resourcedetection', { detectors: ['env', 'k8s_api'] }, ['get nodes', 'list nodes']],
+    ['processors', 'resourcedetection', { detectors: ['env', 'k8s_api'] }, ['get nodes', 'list nodes', 'get namespaces']],
     ['receivers', 'kubeletstats', {}, ['get nodes/stats']],
     [
       'receivers',

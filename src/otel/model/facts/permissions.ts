@@ -138,6 +138,8 @@ function resourceDetection(body: Field): Right[] {
       ...may(['get'], '', 'nodes'),
       ...asPrecaution(may(['list'], '', 'nodes')),
     ]),
+    // It takes the cluster's uid from the namespace kube-system.
+    ...when(detectors.includes('k8s_api'), asPrecaution(may(['get'], '', 'namespaces'))),
     ...when(detectors.includes('openshift'), may(READ, 'config.openshift.io', 'infrastructures', 'infrastructures/status')),
   ];
 }
