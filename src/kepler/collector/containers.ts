@@ -3,13 +3,10 @@ import { CollectorSettings } from './settings';
 import { Container } from '../../kube/shapes';
 import { fieldVariable, RESTRICTED_CONTAINER, withOptions } from '../../workload/containers';
 import { Exporter, Mount, readOnlyMount } from '../exporter';
+import { SOCKET } from '../model/releases';
 import { PowerModel } from '../model/table';
 
-/** The collector and the Python programs read one file per setting here. */
-export const CONFIG_DIR = '/etc/kepler/kepler.config';
-
 const KEPLER = '/usr/bin/kepler';
-const SOCKET = '/tmp/estimator.sock';
 
 export const AWAIT_SOCKET = `until [ -S ${SOCKET} ]; do sleep 1; done`;
 

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { CONFIG_DIR, PYTHON_RESOURCES } from './containers';
+import { PYTHON_RESOURCES } from './containers';
 import { ARCHITECTURE } from './images';
 import { COLLECTOR } from './node-group';
 import { KeplerStorageSpec } from './server-props';
@@ -17,6 +17,7 @@ import { LINUX } from '../../workload/placement';
 import { podTemplate, restrictedPod } from '../../workload/pods';
 import { strategyOf } from '../../workload/rollout';
 import { Mount, readOnlyMount, writableMount } from '../exporter';
+import { CONFIG_DIR } from '../model/releases';
 
 const COMPONENT = 'model-server';
 const PORT = 8100;

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import {
-  AWAIT_SOCKET, collectorContainer, CONFIG_DIR, estimatorContainer, hostMounts, modelDownload, NO_ESTIMATES_ON_A_VM, serverWait, TOKEN,
+  AWAIT_SOCKET, collectorContainer, estimatorContainer, hostMounts, modelDownload, NO_ESTIMATES_ON_A_VM, serverWait, TOKEN,
 } from './containers';
 import { GroupPlan, KeplerPlan } from './plan';
 import { PLAIN_GROUP } from './strategies';
@@ -15,6 +15,7 @@ import { EVERY_REAL_NODE, ROLLING_UPDATE } from '../../workload/host-access';
 import { podTemplate } from '../../workload/pods';
 import { strategyOf } from '../../workload/rollout';
 import { Exporter, readOnlyMount, writableMount } from '../exporter';
+import { CONFIG_DIR } from '../model/releases';
 import { PowerModel } from '../model/table';
 
 export const COLLECTOR = 'collector';

@@ -3,6 +3,12 @@
 import { Version } from '../../kube/version';
 import { words } from '../../kube/words';
 
+/** The collector and the Python programs read one file per setting here. */
+export const CONFIG_DIR = '/etc/kepler/kepler.config';
+
+/** Where the collector asks the estimator. */
+export const SOCKET = '/tmp/estimator.sock';
+
 /** The settings that a program reads. It ignores any other key, and exits on any other flag. */
 export interface ConfigDialect {
   /** Files of the configuration directory and environment variables; for the power monitor, paths in its YAML. */

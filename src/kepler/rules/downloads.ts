@@ -1,11 +1,11 @@
 import { ModelConfig } from './reading/model-config';
-import { asksServer, parseUrl, serviceIn } from './reading/model-server';
+import { asksServer, parseUrl, portOf, serviceIn } from './reading/model-server';
 import { eachProgram, Program } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { podTemplateOf } from '../../kube/pods';
-import { meets, requirementsIn } from '../../kube/selectors';
+import { selects } from '../../kube/selectors';
 import { show } from '../../kube/wording';
 
 const MODEL_DATABASE = 'https://raw.githubusercontent.com/sustainable-computing-io/kepler-model-db';
@@ -70,14 +70,13 @@ function egressPoliciesOf({ manifests, workload }: Program): Manifest[] {
   const limitsEgress = (spec: Field): boolean =>
     spec.get('policyTypes').exists ? spec.get('policyTypes').texts().includes('Egress') : spec.get('egress').items().length > 0;
   return manifests.ofKind('NetworkPolicy').filter(({ namespace = workload.namespace, spec }) =>
-    namespace === (workload.namespace ?? namespace) && limitsEgress(spec)
-    && requirementsIn(spec.get('podSelector')).every(each => meets(labels, each)));
+    namespace === (workload.namespace ?? namespace) && limitsEgress(spec) && selects(spec.get('podSelector'), labels));
 }
 
 /** Only an address block, or a rule without peers, leads out of the cluster. GitHub is in no private block. */
-function mayReach({ spec }: Manifest, { hostname, port, protocol }: URL): boolean {
-  const wanted = Number(port || (protocol === 'https:' ? 443 : 80));
-  const isPublic = /(?:^|\.)github(?:usercontent)?\.com$/.test(hostname);
+function mayReach({ spec }: Manifest, address: URL): boolean {
+  const wanted = portOf(address);
+  const isPublic = /(?:^|\.)github(?:usercontent)?\.com$/.test(address.hostname);
   const leadsThere = (peer: Field): boolean => {
     const cidr = peer.get('ipBlock', 'cidr').text;
     // Any other name may be that of something in the cluster, or on the site's own network.

@@ -1,6 +1,6 @@
 import { Files } from './reading/files';
 import { foreignContainers } from './reading/listening';
-import { hasEntry, ModelConfig } from './reading/model-config';
+import { atEntry, ModelConfig } from './reading/model-config';
 import { eachProgram, Program, programsIn } from './reading/program';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -8,8 +8,8 @@ import { Field } from '../../kube/field';
 import { isNativeSidecar } from '../../kube/pods';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
+import { SOCKET } from '../model/releases';
 
-const SOCKET = '/tmp/estimator.sock';
 const SOCKET_TEST = `[test, -S, ${SOCKET}]`;
 
 export const missingEstimator: Rule = {
@@ -24,7 +24,7 @@ export const missingEstimator: Rule = {
     const lacks = `the pods of ${collector.workload.kind} ${show(collector.workload.name)} run no estimator`;
     const { script } = collector.origin.commandLine;
     const fix = 'add the estimator as a sidecar that shares /tmp, or remove this';
-    if (entry) yield { at: entry.at, message: `${hasEntry(entry)}, but ${lacks}`, fix };
+    if (entry) yield atEntry(entry, `but ${lacks}`, fix);
     else if (script?.text.includes(SOCKET)) yield { at: script.at, message: `waits for ${SOCKET}, but ${lacks}`, fix };
   }),
 };

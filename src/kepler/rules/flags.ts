@@ -1,6 +1,6 @@
 import { addedIn } from './reading/dialects';
 import { Flag, goBoolean, KLOG_OPTIONS, KLOG_SWITCHES } from './reading/flags';
-import { flagFor, monitorsIn } from './reading/monitor';
+import { flagFor, powerMonitorsIn } from './reading/monitor';
 import { eachProgram, Program, programsIn } from './reading/program';
 import { address, MONITOR_VALUES, oneOf, ValueCheck, wholeNumber } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -65,7 +65,7 @@ export const podsUnresolved: Rule = {
       if (!flag || goBoolean(flag.value) !== false || program.version?.before('0.7.11')) continue;
       yield { at: flag.at, message: `passes ${flag.written}=false, so ${program.title} never resolves pod names`, fix: 'remove the flag' };
     }
-    for (const monitor of monitorsIn(manifests)) {
+    for (const monitor of powerMonitorsIn(manifests)) {
       const levels = monitor.all('exporter.prometheus.metricsLevel').map(({ value }) => value?.toLowerCase());
       if (monitor.switchOr('kube.enabled', false) !== false || (levels.length > 0 && !levels.includes('pod'))) continue;
       yield {

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { isWithin } from './reading/files';
-import { Given, monitorOf } from './reading/monitor';
+import { givenBy, monitorOf } from './reading/monitor';
 import { eachProgram, Program } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -32,8 +32,7 @@ function* checkDirectory(program: Program, directory: HostDirectory): Generator<
   const monitor = monitorOf(program);
   const key = monitor ? monitorKey : collectorKey;
   const canMove = dialect.keys.has(key);
-  const setting = canMove ? settings.get(key) : undefined;
-  const given: Given | undefined = monitor ? monitor.get(key) : setting && { ...setting, name: key };
+  const given = monitor ? monitor.get(key) : canMove && givenBy(program, key);
   const read = monitor ? monitor.valueOr(key, path) : canMove ? settings.valueOr(key, path) : path;
   if (read === undefined || files.onHost(read) === path) return;
 

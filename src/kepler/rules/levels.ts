@@ -1,4 +1,4 @@
-import { monitorsIn } from './reading/monitor';
+import { powerMonitorsIn } from './reading/monitor';
 import { programsIn } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { efficiencyRulesIn } from '../../checks/views/monitors';
@@ -12,7 +12,7 @@ export const missingNodePower: Rule = {
     const [rules] = manifests.view(efficiencyRulesIn);
     // An eBPF collector may report the same nodes.
     if (!rules || programsIn(manifests, 'collector').length > 0) return;
-    for (const powerMonitor of monitorsIn(manifests)) {
+    for (const powerMonitor of powerMonitorsIn(manifests)) {
       const levels = powerMonitor.all('exporter.prometheus.metricsLevel');
       if (levels.length === 0 || levels.some(({ value }) => (value?.toLowerCase() ?? 'node') === 'node')) continue;
       yield {

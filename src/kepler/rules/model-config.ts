@@ -1,4 +1,4 @@
-import { hasEntry, hasLine, ModelConfig, ModelEntry, ModelLine } from './reading/model-config';
+import { atEntry, hasLine, ModelConfig, ModelEntry, ModelLine } from './reading/model-config';
 import { eachProgram, Program } from './reading/program';
 import { Objection } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -47,7 +47,7 @@ export const modelConfigEntry: Rule = {
     const config = new ModelConfig(program);
     for (const entry of config.entries) {
       const fault = MODEL_CONFIG_KEYS.has(entry.key) ? valueFault(config, entry) : keyFault(program, entry);
-      if (fault) yield { at: entry.at, message: `${hasEntry(entry)}, but ${fault.reason}`, fix: fault.fix };
+      if (fault) yield atEntry(entry, `but ${fault.reason}`, fault.fix);
     }
   }),
 };
@@ -85,11 +85,7 @@ export const modelFilters: Rule = {
     + 'so no filter ever selects.',
   check: eachProgram(['collector'], function* (program) {
     for (const entry of new ModelConfig(program).withAttribute('FILTERS')) {
-      yield {
-        at: entry.at,
-        message: `${hasEntry(entry)}, but no filter ever matches a model`,
-        fix: `choose the model beforehand, and pin it with ${entry.prefix}_INIT_URL`,
-      };
+      yield atEntry(entry, 'but no filter ever matches a model', `choose the model beforehand, and pin it with ${entry.prefix}_INIT_URL`);
     }
   }),
 };
@@ -102,11 +98,8 @@ export const processModel: Rule = {
     const config = new ModelConfig(program);
     for (const entry of [...config.withAttribute('ESTIMATOR'), ...config.withAttribute('LOCAL_REGRESSOR')]) {
       if (!entry.prefix.startsWith('PROCESS_') || entry.value.toLowerCase() !== 'true') continue;
-      yield {
-        at: entry.at,
-        message: `${hasEntry(entry)}, so a model that fails takes the collector down`,
-        fix: 'estimate for the node only, and let processes get their share by ratio',
-      };
+      yield atEntry(entry, 'so a model that fails takes the collector down',
+        'estimate for the node only, and let processes get their share by ratio');
     }
   }),
 };

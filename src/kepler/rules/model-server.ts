@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { pairsIn } from './estimator';
 import { listeningOf } from './reading/listening';
-import { asksServer, serverUrlOf, serviceIn } from './reading/model-server';
+import { asksServer, portOf, serverUrlOf, serviceIn } from './reading/model-server';
 import { eachProgram, Program, programsIn } from './reading/program';
 import { isHeadless, keplerServices } from './reading/services';
 import { sets } from './reading/settings';
@@ -56,12 +56,11 @@ export const modelServerAddress: Rule = {
   id: 'kepler-model-server-address',
   severity: Severity.ERROR,
   why: 'A client that cannot reach the model server falls back to a default model without a word, and keeps it until it restarts.',
-  check: eachProgram(['collector', 'estimator'], function* (client) {
-    if (asksServer(client)) yield* checkAddress(client.manifests, client);
-  }),
+  check: eachProgram(['collector', 'estimator'], client => asksServer(client) ? checkAddress(client) : []),
 };
 
-function* checkAddress(manifests: ManifestSet, client: Program): Generator<Violation> {
+function* checkAddress(client: Program): Generator<Violation> {
+  const { manifests } = client;
   const url = serverUrlOf(client);
   const setting = client.settings.get(URL_KEY);
   const { at } = setting ?? client.settings.get(ENABLE) ?? { at: client.container };
@@ -99,7 +98,7 @@ function serviceFault(manifests: ManifestSet, url: URL, service: Manifest): Omit
   }
   // A headless Service resolves to the pods themselves, so its own ports do not apply.
   const ports = isHeadless(service) ? server && listeningOf(server)?.ports : portsOf(service);
-  const port = Number(url.port || (url.protocol === 'https:' ? 443 : 80));
+  const port = portOf(url);
   if (!ports?.length || ports.includes(port)) return undefined;
   return { message: `${name} is reached on port ${listed(ports.map(String), 'or')}, not ${port}`, fix: `use the port ${ports[0]}` };
 }

@@ -1,23 +1,21 @@
-import { hasEntry, ModelConfig, ModelEntry } from './reading/model-config';
+import { atEntry, ModelConfig, ModelEntry } from './reading/model-config';
 import { asksServer, parseUrl } from './reading/model-server';
 import { eachProgram, Program } from './reading/program';
 import { Objection } from './value-checks';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { Violation } from '../../kube/violation';
 import { listed, suggest } from '../../kube/wording';
 
-const REGRESSOR_TRAINERS = ['SGDRegressor', 'LogarithmicRegression', 'LogisticRegression', 'ExponentialRegression'].map(trainerName);
-const SIDECAR_TRAINERS = [
-  'GradientBoostingRegressor', 'KNeighborsRegressor', 'LinearRegression', 'PolynomialRegression', 'SVRRegressor', 'XgboostFit',
-].map(trainerName);
+const REGRESSOR_TRAINERS = [
+  'SGDRegressorTrainer', 'LogarithmicRegressionTrainer', 'LogisticRegressionTrainer', 'ExponentialRegressionTrainer',
+];
+const TRAINERS = [
+  ...REGRESSOR_TRAINERS, 'GradientBoostingRegressorTrainer', 'KNeighborsRegressorTrainer', 'LinearRegressionTrainer',
+  'PolynomialRegressionTrainer', 'SVRRegressorTrainer', 'XgboostFitTrainer',
+];
 
 /** The feature groups, as folders of the model database name them, that need more than eBPF's figures. */
 const COUNTER_GROUPS = ['CounterOnly', 'CounterIRQCombined', 'Basic', 'WorkloadOnly', 'Full'];
 const RETIRED_GROUPS = ['CgroupOnly', 'KubeletOnly'];
-
-function trainerName(stem: string): string {
-  return `${stem}Trainer`;
-}
 
 export const unusableModel: Rule = {
   id: 'kepler-unusable-model',
@@ -30,7 +28,7 @@ export const unusableModel: Rule = {
       const format = formatFault(entry, config.engineOf(entry.prefix) === 'sidecar');
       const fault = format ?? contentFault(program, entry);
       // What a file holds is only inferred from its path.
-      if (fault) yield { ...violationOf(entry, fault), unproven: format === undefined };
+      if (fault) yield { ...atEntry(entry, `but ${fault.reason}`, fault.fix), unproven: format === undefined };
     }
   }),
 };
@@ -88,15 +86,14 @@ export const unusableTrainer: Rule = {
       const among = (trainers: string[]): boolean => trainers.some(trainer => trainer.includes(value.replace(/_\d*$/, '')));
       const loaded = config.get(`${prefix}_INIT_URL`)?.value ?? REGRESSOR_TRAINERS[0];
 
-      if (!among([...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS])) {
-        const fix = suggest(value, [...REGRESSOR_TRAINERS, ...SIDECAR_TRAINERS]);
-        yield { ...violationOf(entry, { reason: 'no stock trainer has that name', fix }), unproven: true };
+      if (!among(TRAINERS)) {
+        yield { ...atEntry(entry, 'but no stock trainer has that name', suggest(value, TRAINERS)), unproven: true };
       } else if (config.engineOf(prefix) === 'regressor' && !among(REGRESSOR_TRAINERS)) {
         const fix = `set ${prefix}_ESTIMATOR=true, or use ${listed(REGRESSOR_TRAINERS, 'or')}`;
-        yield violationOf(entry, { reason: 'only the estimator sidecar can run such a model', fix });
+        yield atEntry(entry, 'but only the estimator sidecar can run such a model', fix);
       } else if (asksServer(loaderOf(program, config, prefix)) === false && !loaded.includes(value)) {
         const fix = `set MODEL_SERVER_ENABLE to "true", or pin such a model with ${prefix}_INIT_URL`;
-        yield { ...violationOf(entry, { reason: 'only a model server chooses by trainer', fix }), unproven: true };
+        yield { ...atEntry(entry, 'but only a model server chooses by trainer', fix), unproven: true };
       }
     }
   }),
@@ -110,10 +107,8 @@ export const overriddenPin: Rule = {
     const config = new ModelConfig(program);
     for (const entry of config.withAttribute('INIT_URL')) {
       if (!asksServer(loaderOf(program, config, entry.prefix))) continue;
-      yield violationOf(entry, {
-        reason: 'MODEL_SERVER_ENABLE is true, and a server that answers overrides the pin',
-        fix: 'set MODEL_SERVER_ENABLE to "false" for these nodes, or remove the pin',
-      });
+      yield atEntry(entry, 'but MODEL_SERVER_ENABLE is true, and a server that answers overrides the pin',
+        'set MODEL_SERVER_ENABLE to "false" for these nodes, or remove the pin');
     }
   }),
 };
@@ -122,8 +117,4 @@ export const overriddenPin: Rule = {
 function loaderOf(collector: Program, config: ModelConfig, prefix: string): Program {
   const [estimator = collector] = config.engineOf(prefix) === 'sidecar' ? collector.inPod('estimator') : [];
   return estimator;
-}
-
-function violationOf(entry: ModelEntry, { reason, fix }: Objection): Violation {
-  return { at: entry.at, message: `${hasEntry(entry)}, but ${reason}`, fix };
 }

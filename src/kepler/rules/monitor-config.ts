@@ -1,5 +1,5 @@
 import { addedIn } from './reading/dialects';
-import { flagFor, Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
+import { eachPowerMonitor, flagFor, PowerMonitor, powerMonitorsIn } from './reading/monitor';
 import { programsIn } from './reading/program';
 import { sets } from './reading/settings';
 import { MONITOR_VALUES, Objection } from './value-checks';
@@ -27,33 +27,27 @@ export const unknownConfigKey: Rule = {
   id: 'kepler-unknown-config-key',
   severity: Severity.WARNING,
   why: 'Kepler 0.10 and later silently ignore what they do not know in their configuration file, and read it only when a flag names it.',
-  *check(manifests) {
-    for (const monitor of monitorsIn(manifests)) {
-      const { workload, title, files, args } = monitor.program;
-      for (const { at, key } of nodesOf(monitor).filter(({ kind }) => kind === 'unknown')) {
-        const first = at.leaves()[0] ?? at;
-        yield { at: first, related: [workload], message: `is ignored, since ${title} has no key ${key}`, fix: remedy(monitor, at, key) };
-      }
-      const unread = [...files.entries].find(([path]) => /^\/etc\/kepler\/(?:.*\/)?config\.ya?ml$/.test(path));
-      if (unread && args.complete && !args.stray && !monitor.program.flag('config.file')) {
-        const [path, at] = unread;
-        yield { at, related: [workload], message: `is mounted, but ${title} is not told to read it`, fix: `pass --config.file=${path}` };
-      }
+  check: eachPowerMonitor(function* (monitor) {
+    const { title, files, args } = monitor.program;
+    for (const { at, key } of nodesOf(monitor).filter(({ kind }) => kind === 'unknown')) {
+      yield { at: at.leaves()[0] ?? at, message: `is ignored, since ${title} has no key ${key}`, fix: remedy(monitor, at, key) };
     }
-  },
+    const unread = [...files.entries].find(([path]) => /^\/etc\/kepler\/(?:.*\/)?config\.ya?ml$/.test(path));
+    if (unread && args.complete && !args.stray && !monitor.program.flag('config.file')) {
+      const [path, at] = unread;
+      yield { at, message: `is mounted, but ${title} is not told to read it`, fix: `pass --config.file=${path}` };
+    }
+  }),
 };
 
 export const invalidConfig: Rule = {
   id: 'kepler-invalid-config',
   severity: Severity.ERROR,
   why: 'Kepler 0.10 and later exit when their configuration file cannot be parsed, or holds a value of the wrong type or out of range.',
-  *check(manifests) {
-    for (const monitor of monitorsIn(manifests)) {
-      const { workload, unproven } = monitor.program;
-      if (monitor.syntaxError) yield { ...monitor.syntaxError, related: [workload] };
-      for (const violation of nodesOf(monitor).flatMap(checkNode)) yield { ...violation, related: [workload], unproven };
-    }
-  },
+  check: eachPowerMonitor(function* (monitor) {
+    if (monitor.syntaxError) yield monitor.syntaxError;
+    for (const violation of nodesOf(monitor).flatMap(checkNode)) yield { ...violation, unproven: monitor.program.unproven };
+  }),
 };
 
 export const fakeMeter: Rule = {
@@ -61,9 +55,9 @@ export const fakeMeter: Rule = {
   severity: Severity.WARNING,
   why: 'The fake meter and the mock ACPI path are for Kepler\'s own tests. Their readings are invented, and look like real ones.',
   *check(manifests) {
-    for (const monitor of monitorsIn(manifests)) {
-      const at = monitor.inFile('dev.fake-cpu-meter.enabled');
-      if (!at || !yamlBoolean(at.scalar)) continue;
+    for (const monitor of powerMonitorsIn(manifests)) {
+      const at = monitor.onInFile('dev.fake-cpu-meter.enabled');
+      if (!at) continue;
       const fix = 'remove it; on nodes without RAPL, estimate with Kepler 0.8';
       yield { at, related: [monitor.program.workload], message: 'is on, so every energy figure is invented', fix };
     }
@@ -76,7 +70,7 @@ export const fakeMeter: Rule = {
   },
 };
 
-function nodesOf({ config, program }: Monitor): Node[] {
+function nodesOf({ config, program }: PowerMonitor): Node[] {
   const keys = [...program.dialect.keys];
   const visit = (at: Field, key: string): Node[] => {
     const prefix = key === '' ? '' : `${key}.`;
@@ -91,7 +85,7 @@ function nodesOf({ config, program }: Monitor): Node[] {
   return config ? visit(config, '') : [];
 }
 
-function remedy({ program: { dialect } }: Monitor, at: Field, key: string): string {
+function remedy({ program: { dialect } }: PowerMonitor, at: Field, key: string): string {
   const name = String(at.key);
   const paths = [...POWER_MONITOR.keys];
   const later = paths.find(each => `${each}.`.startsWith(`${key}.`) && !dialect.keys.has(each));

@@ -1,4 +1,4 @@
-import { Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
+import { PowerMonitor, powerMonitorsIn, yamlBoolean } from './reading/monitor';
 import { namesNodes, nodeTermsOf } from './reading/nodes';
 import { Program, programsIn } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -29,16 +29,16 @@ export const wrongNodeName: Rule = {
         }
       }
     }
-    for (const monitor of monitorsIn(manifests)) yield* checkMonitor(monitor);
+    for (const monitor of powerMonitorsIn(manifests)) yield* checkMonitor(monitor);
   },
 };
 
-function* checkMonitor(monitor: Monitor): Generator<Violation> {
+function* checkMonitor(monitor: PowerMonitor): Generator<Violation> {
   const { program } = monitor;
   const related = [program.workload];
   const fix = 'leave kube.enabled and kube.nodeName out of the file, and pass --kube.enable --kube.node-name=$(NODE_NAME)';
-  const inFile = monitor.inFile('kube.enabled');
-  if (inFile && yamlBoolean(inFile.scalar) && !monitor.inFile('kube.nodeName')?.scalar) {
+  const inFile = monitor.onInFile('kube.enabled');
+  if (inFile && !monitor.inFile('kube.nodeName')?.scalar) {
     yield { at: inFile, related, message: 'is on without kube.nodeName, and the file is validated before flags apply', fix };
     return;
   }

@@ -1,4 +1,4 @@
-import { monitorsIn } from './reading/monitor';
+import { eachPowerMonitor } from './reading/monitor';
 import { architecturesOf, isAboutArchitecture, NodeRequirement, nodeTermsOf } from './reading/nodes';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
@@ -20,22 +20,20 @@ export const noPowerSource: Rule = {
   id: 'kepler-nodes-without-rapl',
   severity: Severity.ERROR,
   why: 'Kepler 0.10 and later estimate nothing, and exit on a node without RAPL counters, as most virtual machines and all ARM nodes are.',
-  *check(manifests) {
-    for (const monitor of monitorsIn(manifests)) {
-      const { podSpec, title, origin } = monitor.program;
-      const looksFirst = origin.commandLine.script?.text.includes('powercap') ?? false;
-      const otherMeters = ['experimental.hwmon.enabled', 'dev.fake-cpu-meter.enabled'].map(key => monitor.switchOr(key, false));
-      if (otherMeters.includes(true)) continue;
-      for (const term of nodeTermsOf(podSpec)) {
-        const violation = withoutRapl(term, `${title} ${looksFirst ? 'measures nothing there' : 'exits'}`);
-        if (violation) yield { ...violation, unproven: violation.unproven || looksFirst || otherMeters.includes(undefined) };
-        else if (!looksFirst && !term.some(selectsHardware)) {
-          const message = `selects no particular nodes, but ${title} exits on any without RAPL, such as a virtual machine`;
-          yield { at: podSpec.get('nodeSelector'), unproven: true, message, fix: FIX };
-        }
+  check: eachPowerMonitor(function* (monitor) {
+    const { podSpec, title, origin } = monitor.program;
+    const looksFirst = origin.commandLine.script?.text.includes('powercap') ?? false;
+    const otherMeters = ['experimental.hwmon.enabled', 'dev.fake-cpu-meter.enabled'].map(key => monitor.switchOr(key, false));
+    if (otherMeters.includes(true)) return;
+    for (const term of nodeTermsOf(podSpec)) {
+      const violation = withoutRapl(term, `${title} ${looksFirst ? 'measures nothing there' : 'exits'}`);
+      if (violation) yield { ...violation, unproven: violation.unproven || looksFirst || otherMeters.includes(undefined) };
+      else if (!looksFirst && !term.some(selectsHardware)) {
+        const message = `selects no particular nodes, but ${title} exits on any without RAPL, such as a virtual machine`;
+        yield { at: podSpec.get('nodeSelector'), unproven: true, message, fix: FIX };
       }
     }
-  },
+  }),
 };
 
 function selectsHardware({ key, operator, values = [] }: NodeRequirement): boolean {

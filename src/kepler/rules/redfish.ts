@@ -1,5 +1,5 @@
 import { textOf } from './reading/files';
-import { Monitor, monitorsIn, yamlBoolean } from './reading/monitor';
+import { PowerMonitor, powerMonitorsIn, yamlBoolean } from './reading/monitor';
 import { Program, programsIn } from './reading/program';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { InputError } from '../../document/error';
@@ -18,14 +18,14 @@ export const invalidRedfish: Rule = {
   why: 'Redfish needs a file that gives each node its BMC. '
     + 'Without a valid one the power monitor exits, and the collector reads no platform power.',
   *check(manifests) {
-    for (const monitor of monitorsIn(manifests)) {
+    for (const monitor of powerMonitorsIn(manifests)) {
       for (const violation of checkMonitor(monitor)) yield { ...violation, related: [monitor.program.workload] };
     }
     for (const program of programsIn(manifests, 'collector')) yield* checkCredentialRows(program);
   },
 };
 
-function* checkMonitor(monitor: Monitor): Generator<Violation> {
+function* checkMonitor(monitor: PowerMonitor): Generator<Violation> {
   const enabled = monitor.get(`${REDFISH}.enabled`);
   if (!enabled || !yamlBoolean(enabled.value) || !monitor.complete) return;
   const inFile = monitor.inFile(`${REDFISH}.enabled`);

@@ -2,12 +2,13 @@ import { posix } from 'node:path';
 import { isWithin } from './reading/files';
 import { ModelConfig } from './reading/model-config';
 import { parseUrl } from './reading/model-server';
-import { Given, monitorOf } from './reading/monitor';
+import { Given, givenBy, monitorOf } from './reading/monitor';
 import { eachProgram, Program, programsIn, PYTHON_ROLES } from './reading/program';
 import { sets } from './reading/settings';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, show } from '../../kube/wording';
+import { SOCKET } from '../model/releases';
 
 const FILE_FLAGS = ['config.file', 'web.config.file', 'kubeconfig', 'machine-spec', 'redfish-cred-file-path'];
 const FILE_KEYS = ['web.configFile', 'kube.config', 'experimental.platform.redfish.configFile'];
@@ -26,7 +27,7 @@ export const unwritableDirectory: Rule = {
     }
     for (const program of programsIn(manifests, ...PYTHON_ROLES)) {
       const { settings, title, role } = program;
-      const scratch = role === 'estimator' ? '/tmp/estimator.sock' : settings.valueOr('RESOURCE_DIR', '/tmp/model-server/resources');
+      const scratch = role === 'estimator' ? SOCKET : settings.valueOr('RESOURCE_DIR', '/tmp/model-server/resources');
       const models = settings.valueOr('MNT_PATH', '/mnt');
       if (scratch) yield* requireWritable(program, scratch, `${title} writes to ${scratch}`, 'mount a writable emptyDir at /tmp');
       if (!models) continue;
@@ -105,7 +106,7 @@ export const missingFile: Rule = {
 function filesNamedBy(program: Program): Given[] {
   const monitor = monitorOf(program);
   const flags = FILE_FLAGS.filter(name => program.dialect.flags.has(name)).flatMap(name => program.flag(name) ?? []);
-  const credentials = program.dialect.keys.has('REDFISH_CRED_FILE_PATH') ? program.settings.get('REDFISH_CRED_FILE_PATH') : undefined;
+  const credentials = program.dialect.keys.has('REDFISH_CRED_FILE_PATH') ? givenBy(program, 'REDFISH_CRED_FILE_PATH') : undefined;
   const localModels = (program.role === 'estimator' ? new ModelConfig(program).withAttribute('INIT_URL') : [])
     .filter(({ value }) => value.startsWith('file://'));
   const isUsed = (key: string): boolean =>
@@ -113,7 +114,7 @@ function filesNamedBy(program: Program): Given[] {
   return [
     ...flags.map(flag => ({ ...flag, name: flag.written })),
     ...FILE_KEYS.filter(isUsed).flatMap(key => monitor?.get(key) ?? []),
-    ...credentials ? [{ ...credentials, name: credentials.key }] : [],
+    ...credentials ? [credentials] : [],
     ...localModels.map(({ at, key, value }) => ({ at, name: key, value: parseUrl(value)?.pathname })),
   ];
 }

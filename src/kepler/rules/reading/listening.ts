@@ -1,5 +1,5 @@
 import { textOf } from './files';
-import { Given, monitorOf } from './monitor';
+import { Given, givenBy, monitorOf } from './monitor';
 import { Program } from './program';
 import { Field } from '../../../kube/field';
 import { isPortNumber } from '../../../kube/names';
@@ -74,11 +74,6 @@ function listening(texts: ReadonlyArray<string | undefined>, rest: Pick<Listenin
   if (addresses.length < texts.length) return undefined;
   const loopbackOnly = addresses.every(({ host }) => /^(?:localhost|127\..*|\[::1\])$/.test(host));
   return { ...rest, ports: [...new Set(addresses.map(({ port }) => port))], loopbackOnly };
-}
-
-function givenBy({ settings }: Program, key: string): Given | undefined {
-  const setting = settings.get(key);
-  return setting && { ...setting, name: key };
 }
 
 function usesTls({ files }: Program, webConfig: string | undefined): boolean | undefined {

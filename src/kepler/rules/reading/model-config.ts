@@ -1,6 +1,7 @@
 import { Program } from './program';
 import { Setting, withoutSecrets } from './settings';
 import { Field } from '../../../kube/field';
+import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
 
 /** A line of `MODEL_CONFIG`. */
@@ -70,8 +71,9 @@ export function hasLine(at: Field, text: string): string {
   return `has ${show(withoutSecrets(text))}${at.parent?.key === 'MODEL_CONFIG' ? '' : ' in MODEL_CONFIG'}`;
 }
 
-export function hasEntry({ at, key, value }: ModelEntry): string {
-  return hasLine(at, `${key}=${value}`);
+/** `problem` follows the entry and a comma. */
+export function atEntry({ at, key, value }: ModelEntry, problem: string, fix: string): Violation {
+  return { at, message: `${hasLine(at, `${key}=${value}`)}, ${problem}`, fix };
 }
 
 function linesOf({ at }: Setting): ModelLine[] {

@@ -17,6 +17,10 @@ export function parseUrl(text: string | undefined): URL | undefined {
   return text !== undefined && /^\w+:\/\//.test(text) && URL.canParse(text) ? new URL(text) : undefined;
 }
 
+export function portOf({ port, protocol }: URL): number {
+  return Number(port || (protocol === 'https:' ? 443 : 80));
+}
+
 /** The Service that a host name stands for, if it has the form of one. */
 export function serviceIn({ hostname }: URL): { name: string; namespace?: string } | undefined {
   const [, name, namespace] = /^([a-z][-a-z\d]*)(?:\.([-a-z\d]+)\.svc(?:\..*)?)?$/.exec(hostname) ?? [];

@@ -1,6 +1,7 @@
 import { goBoolean } from './flags';
-import { Program, programsIn } from './program';
+import { eachProgram, Program, programsIn } from './program';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { Rule } from '../../../checks/engine/rule';
 import { embeddedYaml } from '../../../document/yaml';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
@@ -32,8 +33,13 @@ export interface Given {
   readonly value?: string;
 }
 
+export function givenBy({ settings }: Program, key: string): Given | undefined {
+  const setting = settings.get(key);
+  return setting && { ...setting, name: key };
+}
+
 /** The power monitor, with its configuration file. */
-export class Monitor {
+export class PowerMonitor {
   /** The file's content. Unset when there is none, or the manifests do not show it. */
   public readonly config?: Field;
 
@@ -56,6 +62,12 @@ export class Monitor {
   public inFile(key: string): Field | undefined {
     const field = this.program.dialect.keys.has(key) ? this.config?.get(...key.split('.')) : undefined;
     return field?.exists ? field : undefined;
+  }
+
+  /** A switch of the file, if it is on there, whatever the flags say. */
+  public onInFile(key: string): Field | undefined {
+    const field = this.inFile(key);
+    return yamlBoolean(field?.scalar) ? field : undefined;
   }
 
   /** The values of a key: those of its flags, or else those in the file. */
@@ -87,11 +99,16 @@ export function yamlBoolean(text: string | undefined): boolean | undefined {
   return /^(?:n|no|off)$/i.test(text ?? '') ? false : goBoolean(text);
 }
 
-export function monitorsIn(manifests: ManifestSet): Monitor[] {
+/** `eachProgram` for power monitors. */
+export function eachPowerMonitor(check: (monitor: PowerMonitor) => Iterable<Violation>): Rule['check'] {
+  return eachProgram(['monitor'], program => check(monitorOf(program) as PowerMonitor));
+}
+
+export function powerMonitorsIn(manifests: ManifestSet): PowerMonitor[] {
   return [...manifests.view(monitorsByProgram).values()];
 }
 
-export function monitorOf(program: Program): Monitor | undefined {
+export function monitorOf(program: Program): PowerMonitor | undefined {
   return program.manifests.view(monitorsByProgram).get(program);
 }
 
@@ -102,6 +119,6 @@ export function informerOf(program: Program): string | undefined {
   return program.dialect.keys.has('kube.podInformer.mode') ? monitor.valueOr('kube.podInformer.mode', 'kubelet') : 'apiserver';
 }
 
-function monitorsByProgram(manifests: ManifestSet): Map<Program, Monitor> {
-  return new Map(programsIn(manifests, 'monitor').map(program => [program, new Monitor(program)]));
+function monitorsByProgram(manifests: ManifestSet): Map<Program, PowerMonitor> {
+  return new Map(programsIn(manifests, 'monitor').map(program => [program, new PowerMonitor(program)]));
 }

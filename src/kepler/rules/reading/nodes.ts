@@ -6,7 +6,7 @@ export interface NodeRequirement extends Requirement {
 }
 
 const ARCHITECTURE_LABEL = /^(?:beta\.)?kubernetes\.io\/arch$/;
-export const ARCHITECTURES = ['amd64', 'arm64', 'arm', 'ppc64le', 's390x', 'riscv64'];
+const ARCHITECTURES = ['amd64', 'arm64', 'arm', 'ppc64le', 's390x', 'riscv64'];
 
 /** The alternatives of which a node must meet one to get a pod, each with the node selector. */
 export function nodeTermsOf(podSpec: Field): NodeRequirement[][] {

@@ -2,7 +2,7 @@ import { CommandLine, commandLineOf, programIn, Word } from './command';
 import { dialectOf, Role } from './dialects';
 import { Files } from './files';
 import { Arguments, Flag, FlagSyntax, goBoolean, parseArguments } from './flags';
-import { DEFAULT_CONFIG_DIR, Settings } from './settings';
+import { Settings } from './settings';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Rule } from '../../../checks/engine/rule';
 import { Environment, environmentOf } from '../../../checks/views/containers';
@@ -14,7 +14,7 @@ import { containersOf, podSpecOf } from '../../../kube/pods';
 import { Version } from '../../../kube/version';
 import { Violation } from '../../../kube/violation';
 import { show } from '../../../kube/wording';
-import { isPowerMonitor, Release } from '../../model/releases';
+import { CONFIG_DIR, isPowerMonitor, Release } from '../../model/releases';
 
 /** A container with one of Kepler's two images, or that runs one of its programs from another. */
 export interface KeplerContainer {
@@ -69,7 +69,7 @@ export class Program {
     this.files = new Files(manifests, container, podSpec.get('volumes'));
 
     const configPath = this.isPython ? environment.variables.get('CONFIG_PATH')?.value : undefined;
-    const directory = this.flag('config-dir')?.value ?? configPath ?? DEFAULT_CONFIG_DIR;
+    const directory = this.flag('config-dir')?.value ?? configPath ?? CONFIG_DIR;
     const script = commandLine.script?.text;
     this.settings = new Settings({ environment, files: this.files, directory, script, prefersFiles: this.isPython });
   }
@@ -91,7 +91,7 @@ export class Program {
 
   /** The programs of its pod in any of these roles, or all, itself included. */
   public inPod(...roles: Role[]): Program[] {
-    return programsOf(this.manifests, this.workload, ...roles);
+    return inRoles(programsOf(this.manifests, this.workload), roles);
   }
 
   /** The last flag of a name, which is the one that counts. */
@@ -115,12 +115,11 @@ export function eachProgram(roles: readonly Role[], check: (program: Program) =>
 
 /** The programs in any of these roles, or all. */
 export function programsIn(manifests: ManifestSet, ...roles: Role[]): Program[] {
-  return manifests.view(allPrograms).filter(({ role }) => roles.length === 0 || roles.includes(role));
+  return inRoles(manifests.view(allPrograms), roles);
 }
 
-/** The programs of one workload in any of these roles, or all. */
-export function programsOf(manifests: ManifestSet, workload: Manifest, ...roles: Role[]): Program[] {
-  return manifests.view(programsByWorkload).get(workload)?.filter(({ role }) => roles.length === 0 || roles.includes(role)) ?? [];
+export function programsOf(manifests: ManifestSet, workload: Manifest): Program[] {
+  return manifests.view(programsByWorkload).get(workload) ?? [];
 }
 
 export function keplerWorkloads(manifests: ManifestSet): Manifest[] {
@@ -134,6 +133,10 @@ export function keplerContainers(manifests: ManifestSet): readonly KeplerContain
 /** Whether the image is the Kepler project's, directly or through a mirror that keeps its path. */
 export function isStock(image: ImageReference | undefined): boolean {
   return /sustainable[-_]computing[-_]io/.test(image?.path ?? '');
+}
+
+function inRoles(programs: readonly Program[], roles: readonly Role[]): Program[] {
+  return programs.filter(({ role }) => roles.length === 0 || roles.includes(role));
 }
 
 function allPrograms(manifests: ManifestSet): Program[] {

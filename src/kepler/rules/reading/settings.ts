@@ -5,8 +5,6 @@ import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { show } from '../../../kube/wording';
 
-export const DEFAULT_CONFIG_DIR = '/etc/kepler/kepler.config';
-
 /** A variable, or a file of the configuration directory. */
 export interface Setting {
   readonly key: string;
