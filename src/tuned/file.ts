@@ -1,8 +1,8 @@
 import { ApiObjectProps } from 'cdk8s';
-import { definitionsIn, describeIniError, includesIn } from './model/definition';
+import { definitionsIn, describeIniError, includeEntry, includesIn } from './model/definition';
 import { Ini, parseIni, tidy, withEntry } from './model/ini';
 import { OPERATOR_NAMESPACE } from './model/operator';
-import { isEnabled, MAIN, PLUGINS, typeOf, VARIABLES } from './model/plugins';
+import { isEnabled, MAIN, PLUGINS, SECTION_NAMES, typeOf } from './model/plugins';
 import { checkFormat, checkOneOf } from '../cluster/foreign-props';
 import { refusePlainSecret } from '../cluster/secrets';
 import { InputError, refuse } from '../document/error';
@@ -58,7 +58,7 @@ export function readConf(file: string, text: string, includes: readonly string[]
   }
 
   const added = includes.filter(include => !includesIn(ini).some(({ name }) => name === include.replace(/^-/, '')));
-  const own = ini.sections.get(MAIN)?.entries.get('include')?.value;
+  const own = includeEntry(ini)?.value;
   return added.length === 0 ? tidy(ini) : withEntry(text, MAIN, 'include', [...added, ...own ? [own] : []].join());
 }
 
@@ -111,11 +111,10 @@ function faultIn({ errors: [error], sections }: Ini): { line: number; message: s
     const [message, fix] = describeIniError(error);
     return { line: error.line, message, fix };
   }
-  const known = [MAIN, VARIABLES, ...PLUGINS.keys()];
   for (const section of sections.values()) {
     const type = typeOf(section);
     const isInstanceName = PLUGINS.has(type.split(/[-_.]/)[0]);
-    const meant = known.includes(type) || isInstanceName || !isEnabled(section) ? undefined : nearest(type, known);
+    const meant = SECTION_NAMES.includes(type) || isInstanceName || !isEnabled(section) ? undefined : nearest(type, SECTION_NAMES);
     const { line } = section.entries.get('type') ?? section;
     if (meant) return { line, message: `names the plugin ${show(type)}, which TuneD does not have`, fix: suggest(type, [meant]) };
   }

@@ -1,6 +1,7 @@
 import { Catalog, Layer } from './catalog';
+import { includeEntry } from './definition';
 import { IniSection } from './ini';
-import { isEnabled, itemsOf, MAIN, switchOf, typeOf, UNIT_SWITCHES } from './plugins';
+import { isEnabled, itemsOf, switchOf, typeOf, UNIT_SWITCHES } from './plugins';
 import { unquoted } from './sysctls';
 import { canonicalJson, groupBy } from '../../kube/json';
 
@@ -15,9 +16,7 @@ export function fingerprintOf(catalog: Catalog, profileName: string): string {
 function meaningOfLayer({ name, definition }: Layer): unknown[] {
   if (!definition) return [name];
   // The chain shows the other includes.
-  const computed = definition.includes.some(include => include.computed)
-    ? [definition.ini.sections.get(MAIN)?.entries.get('include')?.value]
-    : [];
+  const computed = definition.includes.some(include => include.computed) ? [includeEntry(definition.ini)?.value] : [];
   // Instances of one plugin compete for devices and override each other, so their order counts.
   const plugins = [...groupBy(definition.units, typeOf)]
     .map(([type, sections]) => [type, sections.map(section => meaningOfSection(section, name))]);

@@ -1,5 +1,5 @@
 import { expansionsIn, INNER } from './expansions';
-import { Ini, IniError, IniSection, parseIni, strip } from './ini';
+import { Ini, IniEntry, IniError, IniSection, parseIni, strip } from './ini';
 import { MAIN } from './plugins';
 import { Field, Path } from '../../kube/field';
 import { Violation } from '../../kube/violation';
@@ -41,7 +41,7 @@ export class Definition {
 
   /** A problem with the `include` line. */
   public includeProblem(message: string, fix: string): Violation {
-    return this.problem(this.ini.sections.get(MAIN)?.entries.get('include')?.line ?? 1, [MAIN, 'include'], message, fix);
+    return this.problem(includeEntry(this.ini)?.line ?? 1, [MAIN, 'include'], message, fix);
   }
 }
 
@@ -49,8 +49,12 @@ export function definitionsIn(tuned: Field): Definition[] {
   return tuned.get('spec', 'profile').items().map(item => new Definition(item));
 }
 
+export function includeEntry({ sections }: Ini): IniEntry | undefined {
+  return sections.get(MAIN)?.entries.get('include');
+}
+
 export function includesIn(ini: Ini): Include[] {
-  const entry = ini.sections.get(MAIN)?.entries.get('include');
+  const entry = includeEntry(ini);
   if (!entry) return [];
   return expansionsIn(entry.value).outline.split(/[,;]/).map(strip).map(item => ({
     name: item.replace(/^-/, ''),

@@ -31,6 +31,9 @@ export const DEFERRED_ANNOTATION = 'tuned.openshift.io/deferred';
 export const POOL_ROLE_LABEL = 'machineconfiguration.openshift.io/role';
 export const NODE_ROLE_PREFIX = 'node-role.kubernetes.io/';
 
+/** The roles for which it recommends the control plane's profile. */
+export const CONTROL_PLANE_ROLES = ['control-plane', 'master', 'infra'];
+
 /** With a PerformanceProfile's name, the profile that is recommended for it. */
 export const PERFORMANCE_PREFIX = 'openshift-node-performance-';
 

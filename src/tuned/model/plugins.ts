@@ -78,6 +78,7 @@ export const PLUGINS: ReadonlyMap<string, Plugin> = new Map(Object.entries({
 
 export const MAIN = 'main';
 export const VARIABLES = 'variables';
+export const SECTION_NAMES = [MAIN, VARIABLES, ...PLUGINS.keys()];
 export const MAIN_OPTIONS = ['summary', 'description', 'include'];
 
 /** What TuneD itself reads from any section, before the plugin gets the rest. */

@@ -5,7 +5,7 @@ import { Field } from '../../kube/field';
 import { canonicalJson, compareText } from '../../kube/json';
 import { matchPaths } from '../model/match';
 import {
-  CATCH_ALL_PRIORITY, CONTROL_PLANE_PRIORITY, CONTROL_PLANE_PROFILE, DEFAULT_TUNED, NODE_PROFILE, NODE_ROLE_PREFIX,
+  CATCH_ALL_PRIORITY, CONTROL_PLANE_PRIORITY, CONTROL_PLANE_PROFILE, CONTROL_PLANE_ROLES, DEFAULT_TUNED, NODE_PROFILE, NODE_ROLE_PREFIX,
   PERFORMANCE_PREFIX, PERFORMANCE_PRIORITY, POOL_ROLE_LABEL,
 } from '../model/operator';
 
@@ -50,7 +50,7 @@ export function claimsIn(manifests: ManifestSet, { recommendations, hosted, oper
           tunedName: PERFORMANCE_PREFIX + name,
           byConvention: true,
         })),
-    shipped(CONTROL_PLANE_PROFILE, CONTROL_PLANE_PRIORITY, ['control-plane', 'master', 'infra'].map(role => [roleCondition(role)])),
+    shipped(CONTROL_PLANE_PROFILE, CONTROL_PLANE_PRIORITY, CONTROL_PLANE_ROLES.map(role => [roleCondition(role)])),
     shipped(NODE_PROFILE, CATCH_ALL_PRIORITY, [[]]),
   ];
   return [...operated ? operators : [], ...custom]

@@ -1,4 +1,4 @@
-import { atSection, atSetting, profilesIn, unitsIn } from './view';
+import { atSection, atSetting, entriesOf, profilesIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { show } from '../../kube/wording';
 import { describeIniError } from '../model/definition';
@@ -88,13 +88,11 @@ export const commentInValue: Rule = {
   severity: Severity.WARNING,
   why: 'After a value, only "#" with white space before it starts a comment. Anything else is written to the node with the value.',
   *check(manifests) {
-    for (const { definition, section } of unitsIn(manifests)) {
-      for (const entry of section.entries.values()) {
-        const comment = commentIn(entry);
-        if (comment === undefined) continue;
-        yield atSetting({ definition, section, entry }, `is ${show(entry.value)}, in which ${show(comment)} is no comment`,
-          'move it to a line of its own that starts with "#"');
-      }
+    for (const setting of unitsIn(manifests).flatMap(entriesOf)) {
+      const comment = commentIn(setting.entry);
+      if (comment === undefined) continue;
+      yield atSetting(setting, `is ${show(setting.entry.value)}, in which ${show(comment)} is no comment`,
+        'move it to a line of its own that starts with "#"');
     }
   },
 };

@@ -69,7 +69,7 @@ export const ignoredWhenHosted: Rule = {
   severity: Severity.WARNING,
   why: 'HyperShift ignores machineConfigLabels and deferral, so the profile goes to the whole NodePool, and at once.',
   *check(manifests) {
-    for (const { tuneds, recommendations } of scopesIn(manifests).filter(({ hosted }) => hosted)) {
+    for (const { tuneds, recommendations } of scopesIn(manifests, { hosted: true })) {
       for (const at of recommendations.map(each => each.at.get('machineConfigLabels')).filter(({ exists }) => exists)) {
         yield { at, message: 'is ignored on HyperShift', fix: 'remove it; without match, the profile is for the whole NodePool' };
       }

@@ -1,12 +1,12 @@
 import { claimsIn, roleCondition, Term } from './claims';
-import { operatedRecommendationsIn, owners, profilesIn, scopesIn } from './view';
+import { owners, profilesIn, recommendationsIn, scopesIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { isProfileName, PROFILE_NAME_FORM } from '../../kube/names';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show } from '../../kube/wording';
 import { Catalog, profileNamesIn } from '../model/catalog';
-import { CONTROL_PLANE_PROFILE, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX } from '../model/operator';
-import { MAIN } from '../model/plugins';
+import { includeEntry } from '../model/definition';
+import { CONTROL_PLANE_PROFILE, CONTROL_PLANE_ROLES, NODE_PROFILE, PARENT_PROFILE, PERFORMANCE_PREFIX } from '../model/operator';
 import { COMPAT_PROFILES, STOCK_PROFILES } from '../model/stock';
 
 export const includeSyntax: Rule = {
@@ -16,7 +16,7 @@ export const includeSyntax: Rule = {
     + 'that follows a space or a semicolon.',
   *check(manifests) {
     for (const definition of profilesIn(manifests).filter(({ includes }) => includes.length > 0)) {
-      const value = definition.ini.sections.get(MAIN)?.entries.get('include')?.value ?? '';
+      const value = includeEntry(definition.ini)?.value ?? '';
       const names = definition.includes.filter(({ computed }) => !computed).map(({ name }) => name);
       const joined = value.replace(/["'[\]]/g, '').split(/[\s,;]+/).filter(item => item).join(',');
       const invalid = names.find(name => !isProfileName(name));
@@ -107,7 +107,7 @@ export const baseMissing: Rule = {
   severity: Severity.WARNING,
   why: 'A node runs one profile only. Without the base that it displaces, the node loses OpenShift\'s own tuning, such as its limits.',
   *check(manifests) {
-    for (const { at, profile, chain } of operatedRecommendationsIn(manifests)) {
+    for (const { at, profile, chain } of recommendationsIn(manifests, { operated: true })) {
       if (!chain.complete || chain.layers.length === 0) continue;
       if (chain.layers.some(({ name, stock }) => stock && name === PARENT_PROFILE)) continue;
       const bases = `${NODE_PROFILE} (${CONTROL_PLANE_PROFILE} on the control plane)`;
@@ -120,7 +120,7 @@ export const baseMissing: Rule = {
       };
     }
     // The other way round nothing is lost: the control plane's profile adds nothing to their common parent.
-    for (const { recommendation, terms } of scopesIn(manifests).flatMap(scope => scope.operated ? claimsIn(manifests, scope) : [])) {
+    for (const { recommendation, terms } of scopesIn(manifests, { operated: true }).flatMap(scope => claimsIn(manifests, scope))) {
       if (!recommendation?.chain.complete || terms.length === 0 || !terms.every(isForWorkers)) continue;
       const loaded = recommendation.chain.layers.map(({ name }) => name);
       if (!loaded.includes(CONTROL_PLANE_PROFILE) || loaded.includes(NODE_PROFILE)) continue;
@@ -135,5 +135,5 @@ export const baseMissing: Rule = {
 
 function isForWorkers(term: Term): boolean {
   const has = (role: string): boolean => term.includes(roleCondition(role));
-  return has('worker') && !['control-plane', 'master', 'infra'].some(has);
+  return has('worker') && !CONTROL_PLANE_ROLES.some(has);
 }

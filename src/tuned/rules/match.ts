@@ -1,4 +1,4 @@
-import { forProfile, Recommendation, recommendationsIn, standaloneRecommendationsIn } from './view';
+import { forProfile, Recommendation, recommendationsIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -68,7 +68,7 @@ export const matchesEveryNode: Rule = {
   why: 'A recommendation with no selector, or with an empty match list even beside machineConfigLabels, is for every node.',
   *check(manifests) {
     // On HyperShift, no selector is the way to say "this NodePool".
-    for (const recommendation of standaloneRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, { hosted: false })) {
       const { at, priority = 0 } = recommendation;
       const [match, pools] = [at.get('match'), at.get('machineConfigLabels')];
       if (match.exists ? !match.isList || match.items().length > 0 : pools.exists) continue;
@@ -112,7 +112,7 @@ export const matchBesidePool: Rule = {
   severity: Severity.WARNING,
   why: '"match" and "machineConfigLabels" are alternatives: a node needs only one of them, so neither narrows the other.',
   *check(manifests) {
-    for (const recommendation of standaloneRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, { hosted: false })) {
       const match = recommendation.at.get('match');
       if (match.items().length === 0 || recommendation.at.get('machineConfigLabels').keys().length === 0) continue;
       yield {

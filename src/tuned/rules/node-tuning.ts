@@ -20,7 +20,7 @@ export const needsOpenShift: Rule = {
   why: 'A NodeTuning changes only the running kernel, and can undo all of it. It has no pools, reboots no node, and leaves the host\'s '
     + 'files and services alone.',
   *check(manifests) {
-    for (const { tuneds, definitions, recommendations } of scopesIn(manifests).filter(({ operated }) => !operated)) {
+    for (const { tuneds, definitions, recommendations } of scopesIn(manifests, { operated: false })) {
       for (const at of tuneds.flatMap(tuned => Manifest.owning(tuned)?.annotation(DEFERRED_ANNOTATION) ?? [])) {
         if (!at.exists || at.text === 'never') continue;
         yield { at, message: 'defers changes, but a NodeTuning applies them at once', fix: 'remove it' };
@@ -59,7 +59,7 @@ export const newerThanImage: Rule = {
   severity: Severity.WARNING,
   why: 'The image of a NodeTuning has Debian 12\'s TuneD 2.20. A setting that came later is skipped, and the nodes turn Degraded.',
   *check(manifests) {
-    for (const { definitions } of scopesIn(manifests).filter(({ operated }) => !operated)) {
+    for (const { definitions } of scopesIn(manifests, { operated: false })) {
       for (const definition of definitions) yield* newerParts(definition);
     }
   },

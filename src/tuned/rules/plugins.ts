@@ -1,12 +1,11 @@
 import { posix } from 'node:path';
-import { atSection, atSetting, pluginSettingsIn, profilesIn, unitsIn } from './view';
+import { atSection, atSetting, entriesOf, mainSectionsIn, pluginSettingsIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { nearest, show, suggest } from '../../kube/wording';
 import { Setting } from '../model/catalog';
 import { IniSection } from '../model/ini';
-import { isEnabled, MAIN, MAIN_OPTIONS, PLUGINS, takesOption, typeOf, UNIT_OPTIONS, VARIABLES } from '../model/plugins';
+import { isEnabled, MAIN, MAIN_OPTIONS, PLUGINS, SECTION_NAMES, takesOption, typeOf, UNIT_OPTIONS, VARIABLES } from '../model/plugins';
 
-const SECTION_NAMES = [MAIN, VARIABLES, ...PLUGINS.keys()];
 const DYNAMIC_CPU_OPTIONS = ['load_threshold', 'latency_low', 'latency_high'];
 
 export const unknownPlugin: Rule = {
@@ -48,13 +47,10 @@ export const unknownOption: Rule = {
       const fix = type === 'service' ? `write service.${key}` : optionFix(key, [...plugin.options, ...UNIT_OPTIONS]);
       yield atSetting(setting, `is not an option of the ${type} plugin`, fix);
     }
-    for (const definition of profilesIn(manifests)) {
-      const section = definition.ini.sections.get(MAIN);
-      if (!section) continue;
-      for (const entry of section.entries.values()) {
-        if (MAIN_OPTIONS.includes(entry.key) || definition.ini.leaked.has(entry)) continue;
-        yield atSetting({ definition, section, entry }, 'is not an option of [main]', optionFix(entry.key, MAIN_OPTIONS));
-      }
+    for (const setting of mainSectionsIn(manifests).flatMap(entriesOf)) {
+      const { definition, entry } = setting;
+      if (MAIN_OPTIONS.includes(entry.key) || definition.ini.leaked.has(entry)) continue;
+      yield atSetting(setting, 'is not an option of [main]', optionFix(entry.key, MAIN_OPTIONS));
     }
   },
 };

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { atSetting, forProfile, operatedRecommendationsIn, owners, Recommendation, scopesIn } from './view';
+import { atSetting, forProfile, owners, Recommendation, recommendationsIn, scopesIn } from './view';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -15,12 +15,15 @@ import { isSetByOpenShift, NOT_IN_REAL_TIME_KERNELS, OPENSHIFT_SYSCTLS, unquoted
 
 const BUILT_IN_ROLES = ['master', 'worker'];
 
+/** The clusters that have MachineConfigPools. */
+const WITH_POOLS = { operated: true, hosted: false };
+
 export const bootWithoutPool: Rule = {
   id: 'tuned-bootloader-without-pool',
   severity: Severity.ERROR,
   why: 'Kernel arguments reach a node only through a MachineConfig, which the operator makes only for nodes that it selected by pool.',
   *check(manifests) {
-    for (const { hosted, recommendations } of scopesIn(manifests).filter(({ operated }) => operated)) {
+    for (const { hosted, recommendations } of scopesIn(manifests, { operated: true })) {
       for (const recommendation of recommendations) {
         const { at, chain } = recommendation;
         const hasPool = !hosted && at.get('machineConfigLabels').exists;
@@ -47,7 +50,7 @@ export const noSuchPool: Rule = {
   why: 'machineConfigLabels label a MachineConfig, not nodes. They select only pools whose machineConfigSelector accepts them.',
   *check(manifests) {
     const pools = manifests.view(machineConfigPools);
-    for (const recommendation of pooledRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, WITH_POOLS)) {
       const at = recommendation.at.get('machineConfigLabels');
       if (!at.isMap) continue;
       const labels = at.textMap();
@@ -75,7 +78,7 @@ export const severalPools: Rule = {
   severity: Severity.ERROR,
   why: 'The operator makes no MachineConfig for machineConfigLabels that several pools accept, so no node gets the kernel arguments.',
   *check(manifests) {
-    for (const recommendation of pooledRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, WITH_POOLS)) {
       const { chain } = recommendation;
       const at = recommendation.at.get('machineConfigLabels');
       const labels = at.textMap();
@@ -103,7 +106,7 @@ export const missingOnRealTimeKernel: Rule = {
   severity: Severity.WARNING,
   why: 'Real-time kernels lack some sysctls, and setting one turns the nodes Degraded.',
   *check(manifests) {
-    for (const recommendation of operatedRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, { operated: true })) {
       const { at, chain } = recommendation;
       const configured = machineConfigsFor(manifests, recommendation).some(({ spec }) => spec.get('kernelType').text === 'realtime');
       const implied = chain.layers.some(({ name, stock }) => stock && (name === 'realtime' || isRealTimePerformance(manifests, name)));
@@ -144,7 +147,7 @@ export const overriddenByHost: Rule = {
   severity: Severity.ERROR,
   why: 'TuneD applies the host\'s sysctl.d files after the profile, so they win, and the nodes turn Degraded.',
   *check(manifests) {
-    for (const recommendation of operatedRecommendationsIn(manifests)) {
+    for (const recommendation of recommendationsIn(manifests, { operated: true })) {
       if (recommendation.at.get('operand', 'tunedConfig', 'reapply_sysctl').boolean === false) continue;
       const configs = machineConfigsFor(manifests, recommendation).map(({ reference, spec }) =>
         ({ reference, sysctls: new Map(spec.get('config', 'storage', 'files').items().flatMap(sysctlsInFile)) }));
@@ -182,9 +185,4 @@ function machineConfigs(manifests: ManifestSet): Manifest[] {
 
 function machineConfigPools(manifests: ManifestSet): Manifest[] {
   return manifests.all.filter(({ kind }) => kind === 'MachineConfigPool');
-}
-
-/** Those for a cluster that has MachineConfigPools. */
-function pooledRecommendationsIn(manifests: ManifestSet): Recommendation[] {
-  return scopesIn(manifests).filter(({ operated, hosted }) => operated && !hosted).flatMap(({ recommendations }) => recommendations);
 }

@@ -1,4 +1,4 @@
-import { atSetting, pluginSettingsIn, unitsIn } from './view';
+import { atSetting, entriesOf, pluginSettingsIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
@@ -24,8 +24,8 @@ export const invalidValue: Rule = {
   severity: Severity.ERROR,
   why: 'TuneD skips a value that it cannot use, and stops on a priority that is not a whole number or on a broken regular expression.',
   *check(manifests) {
-    for (const unit of unitsIn(manifests).filter(({ section }) => isEnabled(section))) {
-      for (const entry of unit.section.entries.values()) yield* checkUnitOption({ ...unit, entry });
+    for (const setting of unitsIn(manifests).filter(({ section }) => isEnabled(section)).flatMap(entriesOf)) {
+      yield* checkUnitOption(setting);
     }
     for (const setting of pluginSettingsIn(manifests).filter(({ entry }) => !entry.value.includes('${'))) {
       yield* checkChoice(setting);

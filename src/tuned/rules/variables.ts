@@ -1,8 +1,9 @@
-import { atSetting, owners, pluginSettingsIn, profilesIn, Scope, scopesIn, unitsIn } from './view';
+import { atSetting, entriesOf, mainSectionsIn, owners, pluginSettingsIn, Scope, scopesIn, unitsIn } from './view';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
 import { nearest, show, suggest } from '../../kube/wording';
 import { Chain, Setting } from '../model/catalog';
+import { includeEntry } from '../model/definition';
 import { expansionsIn, FUNCTIONS, INNER, isVariableName, variablesIn } from '../model/expansions';
 import { isEnabled, MAIN, settingsOf, switchOf, typeOf, VARIABLES } from '../model/plugins';
 
@@ -25,23 +26,18 @@ export const invalidExpansion: Rule = {
   severity: Severity.ERROR,
   why: 'What TuneD cannot expand stays in the value as text, and a bad call or a stray brace turns the nodes Degraded.',
   *check(manifests) {
-    const mains = profilesIn(manifests).flatMap(definition => {
-      const section = definition.ini.sections.get(MAIN);
-      return section ? [{ definition, section }] : [];
-    });
-    for (const { definition, section } of [...mains, ...unitsIn(manifests)].filter(unit => isEnabled(unit.section))) {
-      for (const entry of section.entries.values()) {
-        if (!/[$}]/.test(entry.value) || (section.name === MAIN && entry.key !== 'include')) continue;
-        const setting = { definition, section, entry };
-        const { bodies, unpaired } = expansionsIn(entry.value);
-        if (unpaired === '${') yield atSetting(setting, `is ${show(entry.value)}, in which a "\${" is never closed`, 'add the "}"');
-        // Most of the scheduler's patterns, which may hold braces, are never expanded.
-        if (unpaired === '}' && typeOf(section) !== 'scheduler') {
-          const message = `is ${show(entry.value)}, whose "}" TuneD takes for the end of a "\${"`;
-          yield { ...atSetting(setting, message, 'add the "${", or write the value without braces'), unproven: true };
-        }
-        for (const fault of bodies.map(faultOf)) if (fault) yield atSetting(setting, ...fault);
+    const units = [...mainSectionsIn(manifests), ...unitsIn(manifests)].filter(({ section }) => isEnabled(section));
+    for (const setting of units.flatMap(entriesOf)) {
+      const { section, entry } = setting;
+      if (!/[$}]/.test(entry.value) || (section.name === MAIN && entry.key !== 'include')) continue;
+      const { bodies, unpaired } = expansionsIn(entry.value);
+      if (unpaired === '${') yield atSetting(setting, `is ${show(entry.value)}, in which a "\${" is never closed`, 'add the "}"');
+      // Most of the scheduler's patterns, which may hold braces, are never expanded.
+      if (unpaired === '}' && typeOf(section) !== 'scheduler') {
+        const message = `is ${show(entry.value)}, whose "}" TuneD takes for the end of a "\${"`;
+        yield { ...atSetting(setting, message, 'add the "${", or write the value without braces'), unproven: true };
       }
+      for (const fault of bodies.map(faultOf)) if (fault) yield atSetting(setting, ...fault);
     }
   },
 };
@@ -72,7 +68,7 @@ export const undefinedVariable: Rule = {
   *check(manifests) {
     for (const scope of scopesIn(manifests)) {
       for (const definition of scope.definitions) {
-        for (const name of variablesIn(definition.ini.sections.get(MAIN)?.entries.get('include')?.value ?? '')) {
+        for (const name of variablesIn(includeEntry(definition.ini)?.value ?? '')) {
           yield definition.includeProblem(`uses \${${name}}, but includes are loaded before any variable`, 'write the name out');
         }
       }
@@ -109,7 +105,7 @@ function* undefinedIn(chain: Chain): Generator<Violation> {
   }
   for (const definition of definitions) {
     for (const section of definition.units.filter(unit => typeOf(unit) !== VARIABLES && isEnabled(unit))) {
-      for (const entry of section.entries.values()) yield* undefinedInValue({ definition, section, entry }, defined, variables);
+      for (const setting of entriesOf({ definition, section })) yield* undefinedInValue(setting, defined, variables);
     }
   }
 }

@@ -10,7 +10,7 @@ import { Catalog, Chain, Setting } from '../model/catalog';
 import { Definition, definitionsIn } from '../model/definition';
 import { IniSection } from '../model/ini';
 import { DEFAULT_TUNED } from '../model/operator';
-import { isEnabled, settingsOf, typeOf } from '../model/plugins';
+import { isEnabled, MAIN, settingsOf, typeOf } from '../model/plugins';
 
 /** One item of a Tuned's `spec.recommend`. */
 export interface Recommendation {
@@ -35,36 +35,44 @@ export interface Scope {
   readonly catalog: Catalog;
 }
 
-/** The first is that of the cluster's own nodes. */
-export function scopesIn(manifests: ManifestSet): readonly Scope[] {
-  return manifests.view(scopes);
+type ScopeKind = Partial<Pick<Scope, 'hosted' | 'operated'>>;
+
+/** A section, and the profile that has it. */
+type Unit = Omit<Setting, 'entry'>;
+
+/** All, or those of one kind. The first is that of the cluster's own nodes. */
+export function scopesIn(manifests: ManifestSet, { hosted, operated }: ScopeKind = {}): Scope[] {
+  return manifests.view(scopes)
+    .filter(scope => scope.hosted === (hosted ?? scope.hosted) && scope.operated === (operated ?? scope.operated));
 }
 
 export function tunedsIn(manifests: ManifestSet): Field[] {
   return [...new Set(scopesIn(manifests).flatMap(({ tuneds }) => tuneds))];
 }
 
-export function profilesIn(manifests: ManifestSet): readonly Definition[] {
-  return manifests.view(profiles);
+export function profilesIn(manifests: ManifestSet): Definition[] {
+  return scopesIn(manifests).flatMap(({ definitions }) => definitions);
 }
 
-export function recommendationsIn(manifests: ManifestSet): Recommendation[] {
-  return scopesIn(manifests).flatMap(({ recommendations }) => recommendations);
-}
-
-/** Those that OpenShift's operator weighs. */
-export function operatedRecommendationsIn(manifests: ManifestSet): Recommendation[] {
-  return scopesIn(manifests).filter(({ operated }) => operated).flatMap(({ recommendations }) => recommendations);
-}
-
-/** Those that are not for a HyperShift NodePool. */
-export function standaloneRecommendationsIn(manifests: ManifestSet): Recommendation[] {
-  return scopesIn(manifests).filter(({ hosted }) => !hosted).flatMap(({ recommendations }) => recommendations);
+export function recommendationsIn(manifests: ManifestSet, kind?: ScopeKind): Recommendation[] {
+  return scopesIn(manifests, kind).flatMap(({ recommendations }) => recommendations);
 }
 
 /** Each profile's sections, but for `[main]`. */
-export function unitsIn(manifests: ManifestSet): ReadonlyArray<Omit<Setting, 'entry'>> {
-  return manifests.view(units);
+export function unitsIn(manifests: ManifestSet): Unit[] {
+  return profilesIn(manifests).flatMap(definition => definition.units.map(section => ({ definition, section })));
+}
+
+export function mainSectionsIn(manifests: ManifestSet): Unit[] {
+  return profilesIn(manifests).flatMap(definition => {
+    const section = definition.ini.sections.get(MAIN);
+    return section ? [{ definition, section }] : [];
+  });
+}
+
+/** Every entry of a section, TuneD's own options included. */
+export function entriesOf({ definition, section }: Unit): Setting[] {
+  return Array.from(section.entries.values(), entry => ({ definition, section, entry }));
 }
 
 /** What enabled sections hand to one plugin, or to any. What leaks from `[DEFAULT]` has a rule of its own. */
@@ -129,14 +137,6 @@ function scopeOf(tuneds: readonly Field[], performanceProfiles: readonly string[
     return { at, tunedName: nameOf(tuned), profile, priority: at.get('priority').number, chain: catalog.load(profile) };
   }));
   return { hosted: runner === 'HyperShift', operated: runner !== 'NodeTuning', tuneds, definitions, recommendations, catalog };
-}
-
-function profiles(manifests: ManifestSet): Definition[] {
-  return scopesIn(manifests).flatMap(({ definitions }) => definitions);
-}
-
-function units(manifests: ManifestSet): Array<Omit<Setting, 'entry'>> {
-  return profilesIn(manifests).flatMap(definition => definition.units.map(section => ({ definition, section })));
 }
 
 function settings(manifests: ManifestSet): Setting[] {
