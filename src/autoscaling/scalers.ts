@@ -1,14 +1,16 @@
 import { ScaleTarget } from './autoscaling';
 import { autoscalerResourceMetrics, ResourceMetric, triggerResourceMetrics } from './model/resource-metrics';
 import { ManifestSet } from '../checks/engine/manifest-set';
+import { Rule } from '../checks/engine/rule';
 import { Field } from '../kube/field';
 import { groupBy } from '../kube/json';
 import { groupOf, knownKind } from '../kube/kinds';
 import { Manifest } from '../kube/manifest';
 import { parseQuantity } from '../kube/quantity';
+import { Violation } from '../kube/violation';
 
 const KEDA_DEFAULT_MAX_REPLICAS = 100;
-const DEFAULT_TOLERANCE = 0.1;
+export const DEFAULT_TOLERANCE = 0.1;
 
 /** A HorizontalPodAutoscaler of any API version, or a KEDA ScaledObject. */
 export interface Scaler {
@@ -38,6 +40,11 @@ export interface Scaler {
 /** Every scaler, in the order of the manifests. A HorizontalPodAutoscaler that KEDA runs for one of them does not count again. */
 export function scalersIn(manifests: ManifestSet): readonly Scaler[] {
   return manifests.view(readScalers);
+}
+
+/** A rule's check that looks at every scaler. */
+export function eachScaler(check: (scaler: Scaler, manifests: ManifestSet) => Iterable<Violation>): Rule['check'] {
+  return manifests => scalersIn(manifests).flatMap(scaler => [...check(scaler, manifests)]);
 }
 
 /** The scalers of an object. */

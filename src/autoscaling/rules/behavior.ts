@@ -2,7 +2,7 @@ import { checkChoice, checkQuantity, checkRange } from './fields';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
-import { scalersIn } from '../scalers';
+import { eachScaler } from '../scalers';
 
 const LONGEST_WINDOW_SECONDS = 3600;
 const LONGEST_PERIOD_SECONDS = 1800;
@@ -11,12 +11,10 @@ export const invalidBehavior: Rule = {
   id: 'hpa-invalid-behavior',
   severity: Severity.ERROR,
   why: 'The API server refuses a stabilization window, a scaling policy or a tolerance that is out of range.',
-  *check(manifests) {
-    for (const { behavior } of scalersIn(manifests)) {
-      yield* checkDirection(behavior.get('scaleUp'));
-      yield* checkDirection(behavior.get('scaleDown'));
-    }
-  },
+  check: eachScaler(function* ({ behavior }) {
+    yield* checkDirection(behavior.get('scaleUp'));
+    yield* checkDirection(behavior.get('scaleDown'));
+  }),
 };
 
 export function* checkDirection(rules: Field): Generator<Violation> {

@@ -2,7 +2,7 @@ import { checkRange } from './fields';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Violation } from '../../kube/violation';
-import { Scaler, scalersIn } from '../scalers';
+import { eachScaler, Scaler } from '../scalers';
 
 const SCALE_TO_ZERO_SINCE = '1.37';
 
@@ -10,22 +10,20 @@ export const invalidBounds: Rule = {
   id: 'hpa-invalid-bounds',
   severity: Severity.ERROR,
   why: 'The API server refuses an autoscaler whose bounds are missing, below 1 or in the wrong order.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) {
-      const { object, minReplicas, maxReplicas, minReplicasAt, maxReplicasAt } = scaler;
-      const isKeda = object.kind === 'ScaledObject';
-      if (!isKeda || maxReplicasAt.exists) yield* checkRange(maxReplicasAt, 1);
-      if (minReplicas < 0) yield* checkRange(minReplicasAt, isKeda ? 0 : 1);
-      if (minReplicas === 0 && !isKeda) yield* checkScaleToZero(manifests, scaler);
-      if (maxReplicas !== undefined && maxReplicas >= 1 && minReplicas > maxReplicas) {
-        yield {
-          at: minReplicasAt,
-          message: `is ${minReplicas}, above ${maxReplicasAt.key} (${maxReplicas})`,
-          fix: `lower it, or raise ${maxReplicasAt.key} to at least ${minReplicas}`,
-        };
-      }
+  check: eachScaler(function* (scaler, manifests) {
+    const { object, minReplicas, maxReplicas, minReplicasAt, maxReplicasAt } = scaler;
+    const isKeda = object.kind === 'ScaledObject';
+    if (!isKeda || maxReplicasAt.exists) yield* checkRange(maxReplicasAt, 1);
+    if (minReplicas < 0) yield* checkRange(minReplicasAt, isKeda ? 0 : 1);
+    if (minReplicas === 0 && !isKeda) yield* checkScaleToZero(manifests, scaler);
+    if (maxReplicas !== undefined && maxReplicas >= 1 && minReplicas > maxReplicas) {
+      yield {
+        at: minReplicasAt,
+        message: `is ${minReplicas}, above ${maxReplicasAt.key} (${maxReplicas})`,
+        fix: `lower it, or raise ${maxReplicasAt.key} to at least ${minReplicas}`,
+      };
     }
-  },
+  }),
 };
 
 function* checkScaleToZero({ kubernetesVersion }: ManifestSet, { object, minReplicasAt: at }: Scaler): Generator<Violation> {
@@ -46,14 +44,12 @@ export const fixedReplicaCount: Rule = {
   id: 'hpa-fixed-replica-count',
   severity: Severity.WARNING,
   why: 'An autoscaler whose bounds are equal never scales, whatever its metrics say.',
-  *check(manifests) {
-    for (const { object, minReplicas, maxReplicas, minReplicasAt, maxReplicasAt } of scalersIn(manifests)) {
-      if (minReplicas < 1 || minReplicas !== maxReplicas || object.spec.get('idleReplicaCount').exists) continue;
-      yield {
-        at: maxReplicasAt,
-        message: `is ${maxReplicas}, the same as ${minReplicasAt.key}, so the number of replicas never changes`,
-        fix: 'widen the bounds, or remove the autoscaler and set replicas',
-      };
-    }
-  },
+  check: eachScaler(function* ({ object, minReplicas, maxReplicas, minReplicasAt, maxReplicasAt }) {
+    if (minReplicas < 1 || minReplicas !== maxReplicas || object.spec.get('idleReplicaCount').exists) return;
+    yield {
+      at: maxReplicasAt,
+      message: `is ${maxReplicas}, the same as ${minReplicasAt.key}, so the number of replicas never changes`,
+      fix: 'widen the bounds, or remove the autoscaler and set replicas',
+    };
+  }),
 };

@@ -11,7 +11,7 @@ import { listed, show } from '../../kube/wording';
 import { blockingBounds } from '../budgets';
 import { operatorResourceMetrics } from '../model/resource-metrics';
 import { controls, isActive } from '../model/vertical';
-import { describeScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
+import { describeScaler, eachScaler, Scaler, scalersIn, scalersNaming, scalersOf } from '../scalers';
 
 const MOST_NAMED = 3;
 
@@ -42,29 +42,27 @@ export const sharedPods: Rule = {
   severity: Severity.ERROR,
   why: 'An autoscaler measures every pod that its target\'s selector matches, whoever owns it. '
     + 'It scales on the wrong load, and stops with AmbiguousSelector if those pods have an autoscaler too.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) {
-      const { object, target } = scaler;
-      if (!target || scalersOf(manifests, target)[0] !== scaler) continue;
-      const at = target.spec.get('selector');
-      // A Rollout may borrow the pod template of a Deployment, and an export holds what controllers made.
-      const others = workloadsMeeting(manifests, target.namespace, requirementsIn(at)).filter(other => other.namespace === target.namespace
-        && ![target.name, target.spec.get('workloadRef', 'name').text].includes(other.name)
-        && !other.get('metadata', 'ownerReferences').exists
-        && other.spec.get('replicas').number !== 0);
-      const rival = others.flatMap(other => scalersOf(manifests, other)).at(0);
-      if (others.length === 0) continue;
-      const names = listed(others.slice(0, MOST_NAMED).map(({ kind, name }) => `${kind} ${show(name)}`));
-      yield {
-        at,
-        related: [object, ...others],
-        unproven: !rival || target.namespace === undefined,
-        message: `also matches the pods of ${names}, so ${describeScaler(scaler)} `
-          + (rival ? `and ${describeScaler(rival)} both stop` : 'measures those too'),
-        fix: 'add a label that only its own pods have to the selector and the template, which takes a new workload',
-      };
-    }
-  },
+  check: eachScaler(function* (scaler, manifests) {
+    const { object, target } = scaler;
+    if (!target || scalersOf(manifests, target)[0] !== scaler) return;
+    const at = target.spec.get('selector');
+    // A Rollout may borrow the pod template of a Deployment, and an export holds what controllers made.
+    const others = workloadsMeeting(manifests, target.namespace, requirementsIn(at)).filter(other => other.namespace === target.namespace
+      && ![target.name, target.spec.get('workloadRef', 'name').text].includes(other.name)
+      && !other.get('metadata', 'ownerReferences').exists
+      && other.spec.get('replicas').number !== 0);
+    const rival = others.flatMap(other => scalersOf(manifests, other)).at(0);
+    if (others.length === 0) return;
+    const names = listed(others.slice(0, MOST_NAMED).map(({ kind, name }) => `${kind} ${show(name)}`));
+    yield {
+      at,
+      related: [object, ...others],
+      unproven: !rival || target.namespace === undefined,
+      message: `also matches the pods of ${names}, so ${describeScaler(scaler)} `
+        + (rival ? `and ${describeScaler(rival)} both stop` : 'measures those too'),
+      fix: 'add a label that only its own pods have to the selector and the template, which takes a new workload',
+    };
+  }),
 };
 
 export const replicasSet: Rule = {
@@ -103,17 +101,15 @@ export const blockedDrain: Rule = {
   id: 'hpa-disruption-budget',
   severity: Severity.WARNING,
   why: 'While an autoscaler is at its minimum, a budget that needs all those pods lets none be evicted, and their nodes cannot be drained.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) {
-      const { object, target, minReplicas, minReplicasAt } = scaler;
-      for (const at of target && minReplicas > 0 ? blockingBounds(manifests, target, minReplicas) : []) {
-        // A budget that allows nothing at any size is meant so.
-        if (at.key !== 'minAvailable' || at.text === '100%') continue;
-        const message = `is ${at.scalar}, but ${describeScaler(scaler)} may go down to ${minReplicas}, and then no pod can be evicted`;
-        yield { at, related: [object], message, fix: `use maxUnavailable: 1 instead, or raise ${minReplicasAt.key}` };
-      }
+  check: eachScaler(function* (scaler, manifests) {
+    const { object, target, minReplicas, minReplicasAt } = scaler;
+    for (const at of target && minReplicas > 0 ? blockingBounds(manifests, target, minReplicas) : []) {
+      // A budget that allows nothing at any size is meant so.
+      if (at.key !== 'minAvailable' || at.text === '100%') continue;
+      const message = `is ${at.scalar}, but ${describeScaler(scaler)} may go down to ${minReplicas}, and then no pod can be evicted`;
+      yield { at, related: [object], message, fix: `use maxUnavailable: 1 instead, or raise ${minReplicasAt.key}` };
     }
-  },
+  }),
 };
 
 export const verticalAutoscalerConflict: Rule = {

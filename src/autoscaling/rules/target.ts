@@ -8,7 +8,7 @@ import { Manifest } from '../../kube/manifest';
 import { Violation } from '../../kube/violation';
 import { nearest, show } from '../../kube/wording';
 import { ScaleTarget } from '../autoscaling';
-import { Scaler, scalersIn } from '../scalers';
+import { eachScaler, Scaler } from '../scalers';
 
 /** The kinds that we know to scale, with their API versions. */
 const SCALABLE: ReadonlyMap<string, string> = new Map([
@@ -26,9 +26,7 @@ export const invalidTargetReference: Rule = {
   id: 'hpa-invalid-target-reference',
   severity: Severity.ERROR,
   why: 'The API server refuses an autoscaler that does not name the kind and the name of its target.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) yield* checkReference(scaler);
-  },
+  check: eachScaler(checkReference),
 };
 
 export const targetApiVersion: Rule = {
@@ -36,38 +34,32 @@ export const targetApiVersion: Rule = {
   severity: Severity.ERROR,
   why: 'The controller looks its target up by API group and kind, and never scales when the group is missing or wrong. '
     + 'From Kubernetes 1.34 the API server refuses a missing one.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) yield* checkApiVersion(scaler);
-  },
+  check: eachScaler(checkApiVersion),
 };
 
 export const unscalableTarget: Rule = {
   id: 'hpa-unscalable-target',
   severity: Severity.ERROR,
   why: 'An autoscaler works through its target\'s scale subresource, and fails with FailedGetScale or InvalidSelector without a full one.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) yield* checkScalable(manifests, scaler);
-  },
+  check: eachScaler(checkScalable),
 };
 
 export const absentTarget: Rule = {
   id: 'hpa-absent-target',
   severity: Severity.WARNING,
   why: 'An autoscaler whose target is not in its own namespace scales nothing.',
-  *check(manifests) {
-    for (const scaler of scalersIn(manifests)) {
-      const { object, reference, target, names: { kind, name } } = scaler;
-      if (target || collectorBehind(manifests, object.namespace, scaler.names)) continue;
-      if ([...checkReference(scaler), ...checkApiVersion(scaler), ...checkScalable(manifests, scaler)].length > 0) continue;
-      const place = object.namespace === undefined ? '' : ` in the namespace ${show(object.namespace)}`;
-      yield {
-        at: reference.get('name'),
-        absent: { kind, name },
-        message: `is ${show(name)}, but the manifests hold no ${kind} of that name${place}`,
-        fix: likelyTarget(manifests, object, kind, name) ?? 'correct the name, or add the target',
-      };
-    }
-  },
+  check: eachScaler(function* (scaler, manifests) {
+    const { object, reference, target, names: { kind, name } } = scaler;
+    if (target || collectorBehind(manifests, object.namespace, scaler.names)) return;
+    if ([...checkReference(scaler), ...checkApiVersion(scaler), ...checkScalable(scaler, manifests)].length > 0) return;
+    const place = object.namespace === undefined ? '' : ` in the namespace ${show(object.namespace)}`;
+    yield {
+      at: reference.get('name'),
+      absent: { kind, name },
+      message: `is ${show(name)}, but the manifests hold no ${kind} of that name${place}`,
+      fix: likelyTarget(manifests, object, kind, name) ?? 'correct the name, or add the target',
+    };
+  }),
 };
 
 function* checkReference({ object, reference }: Scaler): Generator<Violation> {
@@ -97,7 +89,7 @@ function* checkApiVersion({ reference, names: { apiVersion, kind } }: Scaler): G
   };
 }
 
-function* checkScalable(manifests: ManifestSet, { reference, names }: Scaler): Generator<Violation> {
+function* checkScalable({ reference, names }: Scaler, manifests: ManifestSet): Generator<Violation> {
   const { apiVersion, kind } = names;
   const at = reference.get('kind');
   const custom = customScaleOf(manifests, names);
