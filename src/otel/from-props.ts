@@ -23,14 +23,12 @@ import { RESTRICTED_CONTAINER, resourcesOf, withOptions } from '../workload/cont
 import { LINUX, PlacementNeeds } from '../workload/placement';
 import { podFieldsOf, podLabelsOf, restrictedPod } from '../workload/pods';
 import { strategyOf } from '../workload/rollout';
-
-/** The user of the official images. */
-const COLLECTOR_USER = 10001;
+import { IMAGE_USER } from './model/facts/distributions';
 
 /** A label of each pod holds the name, `-collector-` and a hash of up to 10 characters. */
 const LONGEST_STATEFUL_NAME = 42;
 
-const WORKLOAD_KINDS = {
+const KIND_OF_MODE = {
   [CollectorMode.DEPLOYMENT]: 'Deployment',
   [CollectorMode.STATEFUL_SET]: 'StatefulSet',
   [CollectorMode.DAEMON_SET]: 'DaemonSet',
@@ -65,7 +63,7 @@ export function sourceFromProps(collector: Construct, props: OtelCollectorProps,
   const { env, envFrom, lifecycle } = withOptions({ name: OPERATOR_CONTAINER, env: goMemoryLimit(resources) }, props);
   const plainSelector = origin.selector ?? identity.selector(COMPONENT);
   const selector = operator ? operatorSelector(namespace, name) : plainSelector;
-  const strategy = mode === CollectorMode.SIDECAR ? undefined : strategyOf(WORKLOAD_KINDS[mode], props, at);
+  const strategy = mode === CollectorMode.SIDECAR ? undefined : strategyOf(KIND_OF_MODE[mode], props, at);
   // The resource has no field for the pods' labels, but the operator copies its own.
   podLabelsOf(props, selector, at);
   const labels = { ...props.metadata?.labels, ...props.podLabels };
@@ -200,6 +198,6 @@ function securityOf(collector: Construct, { mode, name }: CollectorContext, serv
   return {
     serviceAccount: serviceAccount ?? operatorNames(name).workload,
     securityContext: RESTRICTED_CONTAINER,
-    podSecurityContext: restrictedPod(collector, COLLECTOR_USER),
+    podSecurityContext: restrictedPod(collector, IMAGE_USER),
   };
 }

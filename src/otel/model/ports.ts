@@ -29,14 +29,13 @@ export function portsOf(context: CollectorContext, { config, ports = [], env = [
 
   const served = ports.map(({ name, port, protocol = 'TCP', appProtocol, hostPort }): ServedPort => {
     const listener = listeners.find(each => each.port === port && each.transport === protocol);
-    const purpose = 'data';
     return {
       name: name ?? `port-${port}`,
       port,
       protocol,
       appProtocol: appProtocol ?? listener?.appProtocol,
       hostPort,
-      purpose,
+      purpose: 'data',
       listener,
       needsDeclaring: true,
     };

@@ -1,5 +1,5 @@
 import { CollectorMode } from './enums';
-import { POD_LOGS } from './facts/node-paths';
+import { containerLogs, POD_LOGS } from './facts/node-paths';
 import { NODE_ADDRESS, NODE_NAME } from './fragment';
 import { CHECKPOINTS } from './host-mounts';
 import { Settings } from './settings';
@@ -44,8 +44,8 @@ export const EVENTS_SETTINGS: Settings = {
 export function logsSettings({ name, namespace = '*', container }: CollectorContext, checkpoints: boolean): Settings {
   return {
     include: [`${POD_LOGS}/*/*/*.log`],
-    // Each line that it logged about a line would otherwise be another line. Kubernetes cuts a pod's prefix to 58 characters.
-    exclude: [`${POD_LOGS}/${namespace}_${`${operatorNames(name).workload}-`.slice(0, 58)}*/${container}/*.log`],
+    // Each line that it logged about a line would otherwise be another line.
+    exclude: [containerLogs(namespace, operatorNames(name).workload, container)],
     start_at: 'end',
     // The parser takes the pod's name, namespace and uid from the path.
     include_file_path: true,

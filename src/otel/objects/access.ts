@@ -15,7 +15,7 @@ import { Need, permissionsOf } from '../model/facts/permissions';
 import { CollectorModel, ResolvedSpec } from '../model/resolve';
 import { ALLOCATED_RECEIVER } from '../model/scraping';
 import { ResourceSpec, COMPONENT, namespaceFor } from '../model/spec';
-import { collectorPullSecretsUnused } from '../rules/pull-secrets';
+import { collectorPullSecretsUnused } from '../rules/access';
 
 const ALLOCATOR = 'targetallocator';
 

@@ -1,4 +1,4 @@
-import { Collector, ConfiguredCollector } from './view/collectors';
+import { Collector, ConfiguredCollector, hasAllocator } from './view/collectors';
 import { eachConfigured, eachManaged } from './view/each';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -75,10 +75,17 @@ export const allocatorPermissions: Rule = {
   }),
 };
 
-function ownNeeds({ used, version, object, managed, container }: ConfiguredCollector): Need[] {
-  const allocated = managed && container.get('targetAllocator', 'enabled').boolean;
+/** The manifests do not show this, so the construct reports it itself. */
+export const collectorPullSecretsUnused: Rule = {
+  id: 'collector-pull-secrets-unused',
+  severity: Severity.WARNING,
+  why: 'The operator\'s resource has no field for pull secrets, so they reach the pods only through their ServiceAccount.',
+};
+
+function ownNeeds(collector: ConfiguredCollector): Need[] {
+  const { used, version, object } = collector;
   return needsOf(used, { version, namespace: object.namespace ?? 'default' })
-    .filter(({ component }) => !(allocated && component.kind === 'receivers' && component.id === 'prometheus'))
+    .filter(({ component }) => !(hasAllocator(collector) && component.kind === 'receivers' && component.id === 'prometheus'))
     .map(need => ({ ...need, verbs: verbsInUse(need) }));
 }
 

@@ -1,5 +1,5 @@
 import { ignoredFields } from './ignored';
-import { ConfiguredCollector, isConfigured } from './view/collectors';
+import { ConfiguredCollector, isConfigured, isV1alpha1 } from './view/collectors';
 import { eachManaged } from './view/each';
 import { autoscalerBound } from './view/scaling';
 import { checkRange } from '../../autoscaling/rules/fields';
@@ -35,9 +35,9 @@ export const fieldForMode: Rule = {
   severity: Severity.ERROR,
   why: 'The operator refuses some fields that the mode has no use for, and silently ignores others that need another mode or setting.',
   check: eachManaged(function* (collector) {
-    const { object: { spec, apiVersion }, mode } = collector;
+    const { object: { spec }, mode } = collector;
     if (!MODES.includes(mode)) return;
-    const otherVersions = apiVersion.endsWith('/v1alpha1') ? 'daemonSetUpdateStrategy' : 'updateStrategy';
+    const otherVersions = isV1alpha1(collector.object) ? 'daemonSetUpdateStrategy' : 'updateStrategy';
     const hasIngress = spec.get('ingress', 'type').text === 'ingress';
     const ingress: ModalField[] = hasIngress ? [{ path: ['ingress', 'type'], modes: WORKLOAD_MODES }] : [];
     for (const { path, modes, late } of [...MODAL_FIELDS, ...ingress]) {
@@ -73,13 +73,13 @@ export const probeSettings: Rule = {
   id: 'collector-probe-settings',
   severity: Severity.ERROR,
   why: 'Kubernetes refuses a probe whose numbers are out of range, and a liveness or startup probe that needs more than one success.',
-  check: eachManaged(function* ({ object: { spec, apiVersion } }) {
-    for (const at of ['livenessProbe', 'startupProbe'].map(probe => spec.get(probe, 'successThreshold'))) {
+  check: eachManaged(function* ({ object }) {
+    for (const at of ['livenessProbe', 'startupProbe'].map(probe => object.spec.get(probe, 'successThreshold'))) {
       if ((at.number ?? 1) > 1) yield { at, message: `is ${at.number}, but only a readiness probe may need several`, fix: 'remove it' };
     }
     // The schema of v1beta1 holds the lower bounds.
-    if (!apiVersion.endsWith('/v1alpha1')) return;
-    for (const [key, at] of spec.get('livenessProbe').entries()) {
+    if (!isV1alpha1(object)) return;
+    for (const [key, at] of object.spec.get('livenessProbe').entries()) {
       if (at.exists) yield* checkRange(at, key === 'initialDelaySeconds' ? 0 : 1);
     }
   }),

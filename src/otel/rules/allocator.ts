@@ -1,5 +1,5 @@
 // From the target allocator of open-telemetry/opentelemetry-operator v0.158.0.
-import { isConfigured, managedIn } from './view/collectors';
+import { ALLOCATOR_LABEL, hasAllocator, isConfigured, isV1alpha1, managedIn } from './view/collectors';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { endpointsOf, readersOf } from '../../checks/views/monitors';
@@ -7,8 +7,8 @@ import { Field } from '../../kube/field';
 import { Manifest } from '../../kube/manifest';
 import { selects } from '../../kube/selectors';
 import { listed, show, suggest } from '../../kube/wording';
+import { scrapeJobsOf } from '../model/facts/prometheus';
 
-const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
 const CREDENTIALS = ['basicAuth', 'authorization', 'oauth2'];
 const STEMS: Readonly<Record<string, string>> = {
   ServiceMonitor: 'serviceMonitor', PodMonitor: 'podMonitor', ScrapeConfig: 'scrapeConfig', Probe: 'probe',
@@ -69,7 +69,7 @@ export const allocatorUnused: Rule = {
         const message = `is ${show(label.text)}, but its namespace has no TargetAllocator of that name`;
         yield { at: label, absent: { kind: 'TargetAllocator', name: label.text }, message, fix };
       }
-      if (!isConfigured(collector) || !(label.text || object.spec.get('targetAllocator', 'enabled').boolean)) continue;
+      if (!isConfigured(collector) || !(label.text || hasAllocator(collector))) continue;
       const at = collector.config.get('receivers', 'prometheus');
       if (!at.declared || collector.used.some(({ kind, id }) => kind === 'receivers' && id === 'prometheus')) continue;
       const others = collector.used.filter(({ kind, canonical }) => kind === 'receivers' && canonical === 'prometheus');
@@ -87,7 +87,7 @@ export const allocatorLosesTargets: Rule = {
   *check(manifests) {
     for (const allocator of allocatorsIn(manifests)) {
       const receiver = allocator.root.get('spec', 'config', 'receivers', 'prometheus');
-      const jobs = [...receiver.get('config', 'scrape_configs').items(), ...allocator.get('scrapeConfigs').items()];
+      const jobs = [...scrapeJobsOf(receiver), ...allocator.get('scrapeConfigs').items()];
       for (const at of allocator.get('allocationStrategy').text === 'per-node' ? jobs.flatMap(nodelessTargets) : []) {
         const fix = 'discover pods, endpoints or nodes, or scrape these from another receiver or collector';
         yield { at, message: 'gives targets without a node, which the strategy per-node assigns to no collector', fix };
@@ -121,7 +121,7 @@ function allocatorsIn(manifests: ManifestSet): Field[] {
 
 function selectsAllByDefault(watcher: Field): boolean {
   const owner = Manifest.owning(watcher);
-  return owner?.kind === 'OpenTelemetryCollector' && owner.apiVersion.endsWith('/v1alpha1');
+  return owner?.kind === 'OpenTelemetryCollector' && isV1alpha1(owner);
 }
 
 function reads(manifests: ManifestSet, watcher: Field, monitor: Manifest): boolean {

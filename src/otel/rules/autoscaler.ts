@@ -1,4 +1,4 @@
-import { Collector, isOperatorMade, operatorVersionIn } from './view/collectors';
+import { Collector, isOperatorMade, isV1alpha1, operatorVersionIn } from './view/collectors';
 import { eachManaged } from './view/each';
 import { autoscalerBound, builtInScaler, hasReplicas } from './view/scaling';
 import { checkDirection } from '../../autoscaling/rules/behavior';
@@ -88,7 +88,7 @@ export const autoscalerPinned: Rule = {
 };
 
 function* bounds(collector: Collector): Generator<Violation> {
-  const { spec, apiVersion } = collector.object;
+  const { spec } = collector.object;
   const autoscaler = spec.get('autoscaler');
   const [min, max] = [autoscalerBound(collector, 'minReplicas'), autoscalerBound(collector, 'maxReplicas')];
   if (!max.exists && (min.exists || autoscaler.isMap)) {
@@ -99,7 +99,7 @@ function* bounds(collector: Collector): Generator<Violation> {
     yield { at, message: `is ${at.number}, above ${max.location} (${most})`, fix: `lower it to at most ${most}, or raise maxReplicas` };
   }
   // The schema of v1beta1 holds the lower bounds.
-  if (!apiVersion.endsWith('/v1alpha1')) return;
+  if (!isV1alpha1(collector.object)) return;
   for (const at of [min, max, autoscaler.get('targetCPUUtilization'), autoscaler.get('targetMemoryUtilization')]) {
     if (at.exists) yield* checkRange(at, 1);
   }

@@ -6,13 +6,13 @@ import { asFarAsKnown } from './view/settings';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { listed, show } from '../../kube/wording';
-import { Component, describeComponent, lists, ofType, signalsOf } from '../model/facts/components';
+import { Component, describeComponent, feeds, lists, ofType, signalsOf } from '../model/facts/components';
 import { destinationsOf } from '../model/facts/destinations';
 import { hasExpansion } from '../model/facts/expansion';
 import { affinityOf } from '../model/facts/replicas';
 
 /** The keys by which a load_balancing exporter can route each signal. */
-const ROUTING_KEYS = new Map(Object.entries({
+const KEYS_BY_SIGNAL = new Map(Object.entries({
   traces: ['traceID', 'service', 'attributes'],
   metrics: ['service', 'streamID', 'metric', 'resource', 'attributes'],
   logs: ['service', 'traceID', 'resource', 'attributes'],
@@ -27,7 +27,7 @@ export const routingKey: Rule = {
     for (const exporter of ofType(used, 'exporters', 'load_balancing')) {
       const at = exporter.body.get('routing_key');
       for (const signal of signalsOf(pipelines, exporter)) {
-        const keys = ROUTING_KEYS.get(signal);
+        const keys = KEYS_BY_SIGNAL.get(signal);
         if (!keys || !at.text || hasExpansion(at.text) || keys.includes(at.text)) continue;
         const message = `is ${show(at.text)}, by which ${signal} cannot be routed`;
         yield asFarAsKnown(collector, { at, message, fix: `use ${listed(keys, 'or')}` });
@@ -62,8 +62,7 @@ export const balancerBypassed: Rule = {
 
 function needingWholeTraces({ collector: { used, pipelines }, listener }: Arrival): Component | undefined {
   const fed = pipelines.filter(pipeline => lists(pipeline, 'receivers', listener.component?.id));
-  return used.find(component => affinityOf(component) === 'trace'
-    && fed.some(pipeline => lists(pipeline, component.kind === 'processors' ? 'processors' : 'exporters', component.id)));
+  return used.find(component => affinityOf(component) === 'trace' && fed.some(pipeline => feeds(pipeline, component)));
 }
 
 function balancedCollectors(manifests: ManifestSet): Set<ConfiguredCollector> {

@@ -4,7 +4,7 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
 import { groupBy } from '../../kube/json';
 import { listed, nearest, show, suggest } from '../../kube/wording';
-import { Component, idsIn, parseId, Pipeline, PipelineRole } from '../model/facts/components';
+import { Component, idsIn, lists, parseId, Pipeline, PipelineRole } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { connectorOutputs, SIGNALS, STABLE_SIGNALS } from '../model/facts/signals';
 
@@ -57,17 +57,17 @@ export const connectorSignals: Rule = {
   check: eachConfigured(function* (collector) {
     for (const { connector, from, to } of linksOf(collector)) {
       if (from.length === 0 || to.length === 0 || ![...from, ...to].every(({ type }) => SIGNALS.includes(type))) continue;
-      const signalsOf = (pipelines: readonly Pipeline[]): string => listed(new Set(pipelines.map(({ type }) => type)), 'or');
+      const carriedBy = (pipelines: readonly Pipeline[]): string => listed(new Set(pipelines.map(({ type }) => type)), 'or');
       const pairs = STABLE_SIGNALS.flatMap(signal => connectorOutputs(connector, signal)?.map(made => `${signal} to ${made}`) ?? []);
       const fix = `connect ${listed(pairs, 'or')} with it`;
       const deadEnds = from.filter(source => !to.some(target => connects(connector, source, target)));
       for (const source of deadEnds) {
-        const message = `sends ${source.type} to the connector ${show(connector.id)}, which cannot make ${signalsOf(to)} of them`;
+        const message = `sends ${source.type} to the connector ${show(connector.id)}, which cannot make ${carriedBy(to)} of them`;
         yield { at: entryOf(source, 'exporters', connector), message, fix };
       }
       if (deadEnds.length === from.length) continue;
       for (const target of to.filter(each => !from.some(source => connects(connector, source, each)))) {
-        const message = `expects ${target.type} from the connector ${show(connector.id)}, which cannot make them of ${signalsOf(from)}`;
+        const message = `expects ${target.type} from the connector ${show(connector.id)}, which cannot make them of ${carriedBy(from)}`;
         yield { at: entryOf(target, 'receivers', connector), message, fix };
       }
     }
@@ -99,9 +99,9 @@ export const connectorRoute: Rule = {
     for (const { connector: { id, canonical, body }, to } of linksOf(collector)) {
       if (to.length === 0 || (canonical !== 'routing' && canonical !== 'failover')) continue;
       const routes = body.get('table').items().map(row => row.get('pipelines'));
-      const lists = [body.get('default_pipelines'), body.get('priority_levels'), ...routes];
+      const targets = [body.get('default_pipelines'), body.get('priority_levels'), ...routes];
       const receiving = to.map(pipeline => pipeline.id);
-      for (const at of lists.flatMap(list => list.isList ? list.leaves() : [])) {
+      for (const at of targets.flatMap(list => list.isList ? list.leaves() : [])) {
         if (at.text === undefined || hasExpansion(at.text) || receiving.includes(parseId(at.text).id)) continue;
         const exists = collector.pipelines.some(pipeline => pipeline.id === at.text);
         yield {
@@ -115,8 +115,7 @@ export const connectorRoute: Rule = {
 };
 
 function linksOf(collector: ConfiguredCollector): Link[] {
-  const listing = (role: PipelineRole, { id }: Component): Pipeline[] =>
-    collector.pipelines.filter(({ body }) => idsIn(body.get(role)).some(entry => entry.id === id));
+  const listing = (role: PipelineRole, { id }: Component): Pipeline[] => collector.pipelines.filter(each => lists(each, role, id));
   return collector.used
     .filter(component => component.kind === 'connectors' && !namesakeOf(collector, component))
     .map(connector => ({ connector, from: listing('exporters', connector), to: listing('receivers', connector) }));

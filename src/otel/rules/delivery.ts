@@ -8,11 +8,10 @@ import { show } from '../../kube/wording';
 import { describeComponent, idsIn, lists, ofType, signalsOf } from '../model/facts/components';
 import { Destination, destinationsOf } from '../model/facts/destinations';
 import { expansionsIn, hasExpansion } from '../model/facts/expansion';
-import { describeListener } from '../model/facts/listeners';
+import { describeListener, OTLP_PORTS } from '../model/facts/listeners';
 import { speaksTls } from '../model/ports';
 
 const PROTOCOL_NAMES = { grpc: 'gRPC', http: 'HTTP' };
-const USUAL_PORTS = { grpc: 4317, http: 4318 };
 
 export const exporterLoop: Rule = {
   id: 'collector-exporter-loop',
@@ -47,9 +46,9 @@ export const exporterMismatch: Rule = {
       const other = protocol === 'grpc' ? 'http' : 'grpc';
       if (arrival) {
         yield* mismatch(destination, arrival);
-      } else if (port === USUAL_PORTS[other] && !(tls && protocol === 'http' && destination.host.includes('.'))) {
+      } else if (port === OTLP_PORTS[other] && !(tls && protocol === 'http' && destination.host.includes('.'))) {
         const message = `is ${show(at.text)}, but that is the usual port of OTLP over ${PROTOCOL_NAMES[other]}`;
-        yield { at, unproven: true, message, fix: `use port ${USUAL_PORTS[protocol]}, or the exporter for ${PROTOCOL_NAMES[other]}` };
+        yield { at, unproven: true, message, fix: `use port ${OTLP_PORTS[protocol]}, or the exporter for ${PROTOCOL_NAMES[other]}` };
       }
     }
   }),

@@ -1,4 +1,4 @@
-import { ConfiguredCollector } from './view/collectors';
+import { ConfiguredCollector, hasAllocator } from './view/collectors';
 import { eachConfigured } from './view/each';
 import { asFarAsKnown } from './view/settings';
 import { Rule, Severity } from '../../checks/engine/rule';
@@ -87,9 +87,9 @@ export const variableUnset: Rule = {
 };
 
 /** The values that the collector expands. The operator hands scrape jobs to a target allocator, which expands nothing. */
-function expandedValues({ config, managed, container }: ConfiguredCollector, settings: readonly Field[]): Field[] {
-  const allocated = managed && container.get('targetAllocator', 'enabled').boolean;
-  const jobs = allocated ? config.get('receivers', 'prometheus', 'config', 'scrape_configs').location : undefined;
+function expandedValues(collector: ConfiguredCollector, settings: readonly Field[]): Field[] {
+  const { config } = collector;
+  const jobs = hasAllocator(collector) ? config.get('receivers', 'prometheus', 'config', 'scrape_configs').location : undefined;
   return [...settings, ...config.get('service', 'telemetry').leaves()]
     .filter(at => at.text?.includes('$') || String(at.key).includes('$'))
     .filter(at => jobs === undefined || !at.location.startsWith(jobs));

@@ -8,11 +8,10 @@ import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
 import { describeComponent, ofType } from '../model/facts/components';
+import { IMAGE_USER } from '../model/facts/distributions';
 import { hasExpansion } from '../model/facts/expansion';
 import { isWithin, logPatternsOf, POD_LOGS } from '../model/facts/node-paths';
 
-/** The user of the official images. */
-const IMAGE_USER = 10001;
 const STORAGE = '/var/lib/otelcol/file_storage';
 
 /** The settings whose path a collector opens as it starts. */

@@ -1,4 +1,4 @@
-import { allocatorPermissions, missingPermissions, missingToken } from './access';
+import { allocatorPermissions, collectorPullSecretsUnused, missingPermissions, missingToken } from './access';
 import { fieldForMode, ingressHostname, probeSettings, targetAllocator } from './admission';
 import { allocatorLosesTargets, allocatorNamespaces, allocatorSelectsNothing, allocatorUnused } from './allocator';
 import { autoscalerConflict, autoscalerInvalid, autoscalerPinned, autoscalerReplicas } from './autoscaler';
@@ -18,7 +18,6 @@ import { collectorName, nameCollision, operatorLabels } from './names';
 import { nodeReceiverMode, nodeReceiverMount, seriesCollide } from './node';
 import { duplicateProcessor, invalidId, pipelineIncomplete, pipelineSignal, undefinedComponent, unsupportedSignal } from './pipelines';
 import { declaredPort, listenAddress, portCollision, portName, portNotExposed, udpBlocked } from './ports';
-import { collectorSettingRules } from './pull-secrets';
 import { loopbackListener, probeTarget, servicePort } from './reachability';
 import { duplicateCollection, resolverNotHeadless, splitState, stickyConnection } from './replicas';
 import { scalerContainer, scalerMode, scalerOnWorkload, scalerRequests, targetNearIdle, targetUnreachable } from './scalers';
@@ -51,5 +50,5 @@ export const otelRules: readonly Rule[] = [
   scalerOnWorkload, scalerMode, scalerRequests, scalerContainer, targetUnreachable, targetNearIdle,
   scalingMetric,
   duplicateCollection, splitState, resolverNotHeadless, stickyConnection,
-  ...collectorSettingRules,
+  collectorPullSecretsUnused,
 ];

@@ -9,7 +9,7 @@ import { Field } from '../../kube/field';
 import { operatorNames } from '../../kube/otel-operator';
 import { Violation } from '../../kube/violation';
 import { listed, show, suggest } from '../../kube/wording';
-import { parseAddress } from '../model/facts/listeners';
+import { OTLP_PORTS, parseAddress } from '../model/facts/listeners';
 
 const RATIO_SAMPLERS = ['traceidratio', 'parentbased_traceidratio'];
 const SAMPLERS = [
@@ -19,7 +19,6 @@ const SAMPLERS = [
 
 /** The languages whose default image sends OTLP over HTTP, as of operator 0.158. */
 const HTTP_LANGUAGES = ['python', 'dotnet', 'go', 'java'];
-const USUAL_PORTS: Readonly<Record<string, number>> = { grpc: 4317, http: 4318 };
 
 export const instrumentationSampler: Rule = {
   id: 'instrumentation-sampler',
@@ -77,9 +76,9 @@ function* unreachable(manifests: ManifestSet, injection: Injection, container: F
   const chosen = variable('TRACES_PROTOCOL') ?? variable('PROTOCOL');
   const protocol = chosen ? chosen.text?.split('/')[0] : byDefault;
   const otlp = collector?.listeners.filter(({ component }) => component?.canonical === 'otlp');
-  const ports = otlp?.map(listener => [listener.protocol, listener.port] as const) ?? Object.entries(USUAL_PORTS);
+  const ports = otlp?.map(listener => [listener.protocol, listener.port] as const) ?? Object.entries(OTLP_PORTS);
   const served = ports.find(([, each]) => each === port)?.[0];
-  if (protocol && served && served !== protocol && protocol in USUAL_PORTS) {
+  if (protocol && served && served !== protocol && protocol in OTLP_PORTS) {
     const right = ports.find(([each]) => each === protocol)?.[1];
     const fix = right ? `use port ${right} for it, as with OTEL_EXPORTER_OTLP_ENDPOINT in spec.${subject}.env` : `receive ${protocol} too`;
     yield { at, message: `${is}, a port for ${served}, but the ${subject} instrumentation sends ${protocol}`, fix };

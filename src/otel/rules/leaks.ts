@@ -16,7 +16,7 @@ export const literalCredential: Rule = {
   severity: Severity.ERROR,
   why: 'Manifests are committed and widely readable, so a credential in a collector\'s config or environment is known to all who see them.',
   check: eachCollector(function* (collector) {
-    const settings = isConfigured(collector) ? settingsOf(collector.config) : [];
+    const settings = isConfigured(collector) ? dataValuesOf(collector.config) : [];
     for (const at of settings) {
       const name = settingName(at);
       if (at.boolean !== undefined || !isLiteralCredential(name, at.scalar ?? '')) continue;
@@ -64,7 +64,7 @@ export const debugEndpointExposed: Rule = {
 };
 
 /** Those of components that are not in use are as public as any. */
-function settingsOf(config: Field): Field[] {
+function dataValuesOf(config: Field): Field[] {
   const above = config.location.length;
   return config.leaves().filter(at => !PROGRAM.test(at.location.slice(above).replace(/^\./, '')) || at.parent?.key === 'headers');
 }

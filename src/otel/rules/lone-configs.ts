@@ -30,9 +30,10 @@ export function withLoneConfigs(rule: Rule, configs: readonly LoneConfig[]): Rul
     *check(manifests) {
       yield* rule.check?.(manifests) ?? [];
       for (const config of configs) {
+        const { mayBePart, isWritten } = config.props;
         for (const violation of rule.check?.(config) ?? []) {
           const isAdvice = rule.severity === Severity.WARNING || violation.unproven;
-          if (!isAdvice || config.isWritten(violation.at)) yield config.mayBePart ? { ...violation, unproven: true } : violation;
+          if (!isAdvice || !isWritten || isWritten(violation.at)) yield mayBePart ? { ...violation, unproven: true } : violation;
         }
       }
     },

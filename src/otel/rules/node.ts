@@ -5,7 +5,7 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { mountAt } from '../../checks/views/containers';
 import { Field } from '../../kube/field';
 import { Violation } from '../../kube/violation';
-import { Component, describeComponent, idsIn, ofType, PipelineRole } from '../model/facts/components';
+import { Component, describeComponent, lists, ofType, PipelineRole } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { logPatternsOf } from '../model/facts/node-paths';
 import { NODE_RECEIVERS } from '../model/facts/replicas';
@@ -71,13 +71,13 @@ export const seriesCollide: Rule = {
   why: 'The Prometheus exporters drop the attributes that tell one node or pod from another, so their samples overwrite each other.',
   check: eachConfigured(function* ({ used, pipelines, mode }) {
     const sources = ['k8s_cluster', 'kubelet_stats', ...mode === 'daemonset' ? ['host_metrics'] : []];
-    for (const { body } of pipelines) {
-      const listed = (role: PipelineRole, ...types: string[]): Component[] =>
-        ofType(used, role, ...types).filter(({ id }) => idsIn(body.get(role)).some(each => each.id === id));
-      const [receiver] = listed('receivers', ...sources);
+    for (const pipeline of pipelines) {
+      const members = (role: PipelineRole, ...types: string[]): Component[] =>
+        ofType(used, role, ...types).filter(({ id }) => lists(pipeline, role, id));
+      const [receiver] = members('receivers', ...sources);
       // That can copy attributes to labels too.
-      if (!receiver || listed('processors', 'transform').length > 0) continue;
-      for (const exporter of listed('exporters', 'prometheus', 'prometheus_remote_write')) {
+      if (!receiver || members('processors', 'transform').length > 0) continue;
+      for (const exporter of members('exporters', 'prometheus', 'prometheus_remote_write')) {
         const at = exporter.body.get('resource_to_telemetry_conversion', 'enabled');
         // Each node is a target of its own, or may have a label of its own.
         const tellsNodes = exporter.canonical === 'prometheus'

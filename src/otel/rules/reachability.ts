@@ -1,6 +1,6 @@
 import { ConfiguredCollector, operatorVersionIn } from './view/collectors';
 import { eachConfigured } from './view/each';
-import { servicesOf } from './view/network';
+import { portNumberAt, servicesOf, targetPortOf } from './view/network';
 import { ManifestSet } from '../../checks/engine/manifest-set';
 import { Rule, Severity } from '../../checks/engine/rule';
 import { Field } from '../../kube/field';
@@ -128,11 +128,11 @@ function serviceCallers(manifests: ManifestSet, collector: ConfiguredCollector):
     ...servicesOf(manifests, collector).map(service => ({ ports: service.spec.get('ports'), name: `the Service ${show(service.name)}` })),
   ];
   return lists.flatMap(({ ports, name }) => ports.items().flatMap(entry =>
-    callerAt(entry.get(entry.get('targetPort').value ? 'targetPort' : 'port'), container, entry.get('protocol').text ?? 'TCP', name)));
+    callerAt(targetPortOf(entry), container, entry.get('protocol').text ?? 'TCP', name)));
 }
 
 function callerAt(at: Field, container: Field, transport: string, name: string): Caller[] {
-  const port = at.number ?? container.get('ports').named(at.text)?.get('containerPort').number;
+  const port = portNumberAt(at, container);
   return port !== undefined && isPortNumber(port) ? [{ at, port, transport, name }] : [];
 }
 

@@ -7,7 +7,7 @@ import { Rule, Severity } from '../../checks/engine/rule';
 import { groupBy } from '../../kube/json';
 import { operatorNames } from '../../kube/otel-operator';
 import { listed, show } from '../../kube/wording';
-import { Component, describeComponent, idsIn, ofType, Pipeline } from '../model/facts/components';
+import { Component, describeComponent, feeds, idsIn, lists, ofType, signalsOf } from '../model/facts/components';
 import { hasExpansion } from '../model/facts/expansion';
 import { parseAddress } from '../model/facts/listeners';
 import { Affinity, affinityOf, CLUSTER_RECEIVERS, ROUTING_KEYS, sharedSourceOf } from '../model/facts/replicas';
@@ -123,15 +123,16 @@ function getsPushedData({ pipelines, listeners, used }: ConfiguredCollector, com
   if (component.kind === 'receivers') return true;
   const pushed = new Set(listeners.flatMap(listener => listener.component?.kind === 'receivers' ? [listener.component.id] : []));
   // What an aggregating connector makes is judged at that connector.
-  const relays = ofType(used, 'connectors', 'forward', 'routing', 'failover', 'round_robin').map(({ id }) => id);
-  const has = ({ body }: Pipeline, role: string, ids: ReadonlySet<string>): boolean => idsIn(body.get(role)).some(({ id }) => ids.has(id));
-  for (let known = -1; known !== pushed.size;) {
-    known = pushed.size;
-    const fed = pipelines.filter(pipeline => has(pipeline, 'receivers', pushed));
-    for (const relay of relays.filter(id => fed.some(pipeline => has(pipeline, 'exporters', new Set([id]))))) pushed.add(relay);
+  const relays = ofType(used, 'connectors', 'forward', 'routing', 'failover', 'round_robin');
+  const fed = new Set(pipelines.filter(({ body }) => idsIn(body.get('receivers')).some(({ id }) => pushed.has(id))));
+  // A set's loop also visits what is added during it.
+  for (const pipeline of fed) {
+    if (feeds(pipeline, component)) return true;
+    for (const { id } of relays.filter(relay => feeds(pipeline, relay))) {
+      for (const next of pipelines.filter(each => lists(each, 'receivers', id))) fed.add(next);
+    }
   }
-  const role = component.kind === 'processors' ? 'processors' : 'exporters';
-  return pipelines.some(pipeline => has(pipeline, 'receivers', pushed) && has(pipeline, role, new Set([component.id])));
+  return false;
 }
 
 /** The routing keys of the load_balancing exporters in front of each collector. */
@@ -146,9 +147,8 @@ function routingKeysByBackend(manifests: ManifestSet): Map<Collector, Array<{ ke
 function routingKeysOf({ pipelines }: ConfiguredCollector, exporter: Component): string[] {
   const key = exporter.body.get('routing_key').text;
   if (key) return hasExpansion(key) ? Object.values(ROUTING_KEYS).flat() : [key];
-  const exporting = pipelines.filter(({ body }) => idsIn(body.get('exporters')).some(({ id }) => id === exporter.id));
   // Metrics go by service unless told otherwise, which keeps each stream whole but says nothing about spans.
-  return exporting.map(({ type }) => type === 'metrics' ? 'streamID' : 'traceID');
+  return signalsOf(pipelines, exporter).map(signal => signal === 'metrics' ? 'streamID' : 'traceID');
 }
 
 function backendsOf(manifests: ManifestSet, { body }: Component, namespace: string | undefined): CollectorService[] {

@@ -6,6 +6,7 @@ import { groupBy } from '../../kube/json';
 import { Violation } from '../../kube/violation';
 import { listed, nearest, show, suggest } from '../../kube/wording';
 import { Component, describeComponent, ofType, signalsOf } from '../model/facts/components';
+import { withoutScheme } from '../model/facts/destinations';
 import { hasExpansion } from '../model/facts/expansion';
 import { parseAddress, protocolsOf } from '../model/facts/listeners';
 import { scrapeJobsOf } from '../model/facts/prometheus';
@@ -160,7 +161,7 @@ export const scrapeJobs: Rule = {
 function* grpcPort(at: Field, component: Component): Generator<Violation> {
   const { text } = at;
   if (!text || hasExpansion(text) || text.startsWith('unix:')) return;
-  const { port } = parseAddress(text.replace(/^https?:\/\/|^[\w+.-]+:\/\/[^/]*\//, ''));
+  const { port } = parseAddress(withoutScheme(text));
   if (port !== undefined) return;
   yield {
     at,

@@ -32,17 +32,17 @@ export function originOf({ given }: Release, at: Field, object: Manifest): Field
   const path = pathOf(at);
   const extra = given.get('extraManifests').items()
     .find(item => item.get('kind').text === object.kind && item.get('metadata', 'name').text === object.name);
-  if (extra) return nearest(extra, path);
+  if (extra) return deepestDeclared(extra, path);
   if (object.kind === 'ConfigMap') return inConfig(baseConfigIn(given), path);
   const whole = VALUE_OF_KIND[object.kind];
-  return whole ? nearest(given.get(whole), []) : inPodValues(given, object, path);
+  return whole ? deepestDeclared(given.get(whole), []) : inPodValues(given, object, path);
 }
 
 function inConfig(config: Field, [section = '', id, ...rest]: Path): Field | undefined {
   // The chart renames `filelog` to `file_log`.
   const bare = (name: unknown): string => String(name).replaceAll('_', '');
   const written = config.get(section).entries().find(([key]) => bare(key) === bare(id));
-  return written && nearest(written[1], rest);
+  return written && deepestDeclared(written[1], rest);
 }
 
 /** The outermost field on the path that the values set. Our lists hold more than theirs, so an item is found by its name. */
@@ -50,12 +50,12 @@ function inPodValues(given: Field, object: Manifest, path: Path): Field | undefi
   return path.flatMap((key, depth) => {
     const value = given.get(VALUE_OF[key] ?? key);
     const name = typeof path[depth + 1] === 'number' ? object.get(...path.slice(0, depth + 2), 'name').text : undefined;
-    if (name === undefined) return nearest(value, path.slice(depth + 1)) ?? [];
-    return nearest(value.named(name) ?? value.get(name), path.slice(depth + 2)) ?? [];
+    if (name === undefined) return deepestDeclared(value, path.slice(depth + 1)) ?? [];
+    return deepestDeclared(value.named(name) ?? value.get(name), path.slice(depth + 2)) ?? [];
   }).at(0);
 }
 
-function nearest(top: Field, path: Path): Field | undefined {
+function deepestDeclared(top: Field, path: Path): Field | undefined {
   if (!top.declared) return undefined;
-  return path.length === 0 ? top : nearest(top.get(path[0]), path.slice(1)) ?? top;
+  return path.length === 0 ? top : deepestDeclared(top.get(path[0]), path.slice(1)) ?? top;
 }

@@ -12,7 +12,7 @@ import { isRecord, nonEmpty } from '../../../kube/json';
 import { parseQuantity } from '../../../kube/quantity';
 import { OtelCollectorProps } from '../../collector-props';
 
-const WORKLOAD_KINDS = ['DaemonSet', 'Deployment', 'StatefulSet'];
+const CHART_KINDS = ['DaemonSet', 'Deployment', 'StatefulSet'];
 
 /** The props that decide how many pods run. */
 export function scalingOf({ values, at }: Release): OtelCollectorProps {
@@ -32,7 +32,7 @@ export function retargeted(release: Release, workload: string): Release {
   const revive = (key: string, value: unknown): unknown => {
     if (!isRecord(value) || value.name !== former) return value;
     const kind = value.kind ?? (key === 'scaleTargetRef' ? 'Deployment' : undefined);
-    return WORKLOAD_KINDS.includes(kind as string) ? { ...value, name: workload } : value;
+    return CHART_KINDS.includes(kind as string) ? { ...value, name: workload } : value;
   };
   const copy = <T>(data: T): T => JSON.parse(JSON.stringify(data), revive) as T;
   return { ...release, values: copy(release.values), at: Field.of(copy(release.at.value), release.at) };
@@ -57,11 +57,11 @@ function autoscalingOf(values: HelmAutoscaling, behaviorAt: Field): Autoscaling 
 function rulesOf({ stabilizationWindowSeconds: window, selectPolicy, policies }: k8s.HpaScalingRulesV2, at: Field): ScalingRules {
   if (selectPolicy !== undefined) checkOneOf(selectPolicy, Object.values(ScalingPolicySelection), at.get('selectPolicy'));
   return {
-    stabilizationWindow: window === undefined ? undefined : secondsOf(window, at.get('stabilizationWindowSeconds')),
+    stabilizationWindow: window === undefined ? undefined : durationOf(window, at.get('stabilizationWindowSeconds')),
     selectPolicy: selectPolicy as ScalingPolicySelection | undefined,
     policies: policies?.map(({ type, value, periodSeconds }, index) => {
       checkOneOf(type, ['Percent', 'Pods'], at.get('policies', index, 'type'));
-      const period = secondsOf(periodSeconds, at.get('policies', index, 'periodSeconds'));
+      const period = durationOf(periodSeconds, at.get('policies', index, 'periodSeconds'));
       return type === 'Pods' ? ScalingPolicy.pods(value, period) : ScalingPolicy.percent(value, period);
     }),
     // It is newer than the generated types.
@@ -69,7 +69,7 @@ function rulesOf({ stabilizationWindowSeconds: window, selectPolicy, policies }:
   };
 }
 
-function secondsOf(seconds: number, at: Field): Duration {
+function durationOf(seconds: number, at: Field): Duration {
   if (!Number.isInteger(seconds) || seconds < 0) refuse(at, `is ${seconds}, which is no number of seconds`, 'use a whole number');
   return Duration.seconds(seconds);
 }

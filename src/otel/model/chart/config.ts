@@ -14,7 +14,7 @@ type Role = 'receivers' | 'processors';
 type Renaming = (role: Role, id: string) => string;
 
 const ROLES = ['receivers', 'processors'] as const;
-export const SIGNALS = ['logs', 'metrics', 'traces'] as const;
+export const CHART_SIGNALS = ['logs', 'metrics', 'traces'] as const;
 
 /** The chart gives only these their present names. */
 const REWRITTEN = { receivers: 'filelog', processors: 'k8sattributes' };
@@ -82,7 +82,7 @@ function withPreset(config: Settings, { receiver, processor, extensions = {}, jo
   if (receiver) enlist(['service', 'pipelines', receiver.signal, 'receivers'], define('receivers', receiver));
   if (processor) {
     const id = define('processors', processor);
-    const present = pipelinesOf(at).map(pipeline => pipeline.id).filter(name => SIGNALS.some(signal => signal === name));
+    const present = pipelinesOf(at).map(pipeline => pipeline.id).filter(name => CHART_SIGNALS.some(signal => signal === name));
     for (const name of present) enlist(['service', 'pipelines', name, 'processors'], id, true);
   }
   return result;
@@ -90,7 +90,7 @@ function withPreset(config: Settings, { receiver, processor, extensions = {}, jo
 
 /** Has the collector push its own telemetry. Metrics that are pushed are no longer served or scraped. */
 function withTelemetry(config: Settings, { values: { internalTelemetryViaOTLP: common = {} } }: ConfiguredRelease): Settings {
-  return SIGNALS.filter(signal => common[signal]?.enabled).reduce((sum, signal) => {
+  return CHART_SIGNALS.filter(signal => common[signal]?.enabled).reduce((sum, signal) => {
     const endpoint = common[signal]?.endpoint || common.endpoint;
     const headers = nonEmpty(common[signal]?.headers) ?? nonEmpty(common.headers);
     const exporter = { otlp: { protocol: 'http/protobuf', endpoint, headers } };

@@ -100,6 +100,11 @@ export function lists({ body }: Pipeline, role: PipelineRole, wanted: string | u
   return idsIn(body.get(role)).some(({ id }) => id === wanted);
 }
 
+/** Whether a pipeline's data goes to a processor, an exporter or a connector. */
+export function feeds(pipeline: Pipeline, { kind, id }: Component): boolean {
+  return lists(pipeline, kind === 'processors' ? 'processors' : 'exporters', id);
+}
+
 /** The signals that an exporter gets. */
 export function signalsOf(pipelines: readonly Pipeline[], { id }: Component): string[] {
   return [...new Set(pipelines.filter(pipeline => lists(pipeline, 'exporters', id)).map(({ type }) => type))];

@@ -34,9 +34,14 @@ export function destinationsOf(exporter: Component): Destination[] {
   return overGrpc(exporter, dns.get('hostname'), body.get('protocol', 'otlp'), `:${dns.get('port').scalar ?? BALANCER_PORT}`);
 }
 
+/** A gRPC endpoint without its `https://`, or its resolver's `dns:///`. */
+export function withoutScheme(endpoint: string): string {
+  return endpoint.replace(/^https?:\/\/|^[\w+.-]+:\/\/[^/]*\//, '');
+}
+
 function overGrpc(exporter: Component, at: Field, client: Field, suffix: string = ''): Destination[] {
   if (!at.text) return [];
-  const address = parseAddress(at.text.replace(/^https?:\/\/|^[\w+.-]+:\/\/[^/]*\//, '') + suffix);
+  const address = parseAddress(withoutScheme(at.text) + suffix);
   const tls = client.get('tls');
   const tlsAt = tls.get('insecure');
   const isUnknown = [client, tls, tlsAt].some(({ value }) => hasExpansion(value));

@@ -14,6 +14,9 @@ export interface Rename {
 /** From the smallest to the largest. */
 export const DISTRIBUTIONS: readonly Distribution[] = ['core', 'k8s', 'contrib'];
 
+/** The user of the official images. */
+export const IMAGE_USER = 10001;
+
 const BY_IMAGE_NAME = new Map<string, Distribution>([
   ['opentelemetry-collector', 'core'],
   ['opentelemetry-collector-k8s', 'k8s'],

@@ -63,6 +63,7 @@ interface Server {
 
 export const SELF_METRICS_PORT = 8888;
 export const HEALTH_CHECK_PORT = 13133;
+export const OTLP_PORTS = { grpc: 4317, http: 4318 };
 export const ANY_HOST = '0.0.0.0';
 
 const grpc = (port: number): Server => ({ port, appProtocol: 'grpc' });
@@ -73,7 +74,7 @@ const udp = (port: number): Server => ({ port, transport: 'UDP' });
 const PROTOCOLS = new Map(Object.entries<Readonly<Record<string, Server>>>({
   jaeger: { grpc: grpc(14250), thrift_http: http(14268), thrift_compact: udp(6831), thrift_binary: udp(6832) },
   loki: { grpc: grpc(9095), http: http(3100) },
-  otlp: { grpc: grpc(4317), http: http(4318) },
+  otlp: { grpc: grpc(OTLP_PORTS.grpc), http: http(OTLP_PORTS.http) },
   skywalking: { grpc: grpc(11800), http: http(12800) },
 }));
 

@@ -13,9 +13,6 @@ export interface LimiterThresholds {
 /** About what a collector uses with no traffic. */
 export const IDLE_MEMORY = 64 * MIB;
 
-/** An HPA acts only once usage is this many times its target. */
-export const HPA_TOLERANCE = 1.1;
-
 const DEFAULT_SPIKE_SHARE = 0.2;
 const GO_SIZE = /^(\d+)(?:([KMGT])iB|B)?$/;
 

@@ -21,6 +21,11 @@ export function logPatternsOf({ body }: Component): LogPattern[] {
   });
 }
 
+/** The pattern for the logs of one container in a workload's pods. Kubernetes cuts a pod's prefix to 58 characters. */
+export function containerLogs(namespace: string, workload: string, container: string): string {
+  return `${POD_LOGS}/${namespace}_${`${workload}-`.slice(0, 58)}*/${container}/*.log`;
+}
+
 /** Whether a path is a folder, or lies below it. */
 export function isWithin(path: string, folder: string): boolean {
   return posix.join(path, '/').startsWith(posix.join(folder, '/'));

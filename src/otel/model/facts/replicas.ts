@@ -1,6 +1,7 @@
 import { Component } from './components';
 import { isOwnHost, scrapeJobsOf, scrapesOwnTargets } from './prometheus';
 import { Field } from '../../../kube/field';
+import { words } from '../../../kube/words';
 
 /** What a component must see all of to give right results. */
 export type Affinity = 'trace' | 'service' | 'stream';
@@ -32,12 +33,12 @@ export const CLUSTER_RECEIVERS: readonly string[] = ['k8s_cluster', 'k8s_events'
 export const NODE_RECEIVERS: readonly string[] = ['file_log', 'host_metrics', 'journald', 'kubelet_stats'];
 
 /** Receivers that poll the servers that their settings name. */
-const POLLERS = new Set(`aerospike apache apache_spark couchdb elasticsearch expvar flink_metrics haproxy http_check jmx kafka_metrics
+const POLLERS = words(`aerospike apache apache_spark couchdb elasticsearch expvar flink_metrics haproxy http_check jmx kafka_metrics
   memcached mongodb mysql nginx nsxt oracledb postgresql prometheus_simple rabbitmq redis riak saphana snmp sqlquery sqlserver
-  ssh_check tcp_check tls_check vcenter zookeeper`.split(/\s+/));
+  ssh_check tcp_check tls_check vcenter zookeeper`);
 
 /** Receivers that poll a provider's API, wherever they run. */
-const API_POLLERS = new Set('aws_cloudwatch azure_monitor google_cloud_spanner googlecloudmonitoring mongodb_atlas snowflake'.split(' '));
+const API_POLLERS = words('aws_cloudwatch azure_monitor google_cloud_spanner googlecloudmonitoring mongodb_atlas snowflake');
 
 /** What a component keeps state about, if it does. */
 export function affinityOf({ kind, canonical }: Component): Affinity | undefined {

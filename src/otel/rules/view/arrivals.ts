@@ -1,5 +1,5 @@
 import { ConfiguredCollector, isConfigured } from './collectors';
-import { serviceAt } from './network';
+import { portNumberAt, serviceAt, targetPortOf } from './network';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Destination } from '../../model/facts/destinations';
 import { isAnyHost, isLoopback, Listener } from '../../model/facts/listeners';
@@ -25,7 +25,6 @@ export function arrivalsOf(manifests: ManifestSet, sender: ConfiguredCollector, 
     const declared = manifests.find('Service', collector.object.namespace, service.name)?.spec ?? collector.container;
     const entry = declared.get('ports').items().find(each => each.get('port').number === port);
     if (!entry) return declared === collector.container ? listening(collector, port) : [];
-    const target = entry.get(entry.get('targetPort').value ? 'targetPort' : 'port');
-    return listening(collector, target.number ?? collector.container.get('ports').named(target.text)?.get('containerPort').number);
+    return listening(collector, portNumberAt(targetPortOf(entry), collector.container));
   });
 }

@@ -15,6 +15,7 @@ import { Component, componentsInUse, definedComponents, Pipeline, pipelinesOf } 
 import { distributionOf } from '../../model/facts/distributions';
 import { hasExpansion } from '../../model/facts/expansion';
 import { Listener, listenersOf } from '../../model/facts/listeners';
+import { PROFILES_GATE } from '../../model/facts/signals';
 
 /** An OpenTelemetryCollector, or a container of a plain workload that runs a collector. */
 export interface Collector {
@@ -60,6 +61,9 @@ export interface ConfiguredCollector extends Collector {
   readonly listeners: readonly Listener[];
 }
 
+/** Ties a collector to a TargetAllocator of that name. */
+export const ALLOCATOR_LABEL = 'opentelemetry.io/target-allocator';
+
 const COLLECTOR_NAME = /otelcol|(opentelemetry|otel)-collector/;
 
 /** Vendors number their builds in their own way; only tags from here on are taken for upstream's. */
@@ -82,13 +86,22 @@ export function isConfigured(collector: Collector): collector is ConfiguredColle
   return 'config' in collector;
 }
 
+export function isV1alpha1({ apiVersion }: Manifest): boolean {
+  return apiVersion.endsWith('/v1alpha1');
+}
+
+/** Whether the operator runs a target allocator as part of a collector. */
+export function hasAllocator({ managed, object }: Collector): boolean {
+  return managed && object.spec.get('targetAllocator', 'enabled').boolean === true;
+}
+
 /** Whether a target allocator gives a receiver its jobs, or is meant to. */
-export function isAllocated({ managed, object, config }: ConfiguredCollector, { canonical, id, body }: Component): boolean {
+export function isAllocated(collector: ConfiguredCollector, { canonical, id, body }: Component): boolean {
+  const { managed, object, config } = collector;
   if (body.get('target_allocator').exists) return true;
   // Without a receiver of the exact id, the allocator's need for one is the finding.
   const isMeant = id === 'prometheus' || (canonical === 'prometheus' && !config.get('receivers', 'prometheus').declared);
-  return managed && isMeant && (object.spec.get('targetAllocator', 'enabled').boolean === true
-    || object.get('metadata', 'labels', 'opentelemetry.io/target-allocator').exists);
+  return managed && isMeant && (hasAllocator(collector) || object.get('metadata', 'labels', ALLOCATOR_LABEL).exists);
 }
 
 /** The operator, if the manifests deploy it. */
@@ -123,7 +136,7 @@ function readConfigured(manifests: ManifestSet): ConfiguredCollector[] {
 function managedCollector(manifests: ManifestSet, object: Manifest): Collector {
   const { spec } = object;
   const config = spec.get('config');
-  const isText = object.apiVersion.endsWith('/v1alpha1');
+  const isText = isV1alpha1(object);
   // A config of the wrong type is the schema's finding.
   const fits = isText ? config.text !== undefined : config.isMap;
   return {
@@ -141,9 +154,10 @@ function managedCollector(manifests: ManifestSet, object: Manifest): Collector {
 
 /** Its pod may have any variable and any feature gate. */
 function loneCollector(lone: LoneConfig): Collector {
-  const container = lone.object.embed({ image: lone.image, envFrom: [{}] });
-  const unknown = { mode: '', containerName: '', serviceAccount: '', neighbours: [], featureGates: ['service.profilesSupport'] };
-  return { managed: false, pod: container, reading: lone.reading, ...unknown, ...programOf(lone, lone.object, container) };
+  const { object, image, reading } = lone.props;
+  const container = object.embed({ image, envFrom: [{}] });
+  const unknown = { mode: '', containerName: '', serviceAccount: '', neighbours: [], featureGates: [PROFILES_GATE] };
+  return { managed: false, pod: container, reading, ...unknown, ...programOf(lone, object, container) };
 }
 
 function plainCollectors(manifests: ManifestSet, object: Manifest): Collector[] {

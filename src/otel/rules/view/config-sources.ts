@@ -7,6 +7,7 @@ import { Manifest } from '../../../kube/manifest';
 import { Violation } from '../../../kube/violation';
 import { listed, show } from '../../../kube/wording';
 import { distributionOf } from '../../model/facts/distributions';
+import { nested } from '../../model/settings';
 
 /** What the manifests show of a config, or of one of its sources. */
 export interface ConfigReading {
@@ -61,7 +62,7 @@ export function readContainerConfig(manifests: ManifestSet, container: Field, vo
       return variable?.value === undefined ? {} : readEmbedded(variable.at);
     }
     if (scheme !== 'file') return {};
-    return readFile(manifests, { container, volumes, path: rest, at: flag.at, surelyNotInImage: !!distribution && rest !== builtIn });
+    return readFile(manifests, container, volumes, { ...flag, value: rest }, !!distribution && rest !== builtIn);
   });
   if (sources.length === 0) return {};
   const all = [...sources, ...flagsOf(container, 'set').map(({ at, value }) => readInline(at, value.replace('=', ': '), '.'))];
@@ -74,15 +75,8 @@ export function readContainerConfig(manifests: ManifestSet, container: Field, vo
   };
 }
 
-interface FileSource {
-  readonly container: Field;
-  readonly volumes: Field;
-  readonly path: string;
-  readonly at: Field;
-  readonly surelyNotInImage: boolean;
-}
-
-function readFile(manifests: ManifestSet, { container, volumes, path, at, surelyNotInImage }: FileSource): ConfigReading {
+function readFile(manifests: ManifestSet, container: Field, volumes: Field, flag: Flag, surelyNotInImage: boolean): ConfigReading {
+  const { at, value: path } = flag;
   const lacks = (reason: string, fix: string, absent?: Violation['absent']): ConfigReading =>
     ({ missing: [{ at, message: `makes the collector read ${path}, but ${reason}`, fix, absent }] });
   if (!path.startsWith('/')) return {};
@@ -105,7 +99,6 @@ function readFile(manifests: ManifestSet, { container, volumes, path, at, surely
 function readInline(argument: Field, text: string, separator: string): ConfigReading {
   const document = embeddedYaml(Field.of(text), 'collector');
   if (!(document instanceof Field) || !document.isMap || text.includes('$(')) return {};
-  const nested = document.entries().map(([key, { value }]) =>
-    key.split(separator).flatMap(part => part.split('::')).reduceRight((inner, part) => ({ [part]: inner }), value));
-  return { config: nested.length > 0 ? mergeConfigs(nested.map(value => argument.embed(value))) : argument.embed({}) };
+  const layers = document.entries().map(([key, { value }]) => nested(key.split(separator).flatMap(part => part.split('::')), value));
+  return { config: layers.length > 0 ? mergeConfigs(layers.map(layer => argument.embed(layer))) : argument.embed({}) };
 }

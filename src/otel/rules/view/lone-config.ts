@@ -18,18 +18,7 @@ export interface LoneConfigProps {
 
 /** A collector's config whose pod is not seen, as the rules take it: a cluster with that collector alone. */
 export class LoneConfig extends ManifestSet {
-  public readonly object: Manifest;
-  public readonly reading: ConfigReading;
-  public readonly image?: string;
-  public readonly mayBePart: boolean;
-  public readonly isWritten: (field: Field) => boolean;
-
-  public constructor({ object, reading, image, mayBePart = false, isWritten = () => true }: LoneConfigProps, target: Target) {
+  public constructor(public readonly props: LoneConfigProps, target: Target) {
     super([], target);
-    this.object = object;
-    this.reading = reading;
-    this.image = image;
-    this.mayBePart = mayBePart;
-    this.isWritten = isWritten;
   }
 }

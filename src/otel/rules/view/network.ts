@@ -1,5 +1,6 @@
 import { Collector, collectorsIn, managedIn } from './collectors';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
+import { Field } from '../../../kube/field';
 import { groupBy } from '../../../kube/json';
 import { Manifest } from '../../../kube/manifest';
 import { operatorNames, operatorSelector } from '../../../kube/otel-operator';
@@ -49,6 +50,16 @@ export function serviceAt(manifests: ManifestSet, host: string, ownNamespace: st
   }
   const index = manifests.view(operatorServices);
   return index.get(`${namespace ?? ''}/${name}`) ?? index.get(`/${name}`);
+}
+
+/** The field that says where an entry of a Service's `ports` leads. */
+export function targetPortOf(entry: Field): Field {
+  return entry.get(entry.get('targetPort').value ? 'targetPort' : 'port');
+}
+
+/** The number of a port that a field gives by number, or by its name in a container. */
+export function portNumberAt(at: Field, container: Field): number | undefined {
+  return at.number ?? container.get('ports').named(at.text)?.get('containerPort').number;
 }
 
 function collectorsByLabel(manifests: ManifestSet): Map<string, Array<{ collector: Collector; labels: Record<string, string> }>> {

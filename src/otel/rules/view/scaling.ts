@@ -1,12 +1,11 @@
-import { Collector } from './collectors';
+import { Collector, isV1alpha1 } from './collectors';
 import { operatorResourceMetrics } from '../../../autoscaling/model/resource-metrics';
 import { ScaledPods } from '../../../autoscaling/scaled-pods';
-import { describeScaler, Scaler, scalersOf } from '../../../autoscaling/scalers';
+import { DEFAULT_TOLERANCE, describeScaler, Scaler, scalersOf } from '../../../autoscaling/scalers';
 import { ManifestSet } from '../../../checks/engine/manifest-set';
 import { Field } from '../../../kube/field';
 import { Manifest } from '../../../kube/manifest';
 import { parseQuantity } from '../../../kube/quantity';
-import { HPA_TOLERANCE } from '../../model/facts/memory';
 
 /** Why a collector runs as several pods. */
 export interface Replication {
@@ -23,7 +22,7 @@ export function hasReplicas({ mode }: Collector): boolean {
 export function autoscalerBound({ object }: Collector, key: 'minReplicas' | 'maxReplicas'): Field {
   const nested = object.spec.get('autoscaler', key);
   const direct = object.spec.get(key);
-  return !nested.exists && direct.exists && object.apiVersion.endsWith('/v1alpha1') ? direct : nested;
+  return !nested.exists && direct.exists && isV1alpha1(object) ? direct : nested;
 }
 
 /** The HPA that the operator makes of `spec.autoscaler`. */
@@ -42,7 +41,7 @@ export function builtInScaler(collector: Collector): Scaler | undefined {
     minReplicasAt,
     maxReplicasAt,
     behavior: reference.get('behavior'),
-    scaleUpTolerance: parseQuantity(reference.get('behavior', 'scaleUp', 'tolerance').value) ?? HPA_TOLERANCE - 1,
+    scaleUpTolerance: parseQuantity(reference.get('behavior', 'scaleUp', 'tolerance').value) ?? DEFAULT_TOLERANCE,
     resourceMetrics: operatorResourceMetrics(object),
   };
 }
