@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App, Chart, YamlOutputType } from 'cdk8s';
 import { api, createNode, deleteNodes, eventually, kubectl, kubernetesVersion, tryKubectl } from './support/cluster';
-import { CollectorExporter, EfficiencyStack, PodRequestMetrics, SizingMode, TargetCluster } from '../../src';
+import { CollectorExporter, EfficiencyStack, PodRequestMetrics, RuleFormat, SizingMode, TargetCluster } from '../../src';
 import { Version } from '../../src/kube/version';
 import { AGENT_IMAGE } from '../support/every-construct';
 import { tempFolder } from '../support/synth';
@@ -19,8 +19,9 @@ function synthesize(namespace: string, yamlOutputType: YamlOutputType) {
   const chart = new Chart(new TargetCluster(app, 'cluster', { kubernetesVersion, agentImage: AGENT_IMAGE }), 'chart', { namespace });
   new PodRequestMetrics(chart, 'early');
   const exporters = [CollectorExporter.otlpHttp({ endpoint: 'https://otlp.example.com' })];
-  const stack = new EfficiencyStack(chart, 'energy', { createNamespace: true, kepler: {}, exporters });
-  stack.addProfileSwitcher();
+  const rules = { format: RuleFormat.CONFIG_MAP };
+  const stack = new EfficiencyStack(chart, 'energy', { createNamespace: true, kepler: {}, exporters, rules });
+  if (Version.of(kubernetesVersion).atLeast('1.30')) stack.addProfileSwitcher();
   if (resizesInPlace) {
     stack.addRightSizer().manageSelected({ namespaces: [`${namespace}-shop`] }, { mode: SizingMode.RECOMMEND });
     new ApiObject(chart, 'shop', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: `${namespace}-shop` } });

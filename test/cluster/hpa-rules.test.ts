@@ -85,7 +85,9 @@ test('the rules refuse exactly the autoscalers that the API server refuses', asy
   let accepted = 0;
   for (const autoscaler of fc.sample(editedAutoscaler, { seed: 3, numRuns: SAMPLES })) {
     const { ok, body } = await dryRun(autoscaler);
-    const errors = findingsOf(refusals, autoscaler, { kubernetesVersion }).filter(({ severity }) => severity === 'error');
+    // What a feature gate would allow is a warning, and this server has the gate off.
+    const errors = findingsOf(refusals, autoscaler, { kubernetesVersion })
+      .filter(({ severity, message }) => severity === 'error' || message.includes('HPAScaleToZero'));
     if (ok !== (errors.length === 0)) disagreements.push({ spec: JSON.stringify(autoscaler.spec), server: body.message, errors });
     if (ok) accepted += 1;
   }
