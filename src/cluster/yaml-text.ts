@@ -1,6 +1,7 @@
 import { Yaml } from 'cdk8s';
 import { Scalar } from 'yaml';
 import { refuse } from '../document/error';
+import { SPACED_WITHOUT_BREAK } from '../document/yaml-errors';
 import { Field } from '../kube/field';
 import { resolveScalar } from '../kube/scalars';
 import { show } from '../kube/wording';
@@ -32,7 +33,7 @@ function withQuotes(this: object): object {
 }
 
 function needsQuotes(text: string): boolean {
-  return isBareNumber(text) || isAmbiguousBlock(text);
+  return isBareNumber(text) || isAmbiguousBlock(text) || looksPasted(text);
 }
 
 /** A key has no style of its own to set. */
@@ -60,4 +61,9 @@ function isBareNumber(text: string): boolean {
 /** A block takes its indentation from its first line with text, which must not begin with a tab. */
 function isAmbiguousBlock(text: string): boolean {
   return text.includes('\n') && /^[\n ]*(\t|$)/.test(text);
+}
+
+/** Unquoted, `check` would take its no-break space for broken indentation. */
+function looksPasted(text: string): boolean {
+  return !text.includes('\n') && SPACED_WITHOUT_BREAK.test(text);
 }

@@ -154,7 +154,7 @@ describe('text', () => {
       .toThrow('would misread; rename it');
   });
 
-  test.each(['0o17', '0X1F', '\tfirst\nsecond', ' \n'])('%p is written in quotes', text => {
+  test.each(['0o17', '0X1F', '\tfirst\nsecond', ' \n', '\u00A0a'])('%p is written in quotes', text => {
     const { yaml, one } = synth(chart => sample(chart, 'a', { podAnnotations: { note: text } }));
     expect(yaml).toContain('note: "');
     expect(one('DaemonSet').spec.template.metadata.annotations.note).toBe(text);
