@@ -23,7 +23,10 @@ function meaningOf(value: any, inConfig = false): any {
 }
 
 function expectedOf(object: any) {
-  const { labels, annotations } = object.metadata;
+  const { labels } = object.metadata;
+  // Flux would otherwise blank the collector's own variables.
+  const optOut = /\$[{$]/.test(JSON.stringify(object)) ? { 'kustomize.toolkit.fluxcd.io/substitute': 'disabled' } : {};
+  const annotations = { ...object.metadata.annotations, ...optOut };
   const unlessEmpty = (map?: object) => map && Object.keys(map).length > 0 ? map : undefined;
   const common = {
     ...meaningOf(object),
@@ -53,10 +56,26 @@ const cases = readdirSync(folder).flatMap(file => {
 
 test('there are real files to compare', () => expect(cases.length).toBeGreaterThanOrEqual(60));
 
-test.each(cases)('$name of $file comes out with the same meaning', ({ file, name, objects, options }) => {
+function imported({ file, options }: typeof cases[number]) {
   const app = new App();
   const collector = OtelCollector.fromFile(new Chart(app, 'chart'), 'imported', join(folder, file), options);
-  const written = objectsIn(capturingWarnings(() => app.synthYaml()).result);
+  return { collector, written: objectsIn(capturingWarnings(() => app.synthYaml()).result) };
+}
+
+/** The operator's tests only look at the objects made from these; the collector would exit. */
+const NEVER_RUN: Record<string, string> = {
+  'operator-automatic-rbac-receiver-k8sevents-01-install.yaml': 'handles only logs, in a traces pipeline',
+  'operator-automatic-rbac-receiver-k8sobjects-01-install.yaml': 'handles only logs, in a traces pipeline',
+  'operator-openshift-tls-profile-tls-profile-09-install-user-override.yaml': 'tls sets none of cert_file and cert_pem',
+};
+
+test.each(Object.entries(NEVER_RUN))('%s is refused', (name, fault) => {
+  expect(() => imported(cases.find(({ file }) => file === name)!)).toThrow(fault);
+});
+
+test.each(cases.filter(({ file }) => !NEVER_RUN[file]))('$name of $file comes out with the same meaning', each => {
+  const { name, objects } = each;
+  const { collector, written } = imported(each);
 
   expect(collector.name).toBe(name);
   expect(inOrder(written)).toEqual(inOrder(objects).map(expectedOf));
