@@ -109,6 +109,7 @@ export class EfficiencyStack extends Construct {
 
   /** Whether pods in its namespace, its own or those of a construct beside it, reach into every node. */
   private hasHostPods(): boolean {
+    if (this.kepler ?? this.powerMonitor ?? this.rightSizer) return true;
     return objectsIn(clusterScopeOf(this) ?? Chart.of(this))
       .filter(({ kind, metadata }) => ON_EVERY_NODE.includes(kind) && metadata.namespace === this.identity.namespace)
       .some(workload => beyondBaseline(new Manifest(render(workload))).length > 0);
