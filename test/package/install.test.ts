@@ -9,7 +9,7 @@ import { tempFolder } from '../support/synth';
 const APP = `
 const app = new App();
 const chart = new Chart(new TargetCluster(app, 'prod', { agentsFromConfigMap: true }), 'energy', { namespace: 'energy' });
-new EfficiencyStack(chart, 'energy');
+new EfficiencyStack(chart, 'energy', { kepler: {} });
 OtelCollector.fromFile(chart, 'gateway', 'collector.yaml');
 TunedProfile.fromFile(chart, 'tuned', 'tuned.yaml');
 app.synth();
