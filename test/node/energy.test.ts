@@ -80,6 +80,8 @@ test('a busy team gets more than an idle one, in rows that add up to the node\'s
   await eventually(async () => {
     expect(await values('pod:efficiency_watts:rate5m{namespace=~"team-.*"}')).toHaveLength(2);
     expect(await values(beyondPods)).toHaveLength(1);
+    // It starts on the first whole minute that has watts.
+    expect(await values('node:efficiency_cost:increase1h')).toHaveLength(1);
   }, PATIENCE);
   const from = now();
   await eventually(async () => expect(await values(`timestamp(node:efficiency_watts:rate5m) > ${from + 45}`)).toHaveLength(1), PATIENCE);
