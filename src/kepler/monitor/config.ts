@@ -1,8 +1,7 @@
-import type { Duration } from 'cdk8s';
 import { stringify } from 'yaml';
 import { KeplerMetricLevel, KeplerPodInformer, KeplerRaplZone } from './choices';
 import { KeplerHwmonChipRule, KeplerPowerMonitorProps } from './props';
-import { millisecondsOf } from '../../cluster/duration';
+import { durationText } from '../../cluster/duration';
 import { refuse } from '../../document/error';
 import { Field } from '../../kube/field';
 import { nonEmpty } from '../../kube/json';
@@ -21,14 +20,14 @@ export type PowerMonitorSettings = KeplerPowerMonitorProps & { readonly port: nu
 /** Kepler's `config.yaml`. It is validated before the flags give the node's name, so `kube.enabled` is a flag too. */
 export function configFileOf(props: PowerMonitorSettings, at: Field, webConfigFile: string | undefined): string {
   const { podInformer, hwmon, fakeCpuMeter, redfish } = props;
-  const pollInterval = podInformer === KeplerPodInformer.KUBELET ? goDuration(props.podPollInterval) : undefined;
+  const pollInterval = podInformer === KeplerPodInformer.KUBELET ? durationText(props.podPollInterval) : undefined;
   const chipRules = hwmon?.chipRules?.map((rule, index) => chipRuleOf(rule, at.get('hwmon', 'chipRules', index)));
   const config = {
     log: nonEmpty({ level: props.logLevel, format: props.logFormat }),
     host: { sysfs: HOST_SYS, procfs: HOST_PROC },
     monitor: nonEmpty({
-      interval: goDuration(props.interval),
-      staleness: goDuration(props.staleness),
+      interval: durationText(props.interval),
+      staleness: durationText(props.staleness),
       maxTerminated: props.maxTerminated,
       minTerminatedEnergyThreshold: props.minTerminatedEnergyJoules,
     }),
@@ -41,7 +40,7 @@ export function configFileOf(props: PowerMonitorSettings, at: Field, webConfigFi
     experimental: nonEmpty({
       // Kepler's own default for the timeout applies only when Redfish is set up by flags.
       platform: redfish && {
-        redfish: { enabled: true, configFile: `${REDFISH_DIR}/${REDFISH_FILE}`, httpTimeout: goDuration(redfish.httpTimeout) ?? '5s' },
+        redfish: { enabled: true, configFile: `${REDFISH_DIR}/${REDFISH_FILE}`, httpTimeout: durationText(redfish.httpTimeout) ?? '5s' },
       },
       hwmon: hwmon && !fakeCpuMeter ? { enabled: true, zones: nonEmpty(hwmon.zones), chipRules: nonEmpty(chipRules) } : undefined,
       gpu: props.gpu ? { enabled: true, idlePower: props.gpuIdlePowerWatts } : undefined,
@@ -76,12 +75,6 @@ function exportersOf({ stdoutExporter, prometheusExporter, debugCollectors, metr
 /** Some members of an enum, in its order. */
 function inOrder<T>(chosen: readonly T[] | undefined, members: Record<string, T>): T[] | undefined {
   return chosen && Object.values(members).filter(member => chosen.includes(member));
-}
-
-function goDuration(duration: Duration | undefined): string | undefined {
-  if (!duration) return undefined;
-  const milliseconds = millisecondsOf(duration);
-  return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
 }
 
 function chipRuleOf({ name, pairings = [], useSameIndex, skipVoltages, skipCurrents }: KeplerHwmonChipRule, at: Field): object {

@@ -1,6 +1,4 @@
-import { Duration } from 'cdk8s';
 import { CollectorComponentOptions } from './component-options';
-import { millisecondsOf } from '../../cluster/duration';
 import { propsOf, Receiver, refuseProp, validateProps } from '../../cluster/props';
 import { Field } from '../../kube/field';
 import { EnvVar } from '../../kube/shapes';
@@ -59,13 +57,6 @@ export function checkedId(receiver: Receiver, path: string, text: string): strin
 
 export function pipelineIds(ids: readonly string[] | undefined): string[] | undefined {
   return ids && [...new Set(ids)].sort();
-}
-
-/** A duration as Go and Prometheus both read it. */
-export function durationText(duration: Duration | undefined): string | undefined {
-  if (!duration) return undefined;
-  const milliseconds = millisecondsOf(duration);
-  return milliseconds % 1000 === 0 ? `${milliseconds / 1000}s` : `${milliseconds}ms`;
 }
 
 function idArgument(method: string, id: string): string {

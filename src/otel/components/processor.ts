@@ -1,6 +1,7 @@
 import { Duration, Size, SizeRoundingBehavior } from 'cdk8s';
 import { CollectorComponentOptions } from './component-options';
-import { durationText, passedThrough, referredTo, typed } from './factory';
+import { passedThrough, referredTo, typed } from './factory';
+import { durationText } from '../../cluster/duration';
 import { refuseProp, validateProps } from '../../cluster/props';
 import { MEMORY_LIMITER } from '../model/config-defaults';
 import { ComponentFactory } from '../model/fragment';

@@ -1,5 +1,6 @@
 import { Duration } from 'cdk8s';
-import { durationText, pipelineIds } from './factory';
+import { pipelineIds } from './factory';
+import { durationText } from '../../cluster/duration';
 import { Receiver, validateProps } from '../../cluster/props';
 import { sortedEntries } from '../../kube/json';
 import { IScrapeTarget, MetricsEndpoint, TARGET_LABELS } from '../../workload/scrape';
