@@ -39,6 +39,11 @@ export function holdsCredential(name: string, text: string): boolean {
     || Array.from(text.matchAll(PAIR)).some(([, key, value]) => isCredential(key, value));
 }
 
+/** The scheme that precedes a header's credential, with its space. */
+export function schemeOf(text: string): string {
+  return SCHEME.exec(text)?.[0] ?? '';
+}
+
 /** What stands in the place of a password in the URLs of a text. */
 export function passwordsIn(text: string): string[] {
   return text.match(PASSWORD) ?? [];

@@ -1,9 +1,9 @@
 import { isConfigured } from './view/collectors';
 import { eachCollector, eachConfigured } from './view/each';
 import { Rule, Severity } from '../../checks/engine/rule';
-import { holdsCredential, isCredentialName } from '../../kube/credentials';
+import { holdsCredential, isCredentialName, schemeOf } from '../../kube/credentials';
 import { Field } from '../../kube/field';
-import { credentialVariables, isLiteralCredential, schemeOf, settingName } from '../model/facts/credentials';
+import { credentialVariables, isLiteralCredential, settingName } from '../model/facts/credentials';
 import { describeListener, isLoopback } from '../model/facts/listeners';
 
 const DEBUG_SERVERS = ['pprof', 'remotetap', 'zpages'];

@@ -1,11 +1,9 @@
 import { expandKnown, expansionsIn } from './expansion';
-import { isCredentialName, passwordsIn } from '../../../kube/credentials';
+import { isCredentialName, passwordsIn, schemeOf } from '../../../kube/credentials';
 import { Field } from '../../../kube/field';
 
 /** The pairs of a query, a connection string or a list of headers. */
 const PAIR = /(?:^|[?&;,\s])([\w-]+)=([^&;,\s]*(?: [^&;,\s=]+(?!\S))?)/g;
-
-const SCHEME = /^(?:api-?(?:key|token)|basic|bearer|splunk|token)(?: |%20|$)/i;
 
 /** Stands for a reference while the text around it is taken apart. */
 const REFERENCE = '\u0001';
@@ -19,11 +17,6 @@ export function settingName({ key, parent }: Field): string {
   return (isHeader ? parent.get('name').text ?? parent.get('key').text : undefined) ?? key ?? '';
 }
 
-/** The scheme that precedes a header's credential, with its space. */
-export function schemeOf(text: string): string {
-  return SCHEME.exec(text)?.[0] ?? '';
-}
-
 /** Whether a value of this name is a credential or holds one, as opposed to referring to it. */
 export function isLiteralCredential(name: string, text: string): boolean {
   const masked = expandKnown(text, ({ fallback }) => fallback || REFERENCE).replace(/\$\(\w+\)/g, REFERENCE);
@@ -32,7 +25,7 @@ export function isLiteralCredential(name: string, text: string): boolean {
     ...passwordsIn(masked),
     ...Array.from(masked.matchAll(PAIR)).filter(([, key]) => isCredentialName(key)).map(([, , value]) => value),
   ];
-  return parts.some(part => part.replace(SCHEME, '').trim() !== '' && !part.includes(REFERENCE) && !isPath(part));
+  return parts.some(part => part.slice(schemeOf(part).length).trim() !== '' && !part.includes(REFERENCE) && !isPath(part));
 }
 
 /** The variables that give a setting its credential. */
