@@ -2,10 +2,9 @@ import { ApiObject, ApiObjectMetadata } from 'cdk8s';
 import { clusterOf } from './settings';
 import { Stage, stageOf } from './stages';
 import { sortedEntries } from '../kube/json';
+import { SUBSTITUTE, SYNC_OPTIONS } from '../kube/keys';
 
 const SYNC_WAVE = 'argocd.argoproj.io/sync-wave';
-const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
-const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';
 
 /** Our workloads stay in wave 0, with users' own: a gated Job in an earlier wave would wait for its agent for ever. */
 export function addSyncWave(object: ApiObject): void {

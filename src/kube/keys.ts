@@ -59,3 +59,9 @@ export const Label = {
 
 /** The scheduling gate that holds a pod back until its nodes run its job's Tuned profile. */
 export const PROFILE_GATE = 'cdk8s-efficiency/tuned-profile';
+
+/** Argo CD's options for applying and pruning an object. */
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+
+/** As a label or an annotation: whether Flux fills in an object's variables. */
+export const SUBSTITUTE = 'kustomize.toolkit.fluxcd.io/substitute';

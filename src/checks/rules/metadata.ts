@@ -1,6 +1,7 @@
 import { everyContainer, knownObjects, metadataOf, podsIn, unlessSubstituted } from './subjects';
 import { Field } from '../../kube/field';
 import { canonicalJson, groupBy } from '../../kube/json';
+import { SYNC_OPTIONS } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
 import { isDataKey, isDnsLabel, isDnsSubdomain, isLabelKey, isLabelValue, isServiceName } from '../../kube/names';
 import { MIB } from '../../kube/quantity';
@@ -25,7 +26,6 @@ const DATA_KEY: Form = { noun: 'key', accepts: isDataKey, fix: 'use up to 253 le
 const KEY_FIX = 'use up to 63 letters, digits, "-", "_" and ".", after an optional prefix such as "example.com/"';
 
 const ANNOTATION_BYTES = 256 * 1024;
-const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 export const invalidName: Rule = {
   id: 'object-name',

@@ -4,11 +4,10 @@ import { Cluster, mapTexts } from './cluster';
 import { documentsInText } from './kustomization';
 import { withValue } from './origin';
 import { Field, pathOf } from '../../kube/field';
+import { SUBSTITUTE } from '../../kube/keys';
 import { Manifest } from '../../kube/manifest';
 import { Violation } from '../../kube/violation';
 import { show } from '../../kube/wording';
-
-const SWITCH = 'kustomize.toolkit.fluxcd.io/substitute';
 
 /** `$$`, or `${name}` with perhaps an operator and its argument, which may hold another variable. */
 const REFERENCE = /\$\$|\$\{(\w+)((?:[^{}]|\{[^{}]*\})*)\}/g;
@@ -33,7 +32,7 @@ export function substituted(build: Build, application: Manifest, cluster: Cluste
 
   const [unresolved, unfinished, faults] = [new Set<string>(), new Set<Manifest>(), Array.of<Violation>()];
   const objects = build.objects.map(object => {
-    const isOff = ['labels', 'annotations'].some(map => object.get('metadata', map, SWITCH).text === 'disabled');
+    const isOff = ['labels', 'annotations'].some(map => object.get('metadata', map, SUBSTITUTE).text === 'disabled');
     const losses: Array<[Field, Loss]> = [];
     const result = isOff
       ? object
@@ -81,7 +80,7 @@ function retyped(before: string, after: string): unknown {
 }
 
 function faultOf(at: Field, { reference, isCollectors }: Loss, application: Manifest): Violation {
-  const escape = `write ${show(`$${reference}`)}, or annotate the object with "${SWITCH}: disabled"`;
+  const escape = `write ${show(`$${reference}`)}, or annotate the object with "${SUBSTITUTE}: disabled"`;
   return {
     at,
     unproven: !isCollectors,
